@@ -1,0 +1,27 @@
+version: "2"
+linters:
+  default: standard
+  enable: [depguard, errorlint, misspell, revive, unconvert, unparam]
+  settings:
+    depguard:
+      rules:
+        front-ends:
+          files: ["**/internal/{acp,chat,eval,render}/**", "!$test"]
+          deny:
+            - { pkg: github.com/helixcoder/helix/internal/engine, desc: front ends know the engine only through the client }
+            - { pkg: github.com/helixcoder/helix/internal/agent, desc: front ends know the engine only through the client }
+            - { pkg: github.com/helixcoder/helix/internal/model, desc: front ends know the engine only through the client }
+        helm:
+          files: ["${base-path}/helm/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/helixcoder/helix/helm
+            - github.com/helixcoder/helix/internal/shell
+            - github.com/helixcoder/helix/internal/text
+            - github.com/helixcoder/helix/internal/walk
+          deny:
+            - { pkg: github.com/helixcoder/helix/, desc: helm stands without the agent }
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,144 @@
+package protocol
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// RPCPath takes a JSON-RPC 2.0 [Request] by POST.
+const RPCPath = "/v1/rpc"
+
+// EventsPath is where GET streams a session's events. The Last-Event-ID header
+// resumes after that seq, with no gap and no repeat.
+func EventsPath(session string) string { return "/v1/sessions/" + session + "/events" }
+
+// The methods, each with its params and result.
+const (
+	MethodSessionCreate    = "session.create"    // Options → SessionInfo
+	MethodSessionList      = "session.list"      // → SessionList
+	MethodSessionGet       = "session.get"       // SessionRef → SessionInfo
+	MethodSessionConfigure = "session.configure" // Configure → SessionInfo
+	MethodSessionCompact   = "session.compact"   // SessionRef → RunRef
+	MethodSessionDiff      = "session.diff"      // SessionRef → Diff
+	MethodSessionUndo      = "session.undo"      // SessionRef → Undone
+	MethodSessionClose     = "session.close"     // SessionRef
+	MethodSessionDelete    = "session.delete"    // SessionRef
+	MethodRunStart         = "run.start"         // RunStart → RunRef
+	MethodRunCancel        = "run.cancel"        // SessionRef
+	MethodGateAnswer       = "gate.answer"       // GateAnswer
+)
+
+// Request is a JSON-RPC 2.0 request. Without an ID it gets no response.
+type Request struct {
+	JSONRPC string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id,omitempty"`
+	Method  string          `json:"method"`
+	Params  json.RawMessage `json:"params,omitempty"`
+}
+
+// Response is a JSON-RPC 2.0 response.
+type Response struct {
+	JSONRPC string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id"`
+	Result  json.RawMessage `json:"result,omitempty"`
+	Error   *Error          `json:"error,omitempty"`
+}
+
+// Error is a failed call. Its message names the cause and the fix.
+type Error struct {
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Error codes: JSON-RPC's own, then Helix's.
+const (
+	CodeParse          = -32700
+	CodeInvalidRequest = -32600
+	CodeNoMethod       = -32601
+	CodeInvalidParams  = -32602
+	CodeInternal       = -32603
+
+	CodeNotFound  = -32001 // no such session, gate or run
+	CodeBusy      = -32002 // the session or workspace is in use, or the engine is full
+	CodeForbidden = -32003 // more than the operator allows
+)
+
+// SessionRef names a session.
+type SessionRef struct {
+	Session string `json:"session"`
+}
+
+// SessionInfo describes a session.
+type SessionInfo struct {
+	Session   string `json:"session"`
+	Workspace string `json:"workspace"`
+	Provider  string `json:"provider"`
+	Model     string `json:"model"`
+	// Title is the start of the first prompt.
+	Title   string    `json:"title"`
+	Updated time.Time `json:"updated"`
+	// Seq is that of the latest event. It is 0 in a list, as is Running.
+	Seq     int64 `json:"seq,omitempty"`
+	Running bool  `json:"running,omitempty"`
+	// Bytes is the size of the stored session.
+	Bytes int64 `json:"bytes,omitempty"`
+	// Warnings are for the user, from opening or configuring the session.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// SessionList holds the engine's sessions, newest first.
+type SessionList struct {
+	Sessions []SessionInfo `json:"sessions"`
+}
+
+// Configure changes an open session. A zero field changes nothing. Rules may be
+// added at any time, and the rest only between runs.
+type Configure struct {
+	Session  string   `json:"session"`
+	Provider string   `json:"provider,omitempty"`
+	Model    string   `json:"model,omitempty"`
+	ReadOnly *bool    `json:"read_only,omitempty"`
+	Allow    []string `json:"allow,omitempty"`
+	Deny     []string `json:"deny,omitempty"`
+}
+
+// RunStart starts a run in a session that has none going.
+type RunStart struct {
+	Session string `json:"session"`
+	Prompt  string `json:"prompt"`
+}
+
+// RunRef names a run that has started.
+type RunRef struct {
+	Run string `json:"run"`
+	// After is the seq of the last event before the run: follow from there.
+	After int64 `json:"after"`
+}
+
+// GateAnswer answers a [PermissionRequested].
+type GateAnswer struct {
+	Session  string   `json:"session"`
+	Gate     string   `json:"gate"`
+	Decision Decision `json:"decision"`
+	// Reason is passed to the model with a refusal.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Diff is what a session's latest run that changed anything changed.
+type Diff struct {
+	Run   string   `json:"run"`
+	Files []string `json:"files"`
+	// Patch is for `git apply`. It is byte-exact, so not redacted, and travels
+	// as base64.
+	Patch []byte `json:"patch"`
+}
+
+// Undone is the outcome of an undo.
+type Undone struct {
+	// Files were restored.
+	Files []string `json:"files"`
+	// Conflicts were changed again since the run, and are left alone.
+	Conflicts []string `json:"conflicts"`
+}
