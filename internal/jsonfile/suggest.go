@@ -1,0 +1,43 @@
+package jsonfile
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Suggest says what to write in place of a word that is none of names: the
+// nearest of them if it looks like a slip, else all of them.
+func Suggest(word string, names []string) string {
+	nearest, least := "", 3
+	for _, name := range names {
+		if len(word) > len(name)+least {
+			continue
+		}
+		if d := distance(strings.ToLower(word), strings.ToLower(name)); d < least && d < len(name) {
+			nearest, least = name, d
+		}
+	}
+	if nearest != "" {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return "use one of " + strings.Join(names, ", ")
+}
+
+// distance is Levenshtein's, over bytes.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
