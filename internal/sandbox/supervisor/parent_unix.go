@@ -1,0 +1,81 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// Run starts a supervisor for spec and waits for it. When ctx ends, the command
+// is stopped. An error means that the command could not start.
+func Run(ctx context.Context, spec Spec, streams Streams) (Exit, error) {
+	orders, lifeline, err := os.Pipe()
+	if err != nil {
+		return Exit{}, err
+	}
+	defer orders.Close()
+	defer lifeline.Close()
+	reports, reporter, err := os.Pipe()
+	if err != nil {
+		return Exit{}, err
+	}
+	defer reports.Close()
+	defer reporter.Close()
+
+	cmd, err := self(spec)
+	if err != nil {
+		return Exit{}, err
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = streams.In, streams.Out, streams.Err
+	cmd.ExtraFiles = []*os.File{orders, reporter}
+	cmd.Env = []string{"GOMAXPROCS=1"}
+	// Only a process that got away can hold the streams open for this long.
+	cmd.WaitDelay = grace
+	if err := cmd.Start(); err != nil {
+		return Exit{}, err
+	}
+	orders.Close()
+	reporter.Close()
+
+	done := make(chan struct{})
+	defer close(done)
+	go func() {
+		spec.Env = (&exec.Cmd{Env: append([]string{}, spec.Env...)}).Environ()
+		// If this fails the supervisor is gone, and its missing report says so.
+		_ = gob.NewEncoder(lifeline).Encode(spec)
+		select {
+		case <-ctx.Done():
+			lifeline.Close()
+		case <-done:
+			return
+		}
+		select {
+		case <-time.After(3 * grace):
+			_ = cmd.Process.Kill()
+		case <-done:
+		}
+	}()
+
+	var r report
+	lost := gob.NewDecoder(reports).Decode(&r)
+	waitErr := cmd.Wait()
+	if lost == nil && r.Failure != "" {
+		return Exit{}, errors.New(r.Failure)
+	}
+	if lost == nil {
+		return r.Exit, nil
+	}
+	if cmd.ProcessState != nil {
+		if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
+			return exitOf(status, ctx.Err() != nil), nil
+		}
+	}
+	return Exit{}, fmt.Errorf("its supervisor ended early: %w", errors.Join(waitErr, lost))
+}
