@@ -1,0 +1,159 @@
+package helm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/helixcoder/helix/internal/text"
+)
+
+// Request is a validated call, as floors and the Ask callback see it. They must
+// not change it.
+type Request struct {
+	Op      string // the qualified name
+	Effects []Effect
+	// Input is the value that the handler will get, of the operation's input type.
+	Input any
+	// Args is Input encoded, so it cannot say one thing while the handler gets another.
+	Args json.RawMessage
+}
+
+// Floor forbids a call by returning an error. It cannot allow one. It applies
+// whatever the permission is, and nobody is asked about a call that it forbids.
+type Floor func(context.Context, Request) error
+
+// Code says at which step a call failed.
+type Code string
+
+// The codes of an [Error].
+const (
+	Unknown   Code = "unknown"   // there is no such operation
+	Invalid   Code = "invalid"   // the input does not fit the schema
+	Forbidden Code = "forbidden" // a floor refused, or the Helm has a setup mistake
+	Denied    Code = "denied"    // the permission or the Ask callback refused
+	Failed    Code = "failed"    // the handler failed, or the context ended
+)
+
+// Error is what every failed call returns. Its text is fit to hand to a model.
+type Error struct {
+	Op   string
+	Code Code
+	Err  error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s: %v", e.Op, e.Err) }
+
+// Unwrap returns the cause, such as the handler's or the floor's own error.
+func (e *Error) Unwrap() error { return e.Err }
+
+// Call runs the operation with the qualified name on JSON arguments, and returns
+// its result as JSON. Empty or null arguments stand for {} where an object is
+// wanted. Any error is an *[Error].
+func (h *Helm) Call(ctx context.Context, name string, args json.RawMessage) (json.RawMessage, error) {
+	if err := h.unusable(name); err != nil {
+		return nil, err
+	}
+	i, found := h.find(name)
+	if !found {
+		return nil, &Error{text.Line(name, maxQuoted), Unknown, h.missing(name)}
+	}
+	e := h.entries[i]
+	if args = bytes.TrimSpace(args); len(args) == 0 || string(args) == "null" && e.shape.input.Type == "object" {
+		args = json.RawMessage("{}")
+	}
+	result, err := h.gate(ctx, e, args, e.op.decode)
+	if err != nil {
+		return nil, err
+	}
+	out, err := encode(result)
+	if err != nil {
+		return nil, &Error{name, Failed, fmt.Errorf("encoding the result: %w", err)}
+	}
+	return out, nil
+}
+
+// gate is the only place where a handler is run.
+func (h *Helm) gate(ctx context.Context, e *entry, args json.RawMessage, decode func(json.RawMessage) (any, error)) (any, error) {
+	if err := e.shape.validate(args); err != nil {
+		return nil, &Error{e.name, Invalid, err}
+	}
+	input, err := decode(args)
+	if err == nil {
+		args, err = encode(input)
+	}
+	if err != nil {
+		return nil, &Error{e.name, Invalid, explainDecoding(err)}
+	}
+	req := Request{Op: e.name, Effects: e.op.spec.Effects, Input: input, Args: args}
+	if err := h.clear(ctx, e, req); err != nil {
+		return nil, err
+	}
+	if e.permission != Allow {
+		if err := h.permit(ctx, e, req); err != nil {
+			return nil, err
+		}
+		if err := h.clear(ctx, e, req); err != nil {
+			return nil, err
+		}
+	}
+	result, err := e.op.handle(ctx, input)
+	if err != nil {
+		return nil, &Error{e.name, Failed, err}
+	}
+	return result, nil
+}
+
+// clear checks that no floor objects to the call and that it is still wanted.
+func (h *Helm) clear(ctx context.Context, e *entry, req Request) error {
+	for _, floor := range []Floor{h.config.Floor, e.floor} {
+		if floor == nil {
+			continue
+		}
+		if err := floor(ctx, req); err != nil {
+			return &Error{e.name, Forbidden, err}
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return &Error{e.name, Failed, err}
+	}
+	return nil
+}
+
+// permit decides a call that is not simply allowed.
+func (h *Helm) permit(ctx context.Context, e *entry, req Request) error {
+	if e.permission == Deny {
+		return &Error{e.name, Denied, errors.New("denied by policy")}
+	}
+	if h.config.Ask == nil {
+		return &Error{e.name, Denied, errors.New("denied: it needs approval, and there is nobody to ask")}
+	}
+	allowed, err := h.config.Ask(ctx, req)
+	switch {
+	case ctx.Err() != nil:
+		return &Error{e.name, Failed, ctx.Err()}
+	case err != nil:
+		return &Error{e.name, Denied, err}
+	case !allowed:
+		return &Error{e.name, Denied, errors.New("denied when asked")}
+	}
+	return nil
+}
+
+func (h *Helm) unusable(name string) error {
+	if h.err != nil {
+		return &Error{name, Forbidden, fmt.Errorf("nothing runs until the setup is fixed: %w", h.err)}
+	}
+	return nil
+}
+
+// encode is json.Marshal without the escapes for HTML, which cost a model tokens.
+func encode(v any) (json.RawMessage, error) {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(v)
+	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
+}
