@@ -60,14 +60,14 @@ func (c *Client) Compact(ctx context.Context, session string) (protocol.RunRef, 
 	return call[protocol.RunRef](ctx, c, protocol.MethodSessionCompact, protocol.SessionRef{Session: session})
 }
 
-// Diff returns the session's latest changes to its workspace.
-func (c *Client) Diff(ctx context.Context, session string) (protocol.Diff, error) {
-	return call[protocol.Diff](ctx, c, protocol.MethodSessionDiff, protocol.SessionRef{Session: session})
+// Diff returns what the target run changed.
+func (c *Client) Diff(ctx context.Context, t protocol.Target) (protocol.Diff, error) {
+	return call[protocol.Diff](ctx, c, protocol.MethodSessionDiff, t)
 }
 
 // Undo takes back what [Client.Diff] shows. A second Undo restores it.
-func (c *Client) Undo(ctx context.Context, session string) (protocol.Undone, error) {
-	return call[protocol.Undone](ctx, c, protocol.MethodSessionUndo, protocol.SessionRef{Session: session})
+func (c *Client) Undo(ctx context.Context, t protocol.Target) (protocol.Undone, error) {
+	return call[protocol.Undone](ctx, c, protocol.MethodSessionUndo, t)
 }
 
 // Close cancels the session's run, if any, and releases the session. It stays

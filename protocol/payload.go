@@ -73,6 +73,7 @@ type PermissionRequested struct {
 // PermissionResolved closes a gate, or records one that needed no answer.
 type PermissionResolved struct {
 	Gate     string   `json:"gate"`
+	Call     string   `json:"call"`
 	Decision Decision `json:"decision"`
 	// By is "user", "autonomy", "always", "no_responder" or "cancel".
 	By string `json:"by"`

@@ -19,8 +19,8 @@ const (
 	MethodSessionGet       = "session.get"       // SessionRef → SessionInfo
 	MethodSessionConfigure = "session.configure" // Configure → SessionInfo
 	MethodSessionCompact   = "session.compact"   // SessionRef → RunRef
-	MethodSessionDiff      = "session.diff"      // SessionRef → Diff
-	MethodSessionUndo      = "session.undo"      // SessionRef → Undone
+	MethodSessionDiff      = "session.diff"      // Target → Diff
+	MethodSessionUndo      = "session.undo"      // Target → Undone
 	MethodSessionClose     = "session.close"     // SessionRef
 	MethodSessionDelete    = "session.delete"    // SessionRef
 	MethodRunStart         = "run.start"         // RunStart → RunRef
@@ -126,7 +126,14 @@ type GateAnswer struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// Diff is what a session's latest run that changed anything changed.
+// Target names the latest run that changed anything: in a session or, with no
+// session given, in a workspace.
+type Target struct {
+	Session   string `json:"session,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+}
+
+// Diff is what a run changed. Run is empty if no run has changed anything.
 type Diff struct {
 	Run   string   `json:"run"`
 	Files []string `json:"files"`
