@@ -1,0 +1,74 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/helixcoder/helix/internal/jsonfile"
+	"github.com/helixcoder/helix/internal/text"
+)
+
+// The files of an --out folder: the report at its top, and the others in each
+// attempt's [Attempt.Dir].
+const (
+	ReportFile  = "report.json"
+	AttemptFile = "attempt.json"
+	EventsFile  = "events.jsonl"
+	PatchFile   = "changes.patch"
+)
+
+// MaxBytes is the size of the largest report that [Load] reads.
+const MaxBytes = 256 << 20
+
+// WriteJSON writes the report as one line.
+func (r Report) WriteJSON(w io.Writer) error {
+	return json.NewEncoder(w).Encode(r)
+}
+
+// Load reads the report in an --out folder, or a file of what --json printed.
+func Load(path string) (Report, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		dir := path
+		path = filepath.Join(dir, ReportFile)
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			return Report{}, fmt.Errorf("%s has no %s: if an eval was killed there, run the same command again to finish it", dir, ReportFile)
+		}
+	}
+	content, err := text.ReadFile(path, MaxBytes)
+	if err != nil {
+		return Report{}, err
+	}
+	return parse(path, content)
+}
+
+func parse(name, content string) (Report, error) {
+	var r Report
+	doc, err := jsonfile.ParseLenient(name, content, &r)
+	switch version := r.Summary.Version; {
+	case version > Version:
+		return Report{}, fmt.Errorf("%s: the report is of version %d, and this Helix reads up to %d: upgrade Helix", name, version, Version)
+	case err != nil:
+		return Report{}, err
+	case version < 1:
+		return Report{}, fmt.Errorf("%s is not an eval report: give an --out folder, or the output of helix eval --json", name)
+	}
+	seen := map[string]bool{}
+	for i, task := range r.Tasks {
+		field := fmt.Sprintf("tasks[%d]", i)
+		if seen[task.ID] || len(task.Attempts) == 0 {
+			return Report{}, doc.Errorf(field, "the report is damaged: each task needs an id of its own and an attempt")
+		}
+		seen[task.ID] = true
+		for _, a := range task.Attempts {
+			if a.Dir != "" && !filepath.IsLocal(a.Dir) {
+				return Report{}, doc.Errorf(field, "the report is damaged: %q is outside its folder", a.Dir)
+			}
+		}
+	}
+	return r, nil
+}

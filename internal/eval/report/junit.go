@@ -1,0 +1,74 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+
+	"github.com/helixcoder/helix/internal/text"
+)
+
+type junitSuite struct {
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Time     string      `xml:"time,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string      `xml:"name,attr"`
+	Class   string      `xml:"classname,attr"`
+	Time    string      `xml:"time,attr"`
+	Failure *junitFault `xml:"failure"`
+	Error   *junitFault `xml:"error"`
+}
+
+type junitFault struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+	Output  string `xml:",chardata"`
+}
+
+// WriteJUnit writes a test case for each attempt. An incomplete eval gets one
+// more, with an error, so that it never looks green.
+func (r Report) WriteJUnit(w io.Writer) error {
+	seconds := func(ms int64) string { return fmt.Sprintf("%.3f", float64(ms)/1000) }
+	s := r.Summary
+	suite := junitSuite{Name: text.Clean(s.Suite + " on " + s.Label())}
+	var totalMS int64
+	for _, task := range r.Tasks {
+		for _, a := range task.Attempts {
+			c := junitCase{Name: task.ID, Class: suite.Name, Time: seconds(a.LatencyMS)}
+			if s.Samples > 1 {
+				c.Name += fmt.Sprintf(" (sample %d)", a.Sample) // CI servers merge cases of one name
+			}
+			fault := &junitFault{text.Clean(a.Reason), string(a.Status), text.Clean(a.Output)}
+			if a.Error {
+				c.Error = fault
+				suite.Errors++
+			} else if !a.Passed {
+				c.Failure = fault
+				suite.Failures++
+			}
+			suite.Cases = append(suite.Cases, c)
+			totalMS += a.LatencyMS
+		}
+	}
+	if s.Incomplete {
+		fault := &junitFault{Message: text.Clean(s.Stopped), Type: "incomplete"}
+		suite.Cases = append(suite.Cases, junitCase{Name: "(the eval ran to its end)", Class: suite.Name, Time: seconds(0), Error: fault})
+		suite.Errors++
+	}
+	suite.Tests, suite.Time = len(suite.Cases), seconds(totalMS)
+	body, err := xml.MarshalIndent(struct {
+		XMLName xml.Name   `xml:"testsuites"`
+		Suite   junitSuite `xml:"testsuite"`
+	}{Suite: suite}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, body)
+	return err
+}

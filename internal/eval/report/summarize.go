@@ -1,0 +1,127 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/helixcoder/helix/internal/eval/stats"
+	"github.com/helixcoder/helix/internal/text"
+)
+
+// Summarize makes the report of tasks.
+func Summarize(about About, tasks []Task) Report {
+	return Report{Summary{Version, about, Measure(tasks)}, append([]Task{}, tasks...)}
+}
+
+// Measure works out the figures of any set of tasks.
+func Measure(tasks []Task) Figures {
+	f := Figures{Tasks: len(tasks), PassAtK: passAtK(tasks), Warnings: warnings(tasks)}
+	var cost, edits, precision, recall mean
+	var latencies []int64
+	solved := 0
+	for _, task := range tasks {
+		if task.Passed {
+			f.Passed++
+		}
+		solved += task.Passes()
+		var taskPrecision, taskRecall mean
+		for _, a := range task.Attempts {
+			cost.add(a.CostUSD)
+			f.Unpriced = f.Unpriced || a.Unpriced
+			if a.Error {
+				f.Errors++
+				continue
+			}
+			latencies = append(latencies, a.LatencyMS)
+			taskPrecision.add(a.ContextPrecision)
+			taskRecall.add(a.ContextRecall)
+			if a.EditsToGreen != nil {
+				edits.add(new(float64(*a.EditsToGreen)))
+			}
+		}
+		precision.add(taskPrecision.value())
+		recall.add(taskRecall.value())
+	}
+	f.EditsToGreen, f.ContextPrecision, f.ContextRecall = edits.value(), precision.value(), recall.value()
+	if f.Tasks > 0 {
+		f.PassAt1, f.CI95 = mean{float64(f.Passed), f.Tasks}.value(), new(stats.Wilson(f.Passed, f.Tasks))
+	}
+	if cost.n > 0 && !f.Unpriced {
+		f.MeanCostUSD, f.CostPerSolvedUSD, f.TotalCostUSD = cost.value(), mean{cost.sum, solved}.value(), &cost.sum
+	}
+	if len(latencies) > 0 {
+		f.LatencyP50MS, f.LatencyP95MS = new(stats.Percentile(latencies, 50)), new(stats.Percentile(latencies, 95))
+	}
+	return f
+}
+
+// Passes counts the attempts that passed.
+func (t Task) Passes() (n int) {
+	for _, a := range t.Attempts {
+		if a.Passed {
+			n++
+		}
+	}
+	return n
+}
+
+func passAtK(tasks []Task) map[string]float64 {
+	rates := map[string]float64{}
+	for _, k := range []int{3, 5} {
+		var rate mean
+		for _, task := range tasks {
+			if n := len(task.Attempts); k <= n {
+				rate.add(new(stats.PassAtK(task.Passes(), n, k)))
+			}
+		}
+		if rate.n > 0 {
+			rates[strconv.Itoa(k)] = *rate.value()
+		}
+	}
+	return rates
+}
+
+// warnings gives each distinct warning once, with the tasks that it is about.
+func warnings(tasks []Task) (lines []string) {
+	const vacuous = "passed although nothing was changed, which proves nothing; grade with a test that fails first"
+	about := map[string][]string{}
+	for _, task := range tasks {
+		for _, a := range task.Attempts {
+			all := slices.Clip(a.Warnings)
+			if a.Vacuous {
+				all = append(all, vacuous)
+			}
+			for _, warning := range all {
+				if ids := about[warning]; len(ids) == 0 || ids[len(ids)-1] != task.ID {
+					about[warning] = append(ids, task.ID)
+				}
+			}
+		}
+	}
+	for _, warning := range slices.Sorted(maps.Keys(about)) {
+		lines = append(lines, fmt.Sprintf("%s: %s", text.List(about[warning], 5), warning))
+	}
+	return lines
+}
+
+// mean averages the values that were measured.
+type mean struct {
+	sum float64
+	n   int
+}
+
+func (m *mean) add(value *float64) {
+	if value != nil {
+		m.sum += *value
+		m.n++
+	}
+}
+
+func (m mean) value() *float64 {
+	if m.n == 0 {
+		return nil
+	}
+	return new(m.sum / float64(m.n))
+}
