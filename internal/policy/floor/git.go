@@ -1,0 +1,152 @@
+package floor
+
+import (
+	"path"
+	"strings"
+)
+
+const (
+	discardsWork    = "it discards uncommitted work, which may be the user's; edit the files to take back your own changes"
+	discardsHistory = "it discards commits, or the means to get them back"
+)
+
+func (in *inspector) git(args []string) {
+	global := parseLeading(args, "-C -c --git-dir --work-tree --namespace --config-env --attr-source")
+	for _, setting := range global.values("-c") {
+		key, value, _ := strings.Cut(setting, "=")
+		in.gitSetting(key, value)
+	}
+	for _, setting := range global.values("--config-env") {
+		key, _, _ := strings.Cut(setting, "=")
+		in.gitSetting(key, Unknown)
+	}
+	defer func(dir string) { in.dir = dir }(in.dir)
+	for _, to := range global.values("-C") {
+		in.dir = in.resolve(to)
+	}
+
+	verb, args := global.verb(), global.after(1)
+	in.refuseIf(strings.Contains(verb, Unknown), "which git command it would run cannot be told from its text; spell it out")
+	if why, guarded := in.gitLoss(verb, args); guarded {
+		in.refuseIf(why != "", why)
+		in.unresolved("git "+verb, args)
+	}
+	in.gitReach(verb, args)
+}
+
+// gitLoss says what a git command would destroy. guarded is whether it could
+// destroy anything with other arguments.
+func (in *inspector) gitLoss(verb string, args []string) (why string, guarded bool) {
+	a := parse(args, "")
+	why, loses := discardsWork, false
+	switch verb {
+	case "reset":
+		loses = a.has("--hard --merge")
+	case "clean":
+		loses = !parse(args, "-e --exclude").has("-n --dry-run")
+	case "checkout":
+		loses = in.checksOutFiles(parse(args, "-b -B --orphan"))
+	case "switch":
+		loses = parse(args, "-c --create").has("-f -C --force --force-create --discard-changes")
+	case "restore":
+		a = parse(args, "-s --source")
+		loses = !a.has("-S --staged") || a.has("-W --worktree")
+	case "checkout-index", "read-tree":
+		loses = a.has("-f --force --reset")
+	case "rm":
+		loses = a.has("-r -f --force") && !a.has("--cached -n --dry-run")
+	case "stash":
+		return why, oneOf(a.verb(), "drop clear") || strings.Contains(a.verb(), Unknown) && !a.has("-m --message")
+	case "worktree", "submodule":
+		if !oneOf(a.verb(), "remove deinit update") {
+			return "", false
+		}
+		loses = a.has("-f --force")
+	case "push":
+		why = "it overwrites or deletes what is on the remote; push without force"
+		loses = a.has("-f -d --force --force-with-lease --mirror --delete --prune") || a.anyOperand(func(ref string) bool {
+			return strings.HasPrefix(ref, "+") || strings.HasPrefix(ref, ":")
+		})
+	case "branch":
+		why, loses = discardsHistory, a.has("-D -M -C -f --force")
+	case "update-ref":
+		why, loses = discardsHistory, a.has("-d --stdin")
+	case "reflog":
+		why, loses = discardsHistory, oneOf(a.verb(), "expire delete drop")
+	case "gc":
+		why, loses = discardsHistory, a.has("--prune")
+	case "prune", "filter-branch", "filter-repo":
+		why, loses = discardsHistory, true
+	default:
+		return "", false
+	}
+	if !loses {
+		return "", true
+	}
+	return why, true
+}
+
+// checksOutFiles tells a checkout that overwrites work from one that changes branch.
+func (in *inspector) checksOutFiles(a arguments) bool {
+	if a.has("-f -B -p --force --patch --ours --theirs --pathspec-from-file") || len(a.operands) > 1 || a.dashes == 0 && len(a.operands) > 0 {
+		return true
+	}
+	if len(a.operands) == 0 || a.dashes == 1 || a.has("-b --orphan --detach") {
+		return false
+	}
+	name := a.verb()
+	switch {
+	case name == "", strings.ContainsAny(name, "*?[:"), strings.HasPrefix(name, "."), strings.HasSuffix(name, "/"), path.IsAbs(name):
+		return true // no branch has such a name
+	case in.exists != nil:
+		return in.exists(in.resolve(name))
+	}
+	return strings.Trim(path.Ext(name), ".x0123456789") != ""
+}
+
+// gitReach notes the commands that git starts and the files that it shows or moves.
+func (in *inspector) gitReach(verb string, args []string) {
+	switch a := parse(args, "-f -x --file --exec --extcmd"); verb {
+	case "config":
+		if a.verb() == "set" {
+			a.operands = a.after(1)
+		}
+		if len(a.operands) > 1 && a.verb() != "get" {
+			in.gitSetting(a.operands[0], a.operands[1])
+		}
+	case "rebase", "difftool":
+		in.scripts(parse(args, "-x --exec --extcmd").values("-x --exec --extcmd"))
+	case "bisect":
+		if len(args) > 0 && args[0] == "run" {
+			in.command(args[1:])
+		}
+	case "submodule":
+		if a := parseLeading(args, ""); a.verb() == "foreach" {
+			in.script(strings.Join(parseLeading(a.after(1), "").operands, " "))
+		}
+	case "show", "diff", "blame", "cat-file":
+		for _, operand := range a.operands {
+			in.read(operand[strings.IndexByte(operand, ':')+1:])
+		}
+		in.write(parse(args, "--output").values("--output")...)
+	case "mv":
+		in.transfer("mv", parse(args, ""))
+	case "rm":
+		if !a.has("--cached") {
+			in.remove(a.operands...)
+		}
+	}
+}
+
+// gitSetting looks at a setting that may make git run something else.
+func (in *inspector) gitSetting(key, value string) {
+	key = strings.ToLower(key)
+	section, _, _ := strings.Cut(key, ".")
+	name := key[strings.LastIndexByte(key, '.')+1:]
+	switch {
+	case oneOf(section, "alias include includeif"), strings.Contains(key, Unknown), section == "remote" && oneOf(name, "push mirror"):
+		in.refuseIf(true, "it changes what git's commands mean; run the git command itself")
+	case section == "pager", oneOf(name, "pager editor sshcommand fsmonitor external textconv command cmd clean smudge process driver helper"):
+		in.script(strings.TrimPrefix(value, "!"))
+	}
+}

@@ -1,0 +1,123 @@
+package floor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// script inspects every command in shell text, whether or not it would be reached.
+func (in *inspector) script(text string) {
+	if strings.Contains(text, Unknown) {
+		in.fail(ErrOpaque)
+	}
+	if in.err != nil {
+		return
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		in.fail(fmt.Errorf("its shell text does not parse (%w); correct or simplify it", err))
+		return
+	}
+	in.subshell(file.Stmts)
+}
+
+// subshell inspects statements whose changes of folder end with them.
+func (in *inspector) subshell(statements []*syntax.Stmt) {
+	dir := in.dir
+	for _, statement := range statements {
+		syntax.Walk(statement, in.visit)
+	}
+	in.dir = dir
+}
+
+func (in *inspector) visit(node syntax.Node) bool {
+	switch n := node.(type) {
+	case *syntax.Subshell:
+		in.subshell(n.Stmts)
+		return false
+	case *syntax.CmdSubst:
+		in.subshell(n.Stmts)
+		return false
+	case *syntax.CallExpr:
+		argv := make([]string, len(n.Args))
+		for i, arg := range n.Args {
+			argv[i] = literal(arg)
+		}
+		in.command(argv)
+	case *syntax.Assign:
+		if n.Name != nil && n.Value != nil {
+			in.variable(n.Name.Value, literal(n.Value))
+		}
+	case *syntax.Redirect:
+		in.redirect(n.Op, literal(n.Word))
+	case *syntax.FuncDecl:
+		in.refuseIf(n.Name != nil && forks(n.Body, n.Name.Value), "it starts copies of itself without end")
+		in.subshell([]*syntax.Stmt{n.Body})
+		return false
+	}
+	return in.err == nil
+}
+
+func (in *inspector) redirect(op syntax.RedirOperator, target string) {
+	switch op {
+	case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.DplIn:
+	case syntax.RdrIn:
+		in.read(target)
+	default:
+		if op != syntax.DplOut || strings.Trim(target, "0123456789-") != "" {
+			in.write(target)
+		}
+	}
+}
+
+// forks reports whether the body of a function pipes into the function itself.
+func forks(body *syntax.Stmt, name string) (found bool) {
+	syntax.Walk(body, func(node syntax.Node) bool {
+		if pipe, ok := node.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe {
+			call, ok := pipe.Y.Cmd.(*syntax.CallExpr)
+			found = found || ok && len(call.Args) > 0 && call.Args[0].Lit() == name
+		}
+		_, nested := node.(*syntax.FuncDecl)
+		return !nested
+	})
+	return found
+}
+
+// literal returns a word without its quoting, with Unknown for each expansion.
+func literal(word *syntax.Word) string {
+	// SplitBraces puts in nodes that Walk does not know, so it gets a copy.
+	split := syntax.Word{Parts: slices.Clone(word.Parts)}
+	syntax.SplitBraces(&split)
+	var b strings.Builder
+	unquote(&b, split.Parts, false)
+	return b.String()
+}
+
+func unquote(b *strings.Builder, parts []syntax.WordPart, quoted bool) {
+	for _, part := range parts {
+		switch p := part.(type) {
+		case *syntax.Lit:
+			for i := 0; i < len(p.Value); i++ {
+				if p.Value[i] == '\\' && i+1 < len(p.Value) && (!quoted || strings.IndexByte("$`\"\\", p.Value[i+1]) >= 0) {
+					i++
+				}
+				b.WriteByte(p.Value[i])
+			}
+		case *syntax.SglQuoted:
+			if p.Dollar && strings.Contains(p.Value, `\`) {
+				b.WriteString(Unknown)
+			} else {
+				b.WriteString(p.Value)
+			}
+		case *syntax.DblQuoted:
+			unquote(b, p.Parts, true)
+		case *syntax.ProcSubst:
+			b.WriteString("/dev/fd/" + Unknown)
+		default:
+			b.WriteString(Unknown)
+		}
+	}
+}

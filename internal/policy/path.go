@@ -1,0 +1,152 @@
+package policy
+
+import (
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// maxWildcards bounds the stars and alternatives of a glob, since the time to
+// match one grows steeply with them.
+const maxWildcards = 12
+
+// A pathPattern covers the paths that its globs match, and all below them.
+type pathPattern struct {
+	globs []string
+	fold  bool // ignore case, as the file system may
+}
+
+// parsePath reads a glob much as .gitignore does: one without a slash holds at
+// any depth. A plain name that is allowed, though, is only the one at the top.
+func parsePath(s string, ws workspace, deny bool) (pathPattern, error) {
+	if unquoted := strings.Trim(s, `"'`); len(unquoted) == len(s)-2 && s[0] == s[len(s)-1] && unquoted != "" {
+		s = unquoted
+	}
+	if rest, ok := strings.CutPrefix(s, "~/"); ok {
+		home, _ := os.UserHomeDir()
+		s = filepath.ToSlash(home) + "/" + rest
+	}
+	glob := ws.relative(s)
+	switch {
+	case outside(glob):
+		return pathPattern{}, errors.New("its path is outside the workspace: give one relative to the workspace, such as secrets/**")
+	case !doublestar.ValidatePattern(glob):
+		return pathPattern{}, errors.New(`its glob is malformed: close each [ and {, or put \ before it`)
+	case strings.Count(strings.ReplaceAll(glob, "**", "*"), "*")+strings.Count(glob, "{") > maxWildcards:
+		return pathPattern{}, errors.New("its glob has too many wildcards: split it into several rules")
+	case glob == "." || glob == "**":
+		glob = "**"
+	case !strings.Contains(strings.TrimRight(s, "/"), "/") && (deny || strings.Contains(glob, "*")):
+		glob = "**/" + glob
+	}
+	p := pathPattern{globs: []string{glob}, fold: deny}
+	// Web frameworks name folders like [id], which a glob reads as a class.
+	if literal := strings.NewReplacer("[", `\[`, "]", `\]`).Replace(glob); literal != glob && !strings.Contains(glob, `\`) {
+		p.globs = append(p.globs, literal)
+	}
+	return p, nil
+}
+
+func (p pathPattern) match(glob, name string) bool {
+	if p.fold {
+		glob, name = strings.ToLower(glob), strings.ToLower(name)
+	}
+	return doublestar.MatchUnvalidated(glob, name)
+}
+
+func (p pathPattern) covers(name string) bool {
+	if outside(name) {
+		return false
+	}
+	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
+		if slices.ContainsFunc(p.globs, func(glob string) bool { return p.match(glob, name[:end]) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// below reports whether dir is a folder that the pattern names on the way to
+// its paths, so that to move dir would take them out of its reach.
+func (p pathPattern) below(dir string) bool {
+	for _, glob := range p.globs {
+		for parent := path.Dir(glob); parent != "." && parent != "**" && parent != "/"; parent = path.Dir(parent) {
+			// A wildcard matches files too; their extension gives most of them away.
+			if p.match(parent, dir) && (!strings.HasSuffix(parent, "*") || path.Ext(dir) == "") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// protection says why the floor keeps a path from being read or, if write,
+// from being changed. It returns "" if it does not.
+func protection(name string, write bool) string {
+	var last string
+	for last = range strings.SplitSeq(name, "/") {
+		switch {
+		case couldBe(last, ".git"):
+			return "belongs to git itself and is off limits; use git's operations"
+		case write && couldBe(last, ".helix"):
+			return "is Helix's own configuration, which only the user may change"
+		}
+	}
+	isEnv := couldBe(last, ".env") || len(last) >= 5 && strings.EqualFold(last[:5], ".env.")
+	if isEnv && !slices.Contains([]string{".example", ".sample", ".template"}, strings.ToLower(path.Ext(last))) {
+		return "holds secrets and is off limits; use .env.example, or ask the user"
+	}
+	return ""
+}
+
+// couldBe reports whether a name, or a shell's glob, may stand for a hidden one.
+func couldBe(name, hidden string) bool {
+	if !strings.HasPrefix(name, ".") {
+		return false
+	}
+	matched, _ := path.Match(strings.ToLower(name), hidden)
+	return matched
+}
+
+func outside(name string) bool {
+	return path.IsAbs(name) || filepath.IsAbs(name) || name == ".." || strings.HasPrefix(name, "../") || strings.HasPrefix(name, "~/")
+}
+
+// A workspace is an absolute path, or "" if it is not known.
+type workspace string
+
+// relative returns name cleaned and, if it lies inside, relative to ws.
+func (ws workspace) relative(name string) string {
+	name = path.Clean(name)
+	if ws == "" || !outside(name) || name[0] == '~' {
+		return name
+	}
+	root, full := filepath.ToSlash(string(ws)), name
+	if name[0] == '.' {
+		full = path.Join(root, name)
+	}
+	rootInfo, _ := os.Stat(root)
+	for end := len(full); end > 0; end = strings.LastIndexByte(full[:end], '/') {
+		// The workspace may be spelt through a link, or in another case.
+		if info, err := os.Stat(full[:end]); full[:end] == root || err == nil && os.SameFile(info, rootInfo) {
+			return path.Join(".", full[end:])
+		}
+	}
+	return name
+}
+
+// exists returns a test for a relative path, or nil if ws is not known.
+func (ws workspace) exists() func(string) bool {
+	if ws == "" {
+		return nil
+	}
+	return func(name string) bool {
+		_, err := os.Lstat(filepath.Join(string(ws), ws.relative(name)))
+		return err == nil
+	}
+}

@@ -1,0 +1,215 @@
+// Package policy decides whether a call may run, must be asked about, or is
+// refused. In order: the floor, which nothing lifts; the role; any deny rule;
+// any allow rule; the operation's default.
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/helixcoder/helix/helm"
+	"github.com/helixcoder/helix/internal/policy/floor"
+	"github.com/helixcoder/helix/internal/shell"
+	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// Config is a session's role and its first rules.
+type Config struct {
+	ReadOnly, AllowExec, AllowNet bool
+	Allow, Deny                   []string
+	Plugins                       []string // names of skills whose operations are not known yet
+	Workspace                     string   // absolute; without it, absolute paths are taken to lie outside
+}
+
+// A Policy is safe for concurrent use.
+type Policy struct {
+	allowExec, allowNet bool
+	plugins             []string
+	workspace           workspace
+
+	mu          sync.RWMutex
+	readOnly    bool
+	allow, deny []rule
+}
+
+// An Action is one call, as far as rules can tell calls apart.
+type Action struct {
+	Op      string // or "search_skills", which has no operation
+	Effects []helm.Effect
+	Paths   []string // clean, slash, workspace-relative: as given and with links resolved
+	URL     string
+
+	// For exec.run:
+	Command string
+	Dir     string // relative to the workspace
+	Env     map[string]string
+}
+
+// A Decision is the policy's answer to an Action.
+type Decision struct {
+	Permission helm.Permission
+	Floor      bool   // refused by the floor: no rule or role could allow it
+	Reason     string // for the model, when Deny
+}
+
+// New returns the policy of c. A rule that names nothing is an error.
+func New(c Config) (*Policy, error) {
+	p := &Policy{readOnly: c.ReadOnly, allowExec: c.AllowExec, allowNet: c.AllowNet, plugins: slices.Clone(c.Plugins), workspace: workspace(c.Workspace)}
+	if err := p.Add(c.Allow, c.Deny); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Add adds rules: all of them or, on an error, none.
+func (p *Policy) Add(allow, deny []string) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	allowed, err := p.parseAll(p.allow, allow, helm.Allow)
+	if err != nil {
+		return err
+	}
+	denied, err := p.parseAll(p.deny, deny, helm.Deny)
+	if err != nil {
+		return err
+	}
+	p.allow, p.deny = allowed, denied
+	return nil
+}
+
+// SetReadOnly switches between the read-only role and the coder's.
+func (p *Policy) SetReadOnly(readOnly bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.readOnly = readOnly
+}
+
+// Offers reports whether the role includes an operation, whatever the rules say.
+func (p *Policy) Offers(op string, effects []helm.Effect) bool {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return p.notOffered(op, effects) == ""
+}
+
+func (p *Policy) notOffered(op string, effects []helm.Effect) (why string) {
+	switch class := classOfBuiltin(op); {
+	case p.readOnly && ClassOf(effects) != protocol.ClassRead:
+		return "this session is read-only; answer from what you can read"
+	case class == helm.Exec && !p.allowExec:
+		return "running commands needs --allow-exec; use the other tools"
+	case class == helm.Network && !p.allowNet:
+		return "the network needs --allow-net; work with what is in the workspace"
+	}
+	return ""
+}
+
+// Decide judges a. An Action with only Op and Effects gives the permission of
+// the operation as a whole.
+func (p *Policy) Decide(a Action, opDefault helm.Permission) Decision {
+	c, err := p.examine(a)
+	if err != nil {
+		return Decision{Permission: helm.Deny, Floor: true, Reason: err.Error()}
+	}
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	if why := p.notOffered(a.Op, a.Effects); why != "" {
+		return Decision{Permission: helm.Deny, Reason: a.Op + " is not available: " + why}
+	}
+	for _, r := range p.deny {
+		if r.denies(c) {
+			return Decision{Permission: helm.Deny, Reason: fmt.Sprintf("the user's rule %q denies this; do not try another way to do the same, go on without it or say what you need", r.text)}
+		}
+	}
+	switch {
+	case slices.ContainsFunc(p.allow, func(r rule) bool { return r.allows(c) }):
+		return Decision{Permission: helm.Allow}
+	case opDefault == helm.Deny:
+		return Decision{Permission: helm.Deny, Reason: a.Op + " is denied unless a rule allows it"}
+	case opDefault == helm.Allow:
+		return Decision{Permission: helm.Allow}
+	}
+	return Decision{Permission: helm.Ask}
+}
+
+// AllowsEveryCommand reports whether some allow rule lets any program start.
+func (p *Policy) AllowsEveryCommand() bool {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return slices.ContainsFunc(p.allow, func(r rule) bool {
+		return r.names("exec.run", []helm.Effect{helm.Exec}) && (!r.narrowed || r.command.open)
+	})
+}
+
+// Withheld reports whether the content of a workspace-relative path is kept
+// from the model, by the floor or by a deny rule.
+func (p *Policy) Withheld(path string) bool {
+	if protection(path, false) != "" {
+		return true
+	}
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	for i := range p.deny {
+		if r := &p.deny[i]; r.withholds() && r.path.covers(path) {
+			return true
+		}
+	}
+	return false
+}
+
+// WithheldGlobs returns the doublestar globs of the files and folders that
+// deny rules withhold, so that a sandbox can hide them from commands too.
+func (p *Policy) WithheldGlobs() []string {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	var globs []string
+	for _, r := range p.deny {
+		if r.withholds() {
+			globs = append(globs, r.path.globs...)
+		}
+	}
+	return globs
+}
+
+// A call is an Action with all that it plainly starts and touches.
+type call struct {
+	Action
+	commands [][]string
+	touches  []touch
+}
+
+// A touch is what an operation does to a path, or what a command does in its stead.
+type touch struct{ op, path string }
+
+// examine works out what a reaches. Its error is the floor's refusal.
+func (p *Policy) examine(a Action) (call, error) {
+	c := call{Action: a}
+	add := func(op string, paths []string) {
+		for _, path := range paths {
+			c.touches = append(c.touches, touch{op, p.workspace.relative(path)})
+		}
+	}
+	add(a.Op, a.Paths)
+	if a.Command != "" {
+		argv, err := shell.Split(a.Command)
+		if err != nil {
+			return c, err
+		}
+		reach, err := floor.Inspect(floor.Command{Argv: argv, Dir: a.Dir, Env: a.Env, Exists: p.workspace.exists()})
+		if err != nil {
+			return c, fmt.Errorf("this command is always refused: %w", err)
+		}
+		c.commands = reach.Commands
+		add("fs.read", reach.Reads)
+		add("fs.write", reach.Writes)
+		add("fs.remove", reach.Removes)
+	}
+	for _, t := range c.touches {
+		if why := protection(t.path, classOfBuiltin(t.op) == helm.Write); why != "" {
+			return c, fmt.Errorf("%s %s", text.Line(strings.ReplaceAll(t.path, floor.Unknown, "*"), 200), why)
+		}
+	}
+	return c, nil
+}

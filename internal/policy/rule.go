@@ -1,0 +1,88 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/helixcoder/helix/helm"
+)
+
+// A rule names operations and may narrow them by one pattern. An allow rule
+// is read to the letter. A deny rule also covers other routes to the same end.
+type rule struct {
+	text    string        // as the user wrote it
+	name    string        // a class, "skill.*", an operation, or a tool that has none
+	classes []helm.Effect // of the built-in operations that it names
+
+	narrowed bool
+	path     pathPattern
+	command  commandPattern
+	host     hostPattern
+}
+
+// names reports whether r is about an operation.
+func (r *rule) names(op string, effects []helm.Effect) bool {
+	if skill, ok := strings.CutSuffix(r.name, ".*"); ok {
+		return strings.HasPrefix(op, skill+".")
+	}
+	if r.name == "call_skill" {
+		return !slices.ContainsFunc(Tools, func(t Tool) bool { return t.Op == op || t.Name == op })
+	}
+	return r.name == op || r.name == string(ClassOf(effects))
+}
+
+func (r *rule) allows(c call) bool {
+	switch {
+	case !r.names(c.Op, c.Effects):
+		return false
+	case !r.narrowed:
+		return true
+	case r.command.words != nil:
+		return r.command.allows(c)
+	case r.host != "":
+		return r.host.matches(c.URL)
+	}
+	return len(c.Paths) > 0 && !slices.ContainsFunc(c.touches, func(t touch) bool { return !r.path.covers(t.path) })
+}
+
+func (r *rule) denies(c call) bool {
+	switch {
+	case !r.narrowed:
+		return r.names(c.Op, c.Effects) || slices.Contains(c.Effects, helm.Effect(r.name)) || r.deniesGit(c.commands)
+	case r.command.words != nil:
+		if verb, ok := strings.CutPrefix(c.Op, "git."); ok && classOfBuiltin(c.Op) == helm.Write {
+			return r.command.denies([]string{"git", verb})
+		}
+		return slices.ContainsFunc(c.commands, r.command.denies)
+	case r.host != "":
+		return r.host.matches(c.URL) || slices.ContainsFunc(slices.Concat(c.commands...), r.host.matches)
+	}
+	return slices.ContainsFunc(c.touches, func(t touch) bool {
+		takesFolder := t.op == "fs.remove" || t.op == "fs.rename"
+		return r.guards(t.op) && (r.path.covers(t.path) || takesFolder && r.path.below(t.path))
+	})
+}
+
+// deniesGit carries a rule on git's operations over to the git program.
+func (r *rule) deniesGit(commands [][]string) bool {
+	verb, ok := strings.CutPrefix(r.name, "git.")
+	return ok && slices.ContainsFunc(commands, commandPattern{words: []string{"git", verb}}.denies)
+}
+
+// withholds reports whether r denies reading some paths.
+func (r *rule) withholds() bool { return r.narrowed && slices.Contains(r.classes, helm.Read) }
+
+// guards reports whether a deny rule keeps an operation from its paths.
+func (r *rule) guards(op string) bool {
+	class := classOfBuiltin(op)
+	switch {
+	case r.withholds(), r.names(op, []helm.Effect{class}):
+		return true
+	case r.name == "fs.remove":
+		return op == "fs.rename"
+	case r.name == "fs.mkdir", r.name == "fs.rename":
+		return false
+	}
+	// One way to change a file's content stands for every way to change the file.
+	return strings.HasPrefix(r.name, "fs.") && strings.HasPrefix(op, "fs.") && class == helm.Write
+}
