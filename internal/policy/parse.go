@@ -59,7 +59,9 @@ func (p *Policy) parse(s string, deny bool) (rule, error) {
 	var err error
 	switch {
 	case !closed:
-		err = errors.New("it does not end with the closing parenthesis; give each rule by itself")
+		err = errors.New("it does not end with its closing parenthesis")
+	case strings.Index(pattern, "(") > strings.Index(pattern, ")") && strings.Contains(pattern, ")"):
+		err = errors.New("it looks like several rules: give each rule by itself")
 	case pattern == "":
 		err = errors.New("its parentheses are empty: leave them out to cover every call")
 	case len(r.classes) == 0 || r.name == "call_skill":

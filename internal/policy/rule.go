@@ -48,10 +48,10 @@ func (r *rule) allows(c call) bool {
 func (r *rule) denies(c call) bool {
 	switch {
 	case !r.narrowed:
-		return r.names(c.Op, c.Effects) || slices.Contains(c.Effects, helm.Effect(r.name)) || r.deniesGit(c.commands)
+		return r.names(c.Op, c.Effects) || slices.Contains(c.Effects, helm.Effect(r.name)) || r.deniesTwin(c)
 	case r.command.words != nil:
 		if verb, ok := strings.CutPrefix(c.Op, "git."); ok && classOfBuiltin(c.Op) == helm.Write {
-			return r.command.denies([]string{"git", verb})
+			return r.command.words[0] == "git" && r.command.denies([]string{"git", verb})
 		}
 		return slices.ContainsFunc(c.commands, r.command.denies)
 	case r.host != "":
@@ -63,10 +63,18 @@ func (r *rule) denies(c call) bool {
 	})
 }
 
-// deniesGit carries a rule on git's operations over to the git program.
-func (r *rule) deniesGit(commands [][]string) bool {
-	verb, ok := strings.CutPrefix(r.name, "git.")
-	return ok && slices.ContainsFunc(commands, commandPattern{words: []string{"git", verb}}.denies)
+// deniesTwin carries a rule on a whole operation over to calls that plainly do
+// the same: the git program, rm or a redirection, the other way to fetch.
+func (r *rule) deniesTwin(c call) bool {
+	switch skill, verb, _ := strings.Cut(r.name, "."); skill {
+	case "git":
+		return slices.ContainsFunc(c.commands, commandPattern{words: []string{"git", verb}}.denies)
+	case "http":
+		return r.name == "http.fetch" && c.Op == "http.json"
+	}
+	return slices.ContainsFunc(c.touches, func(t touch) bool {
+		return classOfBuiltin(t.op) == helm.Write && !outside(t.path) && r.names(t.op, []helm.Effect{helm.Write})
+	})
 }
 
 // withholds reports whether r denies reading some paths.

@@ -12,15 +12,23 @@ const (
 // A pattern is a known value, or the prefix of a kind of key and the look of
 // what follows it.
 type pattern struct {
-	prefix   string
-	body     func(byte) bool // nil: the prefix is all
-	minBody  int
-	digit    bool // the prefix also starts ordinary names, so the body needs a digit
-	opensKey bool // the prefix is no secret, but a private key follows it
+	prefix  string
+	body    func(byte) bool // nil: the prefix is all
+	minBody int
+	digit   bool // the prefix also starts ordinary names, so the body needs a digit
+	edge    edge
 }
 
+// An edge is text that is no secret itself, but stands before or after a private key.
+type edge uint8
+
+const (
+	keyBegins edge = iota + 1
+	keyEnds
+)
+
 func shapes() []pattern {
-	all := []pattern{{prefix: "PRIVATE KEY-----", opensKey: true}, {prefix: "PRIVATE KEY BLOCK-----", opensKey: true}}
+	var all []pattern
 	add := func(p pattern, prefixes ...string) {
 		for _, p.prefix = range prefixes {
 			all = append(all, p)
@@ -35,6 +43,10 @@ func shapes() []pattern {
 	add(pattern{body: isToken, minBody: 28}, "AIza", "GOCSPX-", "pypi-AgE", "AGE-SECRET-KEY-1") // Google, PyPI, age
 	add(pattern{body: isUpperOrDigit, minBody: 16}, "AKIA", "ASIA")                             // AWS
 	add(pattern{body: isDotted, minBody: 50}, "eyJhbGciOi", "eyJ0eXAiOi", "ya29.")              // JSON Web Tokens, Google OAuth
+	for _, kind := range []string{"", "RSA ", "EC ", "DSA ", "OPENSSH ", "ENCRYPTED ", "PGP "} {
+		add(pattern{edge: keyBegins}, "BEGIN "+kind+"PRIVATE KEY")
+		add(pattern{edge: keyEnds}, "END "+kind+"PRIVATE KEY")
+	}
 	return all
 }
 

@@ -85,18 +85,21 @@ func (st *Stream) match(s string, before [2]byte, final bool) match {
 			return m
 		}
 	}
-	best, opensKey := 0, false
+	best, at := 0, edge(0)
 	for _, p := range st.r.patterns[s[0]] {
 		size, undecided := p.match(s, wordStart)
 		if undecided && !final {
 			return match{undecided: true}
 		}
 		if size > best {
-			best, opensKey = size, p.opensKey
+			best, at = size, p.edge
 		}
 	}
 	switch {
-	case opensKey:
+	case at == keyEnds:
+		st.keyGap = 0
+		return match{size: best}
+	case at == keyBegins:
 		st.keyGap, st.keyBody = maxKeyGap, false
 		return match{size: best}
 	case best > 0:

@@ -56,7 +56,10 @@ func (in *inspector) gitLoss(verb string, args []string) (why string, guarded bo
 	case "rm":
 		loses = a.has("-r -f --force") && !a.has("--cached -n --dry-run")
 	case "stash":
-		return why, oneOf(a.verb(), "drop clear") || strings.Contains(a.verb(), Unknown) && !a.has("-m --message")
+		if a.has("-m --message") || oneOf(a.verb(), "push save show list apply pop") {
+			return "", false
+		}
+		loses = oneOf(a.verb(), "drop clear")
 	case "worktree", "submodule":
 		if !oneOf(a.verb(), "remove deinit update") {
 			return "", false
