@@ -1,0 +1,9 @@
+package words
+
+import "testing"
+
+func TestTruncate(t *testing.T) {
+	if got := Truncate("helix", 3); got != "hel" {
+		t.Errorf("got %q, want hel", got)
+	}
+}
