@@ -104,6 +104,9 @@ type Configure struct {
 	Deny     []string `json:"deny,omitempty"`
 }
 
+// MaxPromptBytes is the size of the longest prompt.
+const MaxPromptBytes = 4 << 20
+
 // RunStart starts a run in a session that has none going.
 type RunStart struct {
 	Session string `json:"session"`

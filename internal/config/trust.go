@@ -1,0 +1,86 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/helixcoder/helix/internal/disk"
+)
+
+// The files by which a repository configures Helix.
+const (
+	repoConfig = ".helix/config.json"
+	repoMCP    = ".mcp.json"
+)
+
+const trustVersion = 1
+
+// trustRecord holds a digest of each file that the user trusted in a workspace,
+// so that any later change to one withdraws the trust.
+type trustRecord struct {
+	Version int               `json:"version"`
+	SHA256  map[string]string `json:"sha256"`
+}
+
+// RepoFile is a file by which a repository configures Helix.
+type RepoFile struct {
+	Name, Content string
+	Trusted       bool
+}
+
+func (f RepoFile) digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(f.Content))) }
+
+func (e *Env) trustPath(workspace string) (string, error) {
+	state, err := e.StateDir()
+	return filepath.Join(state, "trust", disk.Key(workspace)+".json"), err
+}
+
+// RepoFiles returns those that the workspace has.
+func (e *Env) RepoFiles(workspace string) ([]RepoFile, error) {
+	// A record that cannot be read trusts nothing.
+	var record trustRecord
+	if path, err := e.trustPath(workspace); err == nil {
+		data, _ := os.ReadFile(path)
+		_ = json.Unmarshal(data, &record)
+	}
+	var files []RepoFile
+	for _, name := range []string{repoConfig, repoMCP} {
+		content, err := readOptional(filepath.Join(workspace, name))
+		if err != nil {
+			return nil, err
+		}
+		if f := (RepoFile{Name: name, Content: content}); content != "" {
+			f.Trusted = record.Version == trustVersion && record.SHA256[name] == f.digest()
+			files = append(files, f)
+		}
+	}
+	return files, nil
+}
+
+// Trust makes files, with just this content, all that is trusted in the workspace.
+func (e *Env) Trust(workspace string, files []RepoFile) error {
+	path, err := e.trustPath(workspace)
+	if err != nil {
+		return err
+	}
+	if len(files) == 0 {
+		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	record := trustRecord{Version: trustVersion, SHA256: map[string]string{}}
+	for _, f := range files {
+		record.SHA256[f.Name] = f.digest()
+	}
+	data, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	return disk.Replace(path, data, 0o600)
+}
