@@ -1,0 +1,93 @@
+package snapshot
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// index is a tree as it is stored: a first line, then for each entry a part of
+// fixed size and its path, then a checksum. It is binary because a large tree is
+// written before every command.
+type index struct {
+	generation string // of the objects, when the tree was read
+	tree       tree
+}
+
+const (
+	indexHeader = "helix-tree %d %q\n"
+	fixedSize   = 4*8 + 4 + 2 + len(digest{})
+)
+
+var errDamaged = errors.New("it is damaged")
+
+func (s *Store) indexFile() string { return filepath.Join(s.dir, "index") }
+
+// loadIndex returns the stat cache, or an empty one if it is of no use.
+func (s *Store) loadIndex() *index {
+	if x, err := readIndex(s.indexFile()); err == nil {
+		return x
+	}
+	return &index{}
+}
+
+func (x *index) encode() []byte {
+	le := binary.LittleEndian
+	b := fmt.Appendf(make([]byte, 0, 64+len(x.tree)*(fixedSize+48)), indexHeader, version, x.generation)
+	for name, e := range x.tree {
+		for _, n := range [...]uint64{uint64(e.Size), uint64(e.Modified), uint64(e.Changed), e.Inode} {
+			b = le.AppendUint64(b, n)
+		}
+		racy := byte(0)
+		if e.racy {
+			racy = 1
+		}
+		b = append(le.AppendUint32(b, uint32(e.Mode)), byte(e.grade), racy)
+		b = append(append(append(b, e.hash[:]...), name...), 0)
+	}
+	return le.AppendUint32(b, crc32.ChecksumIEEE(b))
+}
+
+func readIndex(file string) (*index, error) {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	x, err := decodeIndex(data)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the snapshot %s: %w", file, err)
+	}
+	return x, nil
+}
+
+func decodeIndex(data []byte) (*index, error) {
+	le := binary.LittleEndian
+	header, b, _ := bytes.Cut(data, []byte("\n"))
+	x, v := &index{}, 0
+	if _, err := fmt.Sscanf(string(header)+"\n", indexHeader, &v, &x.generation); v > version {
+		return nil, newer(v)
+	} else if err != nil || len(b) < 4 || crc32.ChecksumIEEE(data[:len(data)-4]) != le.Uint32(b[len(b)-4:]) {
+		return nil, errDamaged
+	}
+	x.tree = make(tree, len(b)/(fixedSize+24))
+	for b = b[:len(b)-4]; len(b) > 0; {
+		name, rest, ok := bytes.Cut(b[min(fixedSize, len(b)):], []byte{0})
+		if !ok {
+			return nil, errDamaged
+		}
+		e := entry{grade: grade(b[36]), racy: b[37] != 0, hash: digest(b[38:fixedSize])}
+		e.Size, e.Modified, e.Changed = int64(le.Uint64(b)), int64(le.Uint64(b[8:])), int64(le.Uint64(b[16:]))
+		e.Inode, e.Mode = le.Uint64(b[24:]), fs.FileMode(le.Uint32(b[32:]))
+		x.tree[string(name)], b = e, rest
+	}
+	return x, nil
+}
+
+func newer(v int) error {
+	return fmt.Errorf("it has version %d, and this Helix reads up to %d: upgrade Helix", v, version)
+}
