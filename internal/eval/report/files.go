@@ -30,20 +30,49 @@ func (r Report) WriteJSON(w io.Writer) error {
 	return json.NewEncoder(w).Encode(r)
 }
 
+// Named is a report, and where it came from.
+type Named struct {
+	Report
+	Name string
+	// Dir is the --out folder that holds its attempts, if it has one.
+	Dir string
+}
+
+// Doubts are the reasons not to take the report's figures at face value.
+func (r Named) Doubts() (doubts []string) {
+	s := r.Summary
+	if s.Demo {
+		doubts = append(doubts, r.Name+" is of the demo host, which measures no model")
+	}
+	if s.Incomplete {
+		doubts = append(doubts, r.Name+" is incomplete: "+s.Stopped)
+	}
+	if s.Errors > 0 {
+		doubts = append(doubts, fmt.Sprintf("%s lost %s to provider or set-up faults, counted as not passed: resume it to try them again", r.Name, text.Count(s.Errors, "attempt")))
+	}
+	for _, warning := range s.Warnings {
+		doubts = append(doubts, r.Name+": "+warning)
+	}
+	return doubts
+}
+
 // Load reads the report in an --out folder, or a file of what --json printed.
-func Load(path string) (Report, error) {
+func Load(path string) (Named, error) {
+	r := Named{Name: filepath.Clean(path)}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		dir := path
-		path = filepath.Join(dir, ReportFile)
+		path = filepath.Join(path, ReportFile)
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-			return Report{}, fmt.Errorf("%s has no %s: if an eval was killed there, run the same command again to finish it", dir, ReportFile)
+			return r, fmt.Errorf("%s has no %s: if an eval was killed there, run the same command again to finish it", r.Name, ReportFile)
 		}
 	}
-	content, err := text.ReadFile(path, MaxBytes)
-	if err != nil {
-		return Report{}, err
+	if filepath.Base(path) == ReportFile {
+		r.Dir = filepath.Dir(path)
 	}
-	return parse(path, content)
+	content, err := text.ReadFile(path, MaxBytes)
+	if err == nil {
+		r.Report, err = parse(path, content)
+	}
+	return r, err
 }
 
 func parse(name, content string) (Report, error) {

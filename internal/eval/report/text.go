@@ -11,6 +11,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/helixcoder/helix/internal/eval/stats"
 	"github.com/helixcoder/helix/internal/text"
 )
 
@@ -29,9 +30,9 @@ func (r Report) WriteText(w io.Writer) error {
 		for _, task := range r.Tasks {
 			rows = append(rows, task.row())
 		}
-		table(&page, rows)
+		Table(&page, rows)
 	}
-	table(&page, s.rows())
+	Table(&page, s.rows())
 	if len(s.Warnings) > 0 || s.Incomplete {
 		page.WriteString("\n")
 	}
@@ -67,30 +68,36 @@ func (a Attempt) Outcome() string {
 	return "fail"
 }
 
+// Cost formats what the attempt cost.
+func (a Attempt) Cost() string {
+	switch {
+	case a.Unpriced:
+		return "unpriced"
+	case a.CostUSD == nil:
+		return "-"
+	}
+	return USD(*a.CostUSD)
+}
+
 // row shows the first attempt, and the first reason for a failure among all.
 func (t Task) row() []string {
 	first := t.Attempts[0]
-	result, cost, reason := first.Outcome(), "-", ""
+	result, reason := first.Outcome(), ""
 	if len(t.Attempts) > 1 {
 		result += fmt.Sprintf(" %d/%d", t.Passes(), len(t.Attempts))
-	}
-	if first.Unpriced {
-		cost = "unpriced"
-	} else if first.CostUSD != nil {
-		cost = USD(*first.CostUSD)
 	}
 	if i := slices.IndexFunc(t.Attempts, func(a Attempt) bool { return !a.Passed }); i >= 0 {
 		if reason = t.Attempts[i].Reason; i > 0 {
 			reason = fmt.Sprintf("sample %d: %s", i+1, reason)
 		}
 	}
-	return []string{result, t.ID, string(first.Status), cost, Latency(first.LatencyMS), reason}
+	return []string{result, t.ID, string(first.Status), first.Cost(), Latency(first.LatencyMS), reason}
 }
 
 func (s Summary) rows() [][]string {
 	rate := notMeasured
 	if s.PassAt1 != nil && s.CI95 != nil {
-		rate = fmt.Sprintf("%s (%d of %d), 95%% interval %s to %s", Percent(*s.PassAt1), s.Passed, s.Tasks, Percent(s.CI95[0]), Percent(s.CI95[1]))
+		rate = fmt.Sprintf("%s (%d of %d), 95%% interval %s", Percent(*s.PassAt1), s.Passed, s.Tasks, Range(*s.CI95))
 	}
 	rows := [][]string{{"pass@1", rate}}
 	for _, k := range slices.Sorted(maps.Keys(s.PassAtK)) {
@@ -125,8 +132,8 @@ func (s Summary) rows() [][]string {
 	return rows
 }
 
-// table writes an empty line, then aligned rows.
-func table(page *bytes.Buffer, rows [][]string) {
+// Table writes an empty line, then aligned rows.
+func Table(page *bytes.Buffer, rows [][]string) {
 	var aligned strings.Builder
 	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
@@ -166,4 +173,18 @@ func Latency(ms int64) string {
 		d = d.Round(100 * time.Millisecond)
 	}
 	return d.String()
+}
+
+// Range formats an interval of rates.
+func Range(rates stats.Interval) string { return Percent(rates[0]) + " to " + Percent(rates[1]) }
+
+// CostPerSolved formats that figure, or says why there is none.
+func (f Figures) CostPerSolved() string {
+	switch {
+	case f.Unpriced:
+		return "unpriced"
+	case f.CostPerSolvedUSD == nil && f.TotalCostUSD != nil:
+		return "none solved"
+	}
+	return Show(f.CostPerSolvedUSD, USD)
 }

@@ -72,6 +72,12 @@ type Grade struct {
 	// Files, by path, and Patch are the hidden tests of a [Command] grader.
 	Files map[string]string `json:"files,omitempty"`
 	Patch string            `json:"patch,omitempty"`
+	// Tests, if any are named, decide in place of the command's exit code: each
+	// must be seen to pass, and others may fail.
+	Tests []string `json:"tests,omitempty"`
+	// RestoreTests takes back the attempt's own changes to tests before grading,
+	// so that they can neither weaken the hidden ones nor clash with them.
+	RestoreTests bool `json:"restore_tests,omitempty"`
 }
 
 // Gold names the files that a good attempt reads.
@@ -81,7 +87,7 @@ type Gold struct {
 
 // NeedsCopy reports whether the task can only be tried in a private copy.
 func (t Task) NeedsCopy() bool {
-	return t.Base != "" || t.Dir != "" || len(t.Exclude) > 0 || len(t.Grade.Files) > 0 || t.Grade.Patch != ""
+	return t.Base != "" || t.Dir != "" || len(t.Exclude) > 0 || len(t.Grade.Files) > 0 || t.Grade.Patch != "" || t.Grade.RestoreTests
 }
 
 // Digest changes whenever anything changes that bears on an attempt's record.

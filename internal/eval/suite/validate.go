@@ -112,6 +112,8 @@ func (g Grade) check(c *checks) {
 	const misplaced = `only the "command" grader has hidden tests`
 	c.refuse(g.Type != Command && len(g.Files) > 0, "grade.files", misplaced)
 	c.refuse(g.Type != Command && g.Patch != "", "grade.patch", misplaced)
+	c.refuse(g.Type != Command && len(g.Tests) > 0, "grade.tests", misplaced)
+	c.refuse(g.Type != Command && g.RestoreTests, "grade.restore_tests", misplaced)
 
 	// In this order a file comes before any that would lie below it.
 	names := slices.SortedFunc(maps.Keys(g.Files), func(a, b string) int { return strings.Compare(path.Clean(a), path.Clean(b)) })

@@ -1,0 +1,160 @@
+// Package page writes eval reports as one HTML file that needs no script and
+// no network.
+package page
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"iter"
+	"slices"
+
+	"github.com/helixcoder/helix/internal/eval/compare"
+	"github.com/helixcoder/helix/internal/eval/report"
+	"github.com/helixcoder/helix/internal/redact"
+	"github.com/helixcoder/helix/internal/text"
+)
+
+// MaxRuns is how many runs a page can show: one for each letter.
+const MaxRuns = 26
+
+// A page holds about maxBytes of transcripts and diffs, shared evenly among its
+// attempts, and no more than maxAttemptBytes of any one.
+const (
+	maxBytes        = 48 << 20
+	maxAttemptBytes = 256 << 10
+)
+
+var (
+	//go:embed page.html
+	layout string
+	//go:embed page.css
+	style string
+)
+
+// Write writes the page of one run or several.
+func Write(w io.Writer, reports []report.Named, redactor *redact.Redactor) error {
+	if len(reports) == 0 || len(reports) > MaxRuns {
+		return fmt.Errorf("a page shows 1 to %d runs, not %d", MaxRuns, len(reports))
+	}
+	page, err := template.New("page").Funcs(template.FuncMap{
+		"clean":   text.Clean,
+		"count":   text.Count,
+		"latency": report.Latency,
+		"percent": report.Percent,
+		"range95": report.Range,
+		"usd":     report.USD,
+		"flip":    func(rate float64) float64 { return 1 - rate },
+	}).Parse(layout)
+	if err != nil {
+		return err
+	}
+	v := view{Style: template.CSS(style), redactor: redactor}
+	sum := sha256.Sum256([]byte(style))
+	v.StyleHash = base64.StdEncoding.EncodeToString(sum[:])
+	for i, r := range reports {
+		v.Runs = append(v.Runs, run{Named: r, Letter: string(rune('A' + i)), Color: i % 6})
+	}
+	v.Plot = newPlot(v.Runs)
+	v.fillGrid()
+	v.judge()
+	return page.Execute(w, &v)
+}
+
+// view is all that the template shows.
+type view struct {
+	Style     template.CSS
+	StyleHash string
+	Runs      []run
+	Plot      plot
+	Findings  []finding
+	Warnings  []string
+	Rows      []row
+
+	attempts int
+	redactor *redact.Redactor
+}
+
+type run struct {
+	report.Named
+	Letter string
+	Color  int
+}
+
+type finding struct{ Title, Conclusion, Evidence string }
+
+// row is one task of the grid. It has a cell for each run, which is empty if
+// that run did not try the task.
+type row struct {
+	ID    string
+	Cells [][]attempt
+}
+
+type attempt struct {
+	report.Attempt
+	Anchor, Task string
+	Run          *run
+}
+
+func (v *view) fillGrid() {
+	rowOf := map[string]int{}
+	for column := range v.Runs {
+		r := &v.Runs[column]
+		for _, task := range r.Tasks {
+			at, ok := rowOf[task.ID]
+			if !ok {
+				at, rowOf[task.ID] = len(v.Rows), len(v.Rows)
+				v.Rows = append(v.Rows, row{task.ID, make([][]attempt, len(v.Runs))})
+			}
+			for i, a := range task.Attempts {
+				anchor := fmt.Sprintf("%s-%d-%d", r.Letter, at+1, i+1)
+				v.Rows[at].Cells[column] = append(v.Rows[at].Cells[column], attempt{a, anchor, task.ID, r})
+				v.attempts++
+			}
+		}
+	}
+}
+
+// judge compares each run with the first, and gathers the reasons for doubt.
+func (v *view) judge() {
+	first := v.Runs[0]
+	for _, r := range v.Runs[1:] {
+		c, err := compare.Reports(first.Named, r.Named)
+		if err != nil {
+			v.warn(err.Error())
+			continue
+		}
+		title := fmt.Sprintf("%s against %s, on %s", r.Letter, first.Letter, text.Count(c.Tasks, "task"))
+		v.Findings = append(v.Findings, finding{title, c.Conclusion(first.Letter, r.Letter), c.Evidence(first.Letter, r.Letter)})
+		v.warn(c.Warnings...)
+	}
+	for _, r := range v.Runs {
+		v.warn(r.Doubts()...)
+	}
+}
+
+func (v *view) warn(warnings ...string) {
+	for _, warning := range warnings {
+		if !slices.Contains(v.Warnings, warning) {
+			v.Warnings = append(v.Warnings, warning)
+		}
+	}
+}
+
+// Details reads each attempt only as the template reaches it, so that memory
+// does not grow with the page.
+func (v *view) Details() iter.Seq[detail] {
+	limit := min(maxAttemptBytes, maxBytes/max(v.attempts, 1)) / 2
+	return func(yield func(detail) bool) {
+		for _, row := range v.Rows {
+			for _, a := range slices.Concat(row.Cells...) {
+				if !yield(readDetail(a, limit, v.redactor)) {
+					return
+				}
+			}
+		}
+	}
+}
