@@ -1,0 +1,100 @@
+// Package anthropic speaks Anthropic's Messages API.
+package anthropic
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	sdk "github.com/anthropics/anthropic-sdk-go"
+	"github.com/anthropics/anthropic-sdk-go/option"
+	"github.com/anthropics/anthropic-sdk-go/packages/param"
+
+	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/model/wire"
+)
+
+const (
+	defaultMaxTokens = 32_000 // every Claude since the fourth can write this much
+	cacheReach       = 20     // how many blocks a cache marker looks back
+)
+
+type adapter struct{ wire.Config }
+
+// New returns the model that c names.
+func New(c wire.Config) model.Model {
+	a := adapter{c}
+	return wire.New(c, wire.Format{
+		Name: "anthropic", Field: "messages", Head: a.head, Items: items, Post: a.post, Read: read,
+		// The request's own marker is on its last block. After a turn of many calls
+		// that cannot reach what the request before it cached, so mark that too.
+		Breakpoint: func(turnsAfter, partsAfter int) bool { return turnsAfter == 2 && partsAfter >= cacheReach },
+	})
+}
+
+func (a adapter) post(ctx context.Context, client *wire.Client, body []byte) (resp *http.Response, err error) {
+	// Not NewClient, which reads the environment and links every service.
+	api := sdk.Client{Options: []option.RequestOption{
+		option.WithBaseURL(a.BaseURL.String()), option.WithAPIKey(a.Key),
+		option.WithHTTPClient(client), option.WithMaxRetries(0),
+	}}
+	if a.bindsThinking() {
+		api.Options = append(api.Options, option.WithHeader("anthropic-beta", string(sdk.AnthropicBetaThinkingBindingControls2026_08_01)))
+	}
+	err = api.Post(ctx, "v1/messages", body, &resp)
+	return resp, err
+}
+
+func (a adapter) head(req model.Request) any {
+	p := sdk.MessageNewParams{
+		Model:        sdk.Model(a.Model),
+		MaxTokens:    cmp.Or(a.Info.MaxOutput, defaultMaxTokens),
+		CacheControl: sdk.NewCacheControlEphemeralParam(),
+	}
+	if strings.TrimSpace(req.System) != "" {
+		// This marker outlives a compaction, and serves other sessions too.
+		p.System = []sdk.TextBlockParam{{Text: req.System, CacheControl: sdk.NewCacheControlEphemeralParam()}}
+	}
+	for _, t := range req.Tools {
+		p.Tools = append(p.Tools, sdk.ToolUnionParam{OfTool: &sdk.ToolParam{
+			Name: t.Name, Description: sdk.String(t.Description), InputSchema: param.Override[sdk.ToolInputSchemaParam](t.Schema),
+		}})
+	}
+	if req.NoCalls && len(p.Tools) > 0 {
+		p.ToolChoice.OfNone = new(sdk.NewToolChoiceNoneParam())
+	}
+	a.setThinking(&p)
+	p.SetExtraFields(map[string]any{"stream": true})
+	return p
+}
+
+func items(turn wire.Turn) []any {
+	message := sdk.MessageParam{Role: sdk.MessageParamRole(turn.Role)}
+	for _, part := range turn.Parts {
+		message.Content = append(message.Content, block(part))
+	}
+	if marker := message.Content[len(message.Content)-1].GetCacheControl(); turn.Cache && marker != nil {
+		*marker = sdk.NewCacheControlEphemeralParam()
+	}
+	return []any{message}
+}
+
+func block(part wire.Part) sdk.ContentBlockParamUnion {
+	switch {
+	case part.Result != nil:
+		result := &sdk.ToolResultBlockParam{ToolUseID: part.Result.ID}
+		if strings.TrimSpace(part.Result.Output) != "" {
+			result.Content = []sdk.ToolResultBlockParamContentUnion{{OfText: &sdk.TextBlockParam{Text: part.Result.Output}}}
+		}
+		if part.Result.Failed {
+			result.IsError = sdk.Bool(true)
+		}
+		return sdk.ContentBlockParamUnion{OfToolResult: result}
+	case part.Call != nil:
+		return sdk.NewToolUseBlock(part.Call.ID, part.Call.Args, part.Call.Name)
+	case part.Opaque != nil:
+		return param.Override[sdk.ContentBlockParamUnion](part.Opaque)
+	}
+	return sdk.NewTextBlock(part.Text)
+}

@@ -1,0 +1,151 @@
+package openai
+
+import (
+	"encoding/json"
+	"strings"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/shared"
+
+	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/model/wire"
+)
+
+// foreignSignature stands in, at Gemini, for that of a call that another model made.
+const foreignSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+
+func (a adapter) chatFormat() wire.Format {
+	f := wire.Format{
+		Name: "chat", Field: "messages",
+		Head: a.chatHead, Lead: a.chatSystem, Items: a.chatItems, Post: a.poster("chat/completions"), Read: readChat,
+	}
+	if a.needsMarkers() {
+		f.Breakpoint = func(turnsAfter, _ int) bool { return turnsAfter == 0 }
+	}
+	return f
+}
+
+// needsMarkers reports whether the host caches only what it is told to.
+func (a adapter) needsMarkers() bool { return a.At(openRouter) && a.Named("claude-") }
+
+func (a adapter) chatHead(req model.Request) any {
+	p := sdk.ChatCompletionNewParams{Model: a.Model}
+	p.StreamOptions.IncludeUsage = sdk.Bool(true)
+	for _, t := range req.Tools {
+		function := shared.FunctionDefinitionParam{Name: t.Name, Description: sdk.String(t.Description)}
+		function.SetExtraFields(parameters(t.Schema))
+		p.Tools = append(p.Tools, sdk.ChatCompletionFunctionTool(function))
+	}
+	if req.NoCalls && len(p.Tools) > 0 {
+		p.ToolChoice.OfAuto = sdk.String("none")
+	}
+	if a.At(ownHost) && req.CacheKey != "" {
+		p.PromptCacheKey = sdk.String(req.CacheKey)
+	}
+	// OpenAI's models default to their most, and some refuse the field.
+	if a.Info.MaxOutput > 0 && !a.At(ownHost) && !a.Named("gpt-", "o1", "o3", "o4") {
+		p.MaxTokens = sdk.Int(a.Info.MaxOutput)
+	}
+	extra := map[string]any{"stream": true}
+	if effort := a.effort(); effort != "" && a.At(openRouter) {
+		extra["reasoning"] = shared.ReasoningParam{Effort: effort}
+	} else {
+		p.ReasoningEffort = effort
+	}
+	p.SetExtraFields(extra)
+	return p
+}
+
+func (a adapter) chatSystem(req model.Request) []any {
+	switch {
+	case req.System == "":
+		return nil
+	case a.needsMarkers():
+		return []any{sdk.SystemMessage(marked(req.System))}
+	}
+	return []any{sdk.SystemMessage(req.System)}
+}
+
+func (a adapter) chatItems(turn wire.Turn) []any {
+	if turn.Role == model.Assistant {
+		return []any{a.assistantMessage(turn)}
+	}
+	var items []any
+	var texts []string
+	for i, p := range turn.Parts {
+		switch {
+		case p.Result == nil:
+			texts = append(texts, p.Text)
+		case turn.Cache && i == len(turn.Parts)-1:
+			items = append(items, sdk.ToolMessage(marked(output(p.Result)), p.Result.ID))
+		default:
+			items = append(items, sdk.ToolMessage(output(p.Result), p.Result.ID))
+		}
+	}
+	// One message, since many chat templates want the roles to alternate.
+	switch text := strings.Join(texts, "\n\n"); {
+	case text == "":
+		return items
+	case turn.Cache:
+		return append(items, sdk.UserMessage([]sdk.ChatCompletionContentPartUnionParam{{OfText: &marked(text)[0]}}))
+	default:
+		return append(items, sdk.UserMessage(text))
+	}
+}
+
+func (a adapter) assistantMessage(turn wire.Turn) sdk.ChatCompletionAssistantMessageParam {
+	var message sdk.ChatCompletionAssistantMessageParam
+	var text string
+	extra := map[string]any{}
+	if a.At(deepSeek) || a.Named("deepseek-v4") && !a.At(openRouter) {
+		extra["reasoning_content"] = "" // wanted even where there was none
+	}
+	for _, p := range turn.Parts {
+		text += p.Text
+		if p.Call != nil {
+			if p.Opaque == nil && a.At(gemini) && len(message.ToolCalls) == 0 {
+				p.Opaque = json.RawMessage(foreignSignature)
+			}
+			message.ToolCalls = append(message.ToolCalls, toolCall(p))
+			continue
+		}
+		var thinking map[string]json.RawMessage
+		if !a.At(groq) && json.Unmarshal(p.Opaque, &thinking) == nil { // Groq refuses its own
+			for field, value := range thinking {
+				extra[field] = value
+			}
+		}
+	}
+	if text != "" {
+		message.Content.OfString = sdk.String(text)
+	}
+	message.SetExtraFields(extra)
+	return message
+}
+
+func toolCall(p wire.Part) sdk.ChatCompletionMessageToolCallUnionParam {
+	call := &sdk.ChatCompletionMessageFunctionToolCallParam{ID: p.Call.ID}
+	call.Function.Name, call.Function.Arguments = p.Call.Name, string(p.Call.Args)
+	if p.Opaque != nil {
+		call.SetExtraFields(map[string]any{"extra_content": p.Opaque})
+	}
+	return sdk.ChatCompletionMessageToolCallUnionParam{OfFunction: call}
+}
+
+// marked is text that ends a cached prefix.
+func marked(text string) []sdk.ChatCompletionContentPartTextParam {
+	part := sdk.ChatCompletionContentPartTextParam{Text: text}
+	part.SetExtraFields(map[string]any{"cache_control": json.RawMessage(`{"type":"ephemeral"}`)})
+	return []sdk.ChatCompletionContentPartTextParam{part}
+}
+
+// output is a result as text alone, since these APIs have no flag for failure.
+func output(r *model.Result) string {
+	switch {
+	case r.Failed:
+		return "Error: " + r.Output
+	case strings.TrimSpace(r.Output) == "":
+		return "(no output)"
+	}
+	return r.Output
+}

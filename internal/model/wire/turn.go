@@ -1,0 +1,114 @@
+package wire
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/helixcoder/helix/internal/model"
+)
+
+// MaxName is the longest name of a tool that every provider takes.
+const MaxName = 64
+
+// Turn is what one side said before the other spoke. It is never empty, and its
+// results come first.
+type Turn struct {
+	Role  model.Role
+	Parts []Part
+	Cache bool // chosen by [Format.Breakpoint]
+}
+
+// Part is a text, a call, a result, or else only Opaque.
+type Part struct {
+	Text   string // not blank, unless Opaque belongs to it
+	Call   *model.Call
+	Result *model.Result
+	// Opaque is what this same model attached here and wants back untouched.
+	Opaque json.RawMessage
+}
+
+// slot is a part of a reply as [model.Signed] stores it. Text and calls stay in
+// the message, where they can be redacted; a slot only keeps their place.
+type slot struct {
+	Text   int             `json:"text,omitempty"` // in bytes
+	Call   bool            `json:"call,omitempty"`
+	Opaque json.RawMessage `json:"opaque,omitempty"`
+}
+
+// silent reports whether m says nothing. Providers refuse such a message.
+func silent(m model.Message) bool {
+	return len(m.Results) == 0 && len(m.Calls) == 0 && blank(m.Text)
+}
+
+func blank(s string) bool { return strings.TrimSpace(s) == "" }
+
+// newTurn merges adjacent messages of one role.
+func newTurn(messages []model.Message, signer string) Turn {
+	turn := Turn{Role: messages[0].Role}
+	for _, m := range messages {
+		for _, r := range m.Results {
+			r.Name = model.Identifier(r.Name, MaxName)
+			turn.Parts = append(turn.Parts, Part{Result: &r})
+		}
+	}
+	for _, m := range messages {
+		if !silent(m) {
+			turn.Parts = append(turn.Parts, spoken(m, signer)...)
+		}
+	}
+	return turn
+}
+
+// spoken returns a message's text and calls, in the order in which the signer
+// gave them and with what it attached.
+func spoken(m model.Message, signer string) []Part {
+	var parts []Part
+	text, calls := m.Text, m.Calls
+	for _, s := range slots(m, signer) {
+		part := Part{Text: text[:s.Text], Opaque: s.Opaque}
+		text = text[s.Text:]
+		if s.Call {
+			call := calls[0]
+			call.Name = model.Identifier(call.Name, MaxName) // a model can invent any name
+			part.Call, calls = &call, calls[1:]
+		}
+		if part.Call != nil || part.Opaque != nil || !blank(part.Text) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// slots returns places for exactly the text and calls of m.
+func slots(m model.Message, signer string) []slot {
+	var stored []slot
+	if m.Signed == nil || m.Signed.By != signer || json.Unmarshal(m.Signed.Data, &stored) != nil {
+		return plainSlots(m)
+	}
+	text, calls := 0, 0
+	for _, s := range stored {
+		if s.Text < 0 || s.Text > maxStream {
+			return plainSlots(m)
+		}
+		text += s.Text
+		if s.Call {
+			calls++
+		}
+	}
+	first := slices.IndexFunc(stored, func(s slot) bool { return s.Text > 0 })
+	if calls != len(m.Calls) || first < 0 && m.Text != "" {
+		return plainSlots(m)
+	}
+	if text != len(m.Text) { // it was redacted since, so its joints are lost
+		for i := range stored {
+			stored[i].Text = 0
+		}
+		stored[first].Text = len(m.Text)
+	}
+	return stored
+}
+
+func plainSlots(m model.Message) []slot {
+	return append([]slot{{Text: len(m.Text)}}, slices.Repeat([]slot{{Call: true}}, len(m.Calls))...)
+}

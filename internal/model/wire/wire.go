@@ -1,0 +1,95 @@
+// Package wire is what the adapters share: encoding a conversation once,
+// reading a stream, assembling a reply and sorting faults. An adapter adds only
+// its API's spelling, as a [Format].
+package wire
+
+import (
+	"context"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/helixcoder/helix/internal/model"
+)
+
+// Config is a model at a host, checked and with its defaults filled in.
+type Config struct {
+	Model, Key, Effort string
+	BaseURL            *url.URL // its path ends in a slash
+	Info               model.Info
+	HTTP               *http.Client  // may be nil
+	Stall              time.Duration // how long the host may stay silent
+	KeyVar, BaseURLVar string        // the settings that a fix names
+}
+
+// Loopback reports whether the host is this machine.
+func (c Config) Loopback() bool {
+	host := c.BaseURL.Hostname()
+	addr, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && addr.IsLoopback()
+}
+
+// At reports whether the host has this name.
+func (c Config) At(host string) bool { return strings.EqualFold(c.BaseURL.Hostname(), host) }
+
+// Named reports whether the model's base name starts with one of the prefixes.
+func (c Config) Named(prefixes ...string) bool {
+	name := model.BaseName(c.Model)
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// Version is the number in the model's name: 4.8 for "claude-opus-4-8", 2.5 for
+// "gemini-2.5-flash", and 0 if there is none.
+func (c Config) Version() float64 {
+	const digits = "0123456789"
+	name := strings.TrimLeftFunc(model.BaseName(c.Model), func(r rune) bool { return r < '0' || r > '9' })
+	rest := strings.TrimLeft(name, digits)
+	number := name[:len(name)-len(rest)]
+	if strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "-") {
+		// More digits than one are a date or a size.
+		if minor := rest[1:]; len(minor)-len(strings.TrimLeft(minor, digits)) == 1 {
+			number += "." + minor[:1]
+		}
+	}
+	version, _ := strconv.ParseFloat(number, 64)
+	return version
+}
+
+// Format is one API's spelling of requests and replies.
+type Format struct {
+	// Name tells the format's signed data from that of others.
+	Name string
+	// Head returns the request without its conversation, to be encoded as a JSON object.
+	Head func(model.Request) any
+	// Field is the request's key for the conversation, which is an array.
+	Field string
+	// Lead, if set, returns the elements that open that array.
+	Lead func(model.Request) []any
+	// Items returns the elements for one turn.
+	Items func(Turn) []any
+	// Breakpoint, if set, chooses the turns that carry a cache marker, by how
+	// many turns and parts follow them.
+	Breakpoint func(turnsAfter, partsAfter int) bool
+	// Post sends a request's body through the client.
+	Post func(ctx context.Context, client *Client, body []byte) (*http.Response, error)
+	// Read returns the reader of one reply.
+	Read func(*Draft) Reader
+}
+
+// Reader adds the data of one event to its draft. It returns [ErrDone] at the
+// stream's last event, and [ErrReported] at one that holds an error.
+type Reader func(data []byte) error
+
+// New returns the model that c names, spoken to in the given format.
+func New(c Config, f Format) model.Model {
+	signer := f.Name + ":" + c.BaseURL.Hostname() + "/" + c.Model
+	return &remote{client: newClient(c), encoder: encoder{format: f, signer: signer}}
+}
