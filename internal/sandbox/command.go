@@ -48,7 +48,8 @@ type Result struct {
 }
 
 // Run runs c, and returns once it and everything that it started have ended.
-// An error means that it could not start or that ctx ended.
+// An error means that it could not start, that ctx ended, or that it changed
+// git's hooks or configuration where the sandbox could not prevent that.
 func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
@@ -57,6 +58,10 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 	spec, err := s.prepare(c)
 	if err != nil {
 		return Result{}, err
+	}
+	release, err := s.confine(ctx, &spec)
+	if err != nil {
+		return Result{}, fmt.Errorf("cannot start %q: %w", c.Argv[0], err)
 	}
 	limited := ctx
 	if c.Timeout > 0 {
@@ -76,8 +81,15 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 		streams.In = strings.NewReader(c.Stdin)
 	}
 	exit, err := supervisor.Run(limited, spec, streams)
+	breach := release()
+	if _, ok := errors.AsType[supervisor.SetupError](err); ok {
+		forgetProbe(s.config.StateDir)
+		err = fmt.Errorf("%w; run helix doctor, or pass --sandbox off", err)
+	}
 	result := Result{ExitCode: exit.Code, Signal: exit.Signal, Duration: time.Since(start), Output: output.String()}
 	switch {
+	case breach != nil:
+		return result, errors.Join(breach, ctx.Err())
 	case ctx.Err() != nil:
 		return result, ctx.Err()
 	case err != nil:
@@ -141,7 +153,7 @@ func executable(path string) error {
 		return err
 	case info.IsDir():
 		return errors.New("it is a folder, not a program")
-	case info.Mode()&0o111 == 0:
+	case info.Mode()&0o111 == 0 || !info.Mode().IsRegular():
 		return errors.New("it is not executable: run chmod +x on it, or name its interpreter first")
 	}
 	return nil

@@ -6,6 +6,7 @@ package sandbox
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 )
@@ -36,27 +37,74 @@ type Config struct {
 
 // Sandbox runs commands in one workspace. It is safe for concurrent use.
 type Sandbox struct {
-	config Config
-	level  string
-	notice string
+	config  Config
+	support support
+	// The last index is the workspace's. The others are of the workspaces that
+	// this sandbox was derived from, whose secrets stay hidden.
+	indexes []*index
 }
 
 // New chooses the strongest level that the mode asks for and the system allows.
 func New(c Config) (*Sandbox, error) {
-	if !slices.Contains([]string{"", "auto", "require", "off"}, c.Mode) {
+	s := &Sandbox{config: c, indexes: []*index{newIndex(c)}}
+	switch c.Mode {
+	case "off":
+	case "", "auto":
+		s.support = detect(c.StateDir, false)
+	case "require":
+		if s.support = detect(c.StateDir, true); s.Level() != Full {
+			return nil, fmt.Errorf("the full sandbox is not available: %s. Or pass --sandbox auto, for what the system can enforce", s.support.Obstacle)
+		}
+	default:
 		return nil, fmt.Errorf("unknown sandbox mode %q: use auto, require or off", c.Mode)
 	}
-	if c.Mode == "require" {
-		return nil, fmt.Errorf("the full sandbox is not available: use --sandbox auto")
-	}
-	return &Sandbox{config: c, level: Off}, nil
+	return s, nil
 }
 
 // Level is [Full], [Partial] or [Off].
-func (s *Sandbox) Level() string { return s.level }
+func (s *Sandbox) Level() string {
+	switch s.support.Method {
+	case namespaces, seatbelt:
+		return Full
+	case landlock:
+		return Partial
+	}
+	return Off
+}
 
-// Notice names the gaps of a level weaker than the one asked for, or is empty.
-func (s *Sandbox) Notice() string { return s.notice }
+// Notice names the gaps that the system leaves and the user did not ask for, or is empty.
+func (s *Sandbox) Notice() string {
+	switch {
+	case s.support.Method == seatbelt:
+		return "The sandbox is Seatbelt: commands can reach this machine's loopback ports, and a process that detaches itself outlives them, still confined."
+	case s.support.Method == landlock:
+		return fmt.Sprintf("The sandbox is partial: commands can still %s. The full one is not available: %s.", strings.Join(s.gaps(), "; "), s.support.Obstacle)
+	case s.support.Obstacle != "":
+		return fmt.Sprintf("There is no sandbox, so commands can do all that you can: %s.", s.support.Obstacle)
+	}
+	return ""
+}
+
+// gaps lists what this system's Landlock cannot stop.
+func (s *Sandbox) gaps() []string {
+	gaps := []string{"write .git", "read .env and denied paths in the workspace", "change the mode and times of files outside it"}
+	version := s.support.Landlock
+	if version < supervisor.LandlockTruncate {
+		gaps = append(gaps, "empty those files")
+	}
+	if version < supervisor.LandlockScopes {
+		gaps = append(gaps, "signal your other processes")
+	}
+	switch {
+	case s.config.AllowNet:
+	case version < supervisor.LandlockPorts:
+		gaps = append(gaps, "use TCP freely")
+	default:
+		low, high := supervisor.EphemeralPorts()
+		gaps = append(gaps, fmt.Sprintf("accept TCP connections, and connect to ports %d to %d of any host", low, high))
+	}
+	return gaps
+}
 
 // With returns a copy at the same level, with a changed configuration.
 func (s *Sandbox) With(change func(*Config)) *Sandbox {
@@ -66,5 +114,11 @@ func (s *Sandbox) With(change func(*Config)) *Sandbox {
 		*list = slices.Clone(*list)
 	}
 	change(c)
+	switch {
+	case c.Workspace != s.config.Workspace:
+		next.indexes = append(slices.Clone(s.indexes), newIndex(*c))
+	case !slices.Equal(c.HideGlobs, s.config.HideGlobs):
+		next.indexes = append(slices.Clone(s.indexes[:len(s.indexes)-1]), newIndex(*c))
+	}
 	return &next
 }

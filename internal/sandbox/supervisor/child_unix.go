@@ -5,7 +5,6 @@ package supervisor
 import (
 	"encoding/gob"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -31,7 +30,8 @@ const (
 // report is the supervisor's one message to its parent.
 type report struct {
 	Exit    Exit
-	Failure string // why the command could not start
+	Setup   SetupError
+	Failure string // why else the command could not start
 }
 
 func init() { TakeOver() }
@@ -47,7 +47,7 @@ func TakeOver() {
 	syscall.CloseOnExec(reportFD)
 	var r report
 	var err error
-	if r.Exit, err = supervise(os.NewFile(ordersFD, "orders")); err != nil {
+	if r.Exit, err = supervise(os.NewFile(ordersFD, "orders")); err != nil && !errors.As(err, &r.Setup) {
 		r.Failure = err.Error()
 	}
 	_ = gob.NewEncoder(os.NewFile(reportFD, "report")).Encode(r) // the parent may be gone
@@ -65,9 +65,12 @@ func supervise(orders io.Reader) (Exit, error) {
 		_, _ = io.Copy(io.Discard, orders)
 		stop <- syscall.SIGHUP
 	}()
-	attr, err := confine(&spec)
+	attr, err := confine(spec.Jail)
 	if err != nil {
-		return Exit{}, fmt.Errorf("the sandbox could not be set up: %w", err)
+		return Exit{}, SetupError(err.Error())
+	}
+	if spec.Path == "" {
+		return Exit{}, nil
 	}
 	pid, err := start(spec, attr)
 	if err != nil {

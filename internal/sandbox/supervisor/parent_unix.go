@@ -29,16 +29,18 @@ func Run(ctx context.Context, spec Spec, streams Streams) (Exit, error) {
 	defer reports.Close()
 	defer reporter.Close()
 
-	cmd, err := self(spec)
+	cmd, err := self(spec.Jail)
 	if err != nil {
 		return Exit{}, err
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = streams.In, streams.Out, streams.Err
-	cmd.ExtraFiles = []*os.File{orders, reporter}
+	cmd.ExtraFiles = append([]*os.File{orders, reporter}, cmd.ExtraFiles...)
 	cmd.Env = []string{"GOMAXPROCS=1"}
 	// Only a process that got away can hold the streams open for this long.
 	cmd.WaitDelay = grace
-	if err := cmd.Start(); err != nil {
+	if err := cmd.Start(); err != nil && spec.Jail != nil {
+		return Exit{}, SetupError(err.Error())
+	} else if err != nil {
 		return Exit{}, err
 	}
 	orders.Close()
@@ -66,10 +68,12 @@ func Run(ctx context.Context, spec Spec, streams Streams) (Exit, error) {
 	var r report
 	lost := gob.NewDecoder(reports).Decode(&r)
 	waitErr := cmd.Wait()
-	if lost == nil && r.Failure != "" {
+	switch {
+	case r.Setup != "":
+		return Exit{}, r.Setup
+	case r.Failure != "":
 		return Exit{}, errors.New(r.Failure)
-	}
-	if lost == nil {
+	case lost == nil:
 		return r.Exit, nil
 	}
 	if cmd.ProcessState != nil {

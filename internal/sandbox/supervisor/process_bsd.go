@@ -9,13 +9,13 @@ import (
 )
 
 // self is this program as a supervisor, in a session with no terminal.
-func self(Spec) (*exec.Cmd, error) {
+func self(*Jail) (*exec.Cmd, error) {
 	path, err := os.Executable()
 	return &exec.Cmd{Path: path, Args: []string{processName}, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}, err
 }
 
 // confine says how to start the command. Seatbelt is part of the command itself.
-func confine(*Spec) (*syscall.SysProcAttr, error) { return &syscall.SysProcAttr{Setpgid: true}, nil }
+func confine(*Jail) (*syscall.SysProcAttr, error) { return &syscall.SysProcAttr{Setpgid: true}, nil }
 
 // signalAll signals the command's process group.
 func signalAll(command int, sig syscall.Signal) { _ = syscall.Kill(-command, sig) }

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"strconv"
@@ -11,15 +12,57 @@ import (
 )
 
 // self is this program as a supervisor, in a session with no terminal.
-func self(Spec) (*exec.Cmd, error) {
-	return &exec.Cmd{Path: "/proc/self/exe", Args: []string{processName}, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}, nil
+func self(jail *Jail) (*exec.Cmd, error) {
+	cmd := &exec.Cmd{Path: "/proc/self/exe", Args: []string{processName}, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
+	switch {
+	case jail == nil:
+	case jail.Namespaces:
+		unshare(cmd.SysProcAttr, jail.Network)
+	case jail.limitsPorts():
+		ports, err := portRuleset()
+		if err != nil {
+			return nil, SetupError(err.Error())
+		}
+		cmd.ExtraFiles = []*os.File{ports}
+	}
+	return cmd, nil
 }
 
 // confine restricts the calling thread, and says how to start the command from it.
-func confine(*Spec) (*syscall.SysProcAttr, error) {
+func confine(jail *Jail) (*syscall.SysProcAttr, error) {
 	// Orphans become our children, whatever session they are in. Without this only the process group is ended.
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}, nil
+	attr := &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	if jail == nil {
+		return attr, nil
+	}
+	steps := []func() error{dropPrivileges, jail.restrictFiles, jail.restrictPorts, jail.filterSockets}
+	if jail.Namespaces {
+		steps = []func() error{jail.mount, jail.raiseLoopback, dropPrivileges, jail.restrictFiles}
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return attr, nil
+}
+
+// dropPrivileges leaves root only its rights over other users' files, without
+// which it could not work in a checkout that one of them owns.
+func dropPrivileges() error {
+	header, sets := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
+	if err := unix.Capget(&header, &sets[0]); err != nil {
+		return os.NewSyscallError("capget", err)
+	}
+	keep := sets[0].Permitted & (1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER)
+	sets = [2]unix.CapUserData{{Effective: keep, Permitted: keep}}
+	return cmp.Or(
+		os.NewSyscallError("capset", unix.Capset(&header, &sets[0])),
+		os.NewSyscallError("prctl", unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)),
+		// Our other threads keep their privileges, so the command must not trace them.
+		os.NewSyscallError("prctl", unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)),
+	)
 }
 
 // signalAll signals every descendant of this process.

@@ -1,0 +1,138 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/helixcoder/helix/internal/sandbox/supervisor"
+)
+
+// confine adds the confinement to spec. Call release once the command has ended.
+func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec) (release func() error, err error) {
+	release = func() error { return nil }
+	if s.Level() == Off {
+		return release, nil
+	}
+	p, err := s.plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if s.support.Method == namespaces {
+		p.reveal(spec.Path)
+		spec.Jail = p.jail(s.support, s.config.AllowNet)
+		return release, nil
+	}
+
+	// With no mounts, the private temporary folder is a real one.
+	temp, err := os.MkdirTemp("", "helix-")
+	if err != nil {
+		return nil, err
+	}
+	p.rules[p.resolve(temp)] = supervisor.Write
+	spec.Env = append(spec.Env, "TMPDIR="+temp, "GOTMPDIR="+temp)
+	check := release
+	if s.support.Method == seatbelt {
+		spec.Path, spec.Argv = seatbeltProgram, seatbeltArgv(*spec, p.sorted(), s.config.AllowNet)
+	} else {
+		spec.Jail, check = p.jail(s.support, s.config.AllowNet), watchGit(s.config.Workspace)
+	}
+	return func() error {
+		removeAll(temp)
+		return check()
+	}, nil
+}
+
+// plan works out the rules for a command that starts now. It reads the
+// sandbox's environment, never the command's, which the model chooses.
+func (s *Sandbox) plan(ctx context.Context) (plan, error) {
+	c, p := s.config, newPlan()
+	env := environ(c.Env)
+	p.addSystem(s.support.Method, env.get("TMPDIR"), env.get("GOTMPDIR"), env.get("XDG_RUNTIME_DIR"))
+	var hidden []string
+	for _, path := range slices.Concat(credentials(env, c.AllowNet), c.Hide, []string{c.StateDir}) {
+		hidden = append(hidden, p.hide(path))
+	}
+	workspace := p.set(c.Workspace, supervisor.Write, supervisor.Read, supervisor.Write, supervisor.Hidden, supervisor.Scratch)
+	if workspace == "" {
+		return p, fmt.Errorf("the sandbox cannot have %q as its workspace: use a project's folder, or pass --sandbox off", c.Workspace)
+	}
+	for _, path := range c.Expose {
+		if _, ruled := p.rules[p.resolve(path)]; !ruled {
+			p.set(path, supervisor.Read, supervisor.Hidden, supervisor.Scratch)
+		}
+	}
+	p.addToolchains(env)
+	p.addRepository(workspace, c.WritableGit)
+	if c.AllowNet {
+		p.reveal("/etc/resolv.conf")
+	}
+	for _, path := range hidden {
+		p.pin(path)
+	}
+	for _, index := range s.indexes {
+		finds, err := index.refresh(ctx)
+		if err != nil {
+			return p, err
+		}
+		p.addFinds(finds)
+	}
+	return p, nil
+}
+
+func (p plan) addFinds(finds []find) {
+	for _, f := range finds {
+		switch {
+		case f.kind == denied:
+			p.pin(p.hide(f.path))
+		case f.kind == secret:
+			// A folder of that name is a Python environment.
+			if info, err := os.Stat(f.path); err != nil || !info.IsDir() {
+				p.hide(f.path)
+			}
+		case p.rules[p.resolve(f.path)] != supervisor.Write: // as WritableGit makes it
+			p.protect(f.path)
+		}
+	}
+}
+
+// addSystem keeps commands from the devices and, where it can, from the folders
+// in which other programs keep their temporary files and sockets.
+func (p plan) addSystem(m method, temporary ...string) {
+	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
+	switch m {
+	case namespaces:
+		for _, dir := range append([]string{"/dev", "/dev/shm", "/run", "/tmp", "/var/tmp"}, temporary...) {
+			p.set(dir, supervisor.Scratch, supervisor.Read, supervisor.Scratch)
+		}
+		for _, device := range devices {
+			p.reveal(device) // a read-only mount does not stop writes to a device
+		}
+		maps.Copy(p.links, map[string]string{
+			"/dev/fd": "/proc/self/fd", "/dev/stdin": "fd/0", "/dev/stdout": "fd/1", "/dev/stderr": "fd/2", "/dev/ptmx": "pts/ptmx",
+		})
+	case landlock:
+		p.hide("/dev")
+		for _, device := range append(devices, "/dev/shm") {
+			p.set(device, supervisor.Write, supervisor.Hidden)
+		}
+	}
+}
+
+// removeAll also removes what a command made read-only, as Go does with modules.
+func removeAll(dir string) {
+	if os.RemoveAll(dir) == nil {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir)
+}

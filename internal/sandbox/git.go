@@ -1,0 +1,98 @@
+package sandbox
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/helixcoder/helix/internal/sandbox/supervisor"
+	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/walk"
+)
+
+// gitControls are the entries of a git folder that can make git run a program.
+var gitControls = []string{"hooks", "config", "config.worktree", "commondir"}
+
+// gitFolders returns the top of the repository that holds the workspace, and
+// where its metadata is: a linked worktree shares most of it with the main one.
+func gitFolders(workspace string) (top string, folders []string) {
+	top, own := walk.Repository(workspace)
+	if top == "" {
+		return "", nil
+	}
+	folders = []string{own}
+	if common, err := text.ReadFile(filepath.Join(own, "commondir"), 4096); err == nil {
+		folders = []string{absolute(own, strings.TrimSpace(common)), own}
+	}
+	// A pointer to something that is no repository opens nothing.
+	return top, slices.DeleteFunc(folders, func(dir string) bool {
+		_, err := os.Stat(filepath.Join(dir, "HEAD"))
+		return err != nil
+	})
+}
+
+// addRepository keeps the workspace's repository in sight, and hides the .env
+// files of the folders above the workspace.
+func (p plan) addRepository(workspace string, writable bool) {
+	top, folders := gitFolders(workspace)
+	p.reveal(top)
+	for _, dir := range folders {
+		if !writable {
+			p.reveal(dir)
+			p.protect(dir)
+			continue
+		}
+		p.set(dir, supervisor.Write, supervisor.Read, supervisor.Write, supervisor.Scratch)
+		for _, name := range append(gitControls, "modules") {
+			p.protect(filepath.Join(dir, name))
+		}
+	}
+	for dir := workspace; dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		p.addFinds([]find{{filepath.Join(dir, ".env"), secret}, {filepath.Join(dir, ".env.local"), secret}})
+	}
+}
+
+// watchGit is for the method that cannot make .git read-only. The function that
+// it returns fails if a hook or the configuration has changed since.
+func watchGit(workspace string) func() error {
+	top, folders := gitFolders(workspace)
+	if top != workspace {
+		return func() error { return nil }
+	}
+	read := func() map[string]string {
+		paths := []string{filepath.Join(top, ".git")} // a file, in a linked worktree
+		for _, dir := range folders {
+			hooks, _ := os.ReadDir(filepath.Join(dir, "hooks"))
+			for _, hook := range hooks {
+				paths = append(paths, filepath.Join(dir, "hooks", hook.Name()))
+			}
+			for _, name := range gitControls {
+				paths = append(paths, filepath.Join(dir, name))
+			}
+		}
+		contents := map[string]string{}
+		for _, path := range paths {
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				content, _ := text.ReadFile(path, 1<<20)
+				contents[path] = fmt.Sprint(info.Mode(), info.Size(), content)
+			}
+		}
+		return contents
+	}
+	before := read()
+	return func() error {
+		after := read()
+		all := maps.Clone(before)
+		maps.Copy(all, after)
+		maps.DeleteFunc(all, func(path, _ string) bool { return before[path] == after[path] })
+		if len(all) == 0 {
+			return nil
+		}
+		return fmt.Errorf("%s changed while the command ran, which the partial sandbox cannot prevent: review it before you next run git",
+			text.List(slices.Sorted(maps.Keys(all)), 5))
+	}
+}

@@ -1,0 +1,143 @@
+package sandbox
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/helixcoder/helix/internal/disk"
+)
+
+const (
+	// maxFolders bounds the search of a workspace, which goes from the top down.
+	maxFolders = 100_000
+	// Before each command the nearFolders are checked for changes, and farFolders of the rest in turn.
+	nearFolders, farFolders = 1500, 500
+	// settle is how long after a change another may leave a folder's time as it was.
+	settle = 20 * time.Millisecond
+)
+
+// dependencies are folders of other people's code, too large to search.
+var dependencies = []string{"node_modules", "site-packages", "__pycache__"}
+
+// A find is a path in a workspace that commands must not have as it is.
+type find struct {
+	path string
+	kind findKind
+}
+
+type findKind int
+
+const (
+	ordinary findKind = iota
+	control           // .git or .helix: read-only
+	secret            // a .env file: hidden
+	denied            // matches one of the HideGlobs: hidden
+)
+
+// An index keeps the finds of one workspace. It reads a folder again only when
+// its time has changed, so that a large repository costs a command little.
+type index struct {
+	root  string
+	globs []string
+
+	mu      sync.Mutex
+	folders []folder
+	known   map[string]bool
+	turn    int
+}
+
+type folder struct {
+	path     string    // with slashes, relative to the root
+	modified time.Time // zero: to be read
+	finds    []find
+}
+
+func newIndex(c Config) *index {
+	x := &index{root: disk.Resolve(c.Workspace), folders: []folder{{path: "."}}, known: map[string]bool{}}
+	for _, glob := range c.HideGlobs {
+		x.globs = append(x.globs, strings.ToLower(glob))
+	}
+	return x
+}
+
+// refresh returns the finds, having caught up with the workspace.
+func (x *index) refresh(ctx context.Context) (finds []find, err error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.turn++
+	turns := (len(x.folders)-nearFolders)/farFolders + 1
+	for i := 0; i < len(x.folders); i++ { // reading a folder appends those that it holds
+		if i < nearFolders || x.folders[i].modified.IsZero() || (i+x.turn)%turns == 0 {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			x.update(i)
+		}
+		finds = append(finds, x.folders[i].finds...)
+	}
+	x.folders = slices.DeleteFunc(x.folders, func(f folder) bool { return f.path == "" })
+	return finds, nil
+}
+
+func (x *index) update(i int) {
+	f := x.folders[i]
+	dir := filepath.Join(x.root, f.path)
+	info, err := os.Lstat(dir)
+	if f.path != "." && (os.IsNotExist(err) || err == nil && !info.IsDir()) {
+		delete(x.known, f.path)
+		x.folders[i] = folder{}
+		return
+	}
+	if err != nil || info.ModTime().Equal(f.modified) {
+		return
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return // what was found before still holds
+	}
+	f = folder{path: f.path}
+	if time.Since(info.ModTime()).Abs() > settle {
+		f.modified = info.ModTime()
+	}
+	for _, entry := range entries {
+		kind := x.classify(f.path, entry.Name())
+		if kind != ordinary {
+			f.finds = append(f.finds, find{filepath.Join(dir, entry.Name()), kind})
+		}
+		if !entry.IsDir() || kind == control || kind == denied || slices.Contains(dependencies, entry.Name()) {
+			continue
+		}
+		if sub := path.Join(f.path, entry.Name()); !x.known[sub] && len(x.folders) < maxFolders {
+			x.known[sub] = true
+			x.folders = append(x.folders, folder{path: sub})
+		}
+	}
+	x.folders[i] = f
+}
+
+// classify ignores case, as the policy does for the file tools.
+func (x *index) classify(dir, name string) findKind {
+	name = strings.ToLower(name)
+	for _, glob := range x.globs {
+		if doublestar.MatchUnvalidated(glob, path.Join(strings.ToLower(dir), name)) {
+			return denied
+		}
+	}
+	switch {
+	case name == ".git" || name == ".helix":
+		return control
+	case slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(name)):
+		return ordinary
+	case name == ".env" || strings.HasPrefix(name, ".env."):
+		return secret
+	}
+	return ordinary
+}
