@@ -99,7 +99,16 @@ func (h *Helm) gate(ctx context.Context, e *entry, args json.RawMessage, decode 
 			return nil, err
 		}
 	}
-	result, err := e.op.handle(ctx, input)
+	var result any
+	run := func() (err error) {
+		result, err = e.op.handle(ctx, input)
+		return err
+	}
+	if h.config.Around == nil {
+		err = run()
+	} else {
+		err = h.config.Around(ctx, req, run)
+	}
 	if err != nil {
 		return nil, &Error{e.name, Failed, err}
 	}

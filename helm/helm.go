@@ -16,7 +16,7 @@
 //     rule for its skill, the operation's default, the global default.
 //  4. For [Ask], the callback decides. Then the floors run again, since things
 //     may have changed during the wait.
-//  5. The handler runs, unless the context has ended.
+//  5. The handler runs, inside [Config.Around], unless the context has ended.
 //
 // Ready-made skills are in the packages under helm/skills: fs, git, exec and http.
 package helm
@@ -70,6 +70,9 @@ type Config struct {
 	Ask func(context.Context, Request) (bool, error)
 	// Floor, if set, is applied to every call.
 	Floor Floor
+	// Around, if set, wraps the handler of every call that has passed the gate, to
+	// log it, lock or take a snapshot. It calls run once, or returns an error.
+	Around func(ctx context.Context, req Request, run func() error) error
 }
 
 // Helm is a registry of skills with a policy. It never changes, and is safe for

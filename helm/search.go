@@ -42,10 +42,23 @@ func (h *Helm) Search(query string) []Info {
 	hits := h.rank(query)
 	infos := make([]Info, len(hits))
 	for i, e := range hits {
-		infos[i] = Info{e.shape.spec(), e.permission}
-		infos[i].Name = e.name
+		infos[i] = e.info()
 	}
 	return infos
+}
+
+// Lookup returns the operation with the qualified name.
+func (h *Helm) Lookup(name string) (Info, bool) {
+	if i, found := h.find(name); found {
+		return h.entries[i].info(), true
+	}
+	return Info{}, false
+}
+
+func (e *entry) info() Info {
+	info := Info{e.shape.spec(), e.permission}
+	info.Name = e.name
+	return info
 }
 
 func (h *Helm) rank(query string) []*entry {

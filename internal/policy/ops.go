@@ -30,7 +30,7 @@ var builtins = []struct {
 	ops   []string
 }{
 	{helm.Read, []string{"fs.read", "fs.list", "fs.search", "fs.stat", "git.status", "git.diff", "git.show", "git.log", "git.branches"}},
-	{helm.Write, []string{"fs.write", "fs.edit", "fs.remove", "fs.mkdir", "fs.rename", "git.add", "git.commit", "git.branch", "git.checkout"}},
+	{helm.Write, []string{"fs.write", "fs.edit", "fs.patch", "fs.remove", "fs.mkdir", "fs.rename", "git.add", "git.commit", "git.branch", "git.checkout"}},
 	{helm.Exec, []string{"exec.run"}},
 	{helm.Network, []string{"http.fetch", "http.json"}},
 }

@@ -28,7 +28,8 @@ func (r *rule) names(op string, effects []helm.Effect) bool {
 	if r.name == "call_skill" {
 		return !slices.ContainsFunc(Tools, func(t Tool) bool { return t.Op == op || t.Name == op })
 	}
-	return r.name == op || r.name == string(ClassOf(effects))
+	// A patch is only several edits.
+	return r.name == op || r.name == string(ClassOf(effects)) || r.name == "fs.edit" && op == "fs.patch"
 }
 
 func (r *rule) allows(c call) bool {

@@ -40,6 +40,8 @@ type Config struct {
 	MaxBody int
 	// Timeout bounds a whole request. A caller can only shorten it. The default is 30 seconds.
 	Timeout time.Duration
+	// Redirect, if set, is given the URL of each redirect, and refuses it with an error.
+	Redirect func(url string) error
 	// Resolve, if set, replaces the system's lookup of a host name.
 	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
 	// Dial, if set, replaces the system's dialer. It is given an IP address that passed the check, and a port.
@@ -132,7 +134,7 @@ func (c Config) send(ctx context.Context, in Input, header http.Header) (out Res
 	for name, value := range in.Headers {
 		req.Header.Set(name, value)
 	}
-	client := http.Client{CheckRedirect: checkRedirect, Transport: &http.Transport{
+	client := http.Client{CheckRedirect: c.checkRedirect, Transport: &http.Transport{
 		DialContext: c.dial, ForceAttemptHTTP2: true, DisableKeepAlives: true, MaxResponseHeaderBytes: maxHeaders,
 	}}
 	resp, err := client.Do(req)
@@ -152,7 +154,7 @@ func (c Config) send(ctx context.Context, in Input, header http.Header) (out Res
 }
 
 // checkRedirect keeps the caller's headers, any of which may hold a key, from another origin.
-func checkRedirect(req *http.Request, via []*http.Request) error {
+func (c Config) checkRedirect(req *http.Request, via []*http.Request) error {
 	if len(via) > maxRedirects {
 		return fmt.Errorf("more than %d redirects", maxRedirects)
 	}
@@ -162,6 +164,9 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 				req.Header.Del(name)
 			}
 		}
+	}
+	if c.Redirect != nil {
+		return c.Redirect(req.URL.String())
 	}
 	return nil
 }

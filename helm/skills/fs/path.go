@@ -1,0 +1,149 @@
+package fs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"unicode"
+)
+
+const (
+	maxPath  = 4096 // bytes
+	maxLinks = 40   // in a chain
+)
+
+// ErrOutside is the refusal of a path that leads out of the root.
+var ErrOutside = errors.New("outside the workspace")
+
+// A place is a path inside the root: clean, relative, with slashes.
+type place struct {
+	given string
+	real  string // links resolved
+}
+
+// An intent is how an operation takes its path.
+type intent uint8
+
+const (
+	existing intent = 1 << iota // a look-alike name will do
+	itself                      // a link stands for itself, not for its target
+)
+
+// locate finds out where name leads. The root enforces the answer; this is for
+// rules and messages, which need the real target.
+func (t *tree) locate(name string, how intent) (place, error) {
+	if len(name) > maxPath || strings.ContainsRune(name, 0) {
+		return place{}, fmt.Errorf("a path has at most %d bytes, and no NUL", maxPath)
+	}
+	full := filepath.Clean(name)
+	if !filepath.IsAbs(full) {
+		full = filepath.Join(t.dir, full)
+	}
+	if given, inside := t.relative(full); inside && how&existing != 0 {
+		full = filepath.Join(t.dir, t.lookAlike(given))
+	}
+	var target string
+	if how&itself != 0 {
+		target = filepath.Join(followLinks(filepath.Dir(full), maxLinks), filepath.Base(full))
+	} else {
+		target = followLinks(full, maxLinks)
+	}
+	given, givenInside := t.relative(full)
+	resolved, inside := t.relative(target)
+	switch {
+	case !inside && givenInside:
+		return place{}, fmt.Errorf("%s leads through a link to %s, which is %w", name, target, ErrOutside)
+	case !inside:
+		return place{}, fmt.Errorf("%s is %w", name, ErrOutside)
+	case !givenInside: // the root itself is spelt through a link
+		given = resolved
+	}
+	return place{given, resolved}, nil
+}
+
+// enter is locate for an operation that is about to use the path.
+func (t *tree) enter(name string, how intent) (string, error) {
+	p, err := t.locate(name, how)
+	if err == nil && p.real != "." && (t.Withhold(p.given) || t.Withhold(p.real)) {
+		err = fmt.Errorf("%s is withheld", name)
+	}
+	return p.real, err
+}
+
+func (t *tree) relative(full string) (rel string, inside bool) {
+	rel, err := filepath.Rel(t.dir, full)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// followLinks resolves the links in an absolute path, those that dangle included.
+func followLinks(full string, links int) string {
+	if resolved, err := filepath.EvalSymlinks(full); err == nil {
+		return resolved
+	}
+	parent := filepath.Dir(full)
+	if parent == full {
+		return full
+	}
+	for full = filepath.Join(followLinks(parent, links/2), filepath.Base(full)); links > 0; links-- {
+		target, err := os.Readlink(full)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(full), target)
+		}
+		full = filepath.Join(followLinks(filepath.Dir(target), 0), filepath.Base(target))
+	}
+	return full
+}
+
+// lookAlike returns name or, if there is no such file, the only one that differs
+// from it in the kind of its spaces, quotes or dashes.
+func (t *tree) lookAlike(name string) string {
+	if _, err := t.root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+		return name
+	}
+	parent := t.lookAlike(path.Dir(name))
+	var fits []string
+	if info, err := t.root.Stat(parent); err == nil && info.IsDir() {
+		entries, _ := fs.ReadDir(t.root.FS(), parent)
+		for _, e := range entries {
+			if plain(e.Name()) == plain(path.Base(name)) {
+				fits = append(fits, e.Name())
+			}
+		}
+	}
+	if len(fits) != 1 {
+		return path.Join(parent, path.Base(name))
+	}
+	return path.Join(parent, fits[0])
+}
+
+func plain(name string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.Is(unicode.Dash, r):
+			return '-'
+		case strings.ContainsRune("‘’ʼ", r):
+			return '\''
+		case strings.ContainsRune("“”", r):
+			return '"'
+		}
+		return r
+	}, name)
+}
+
+// explain words an error of the system about name, without the name of the system call.
+func explain(name string, err error) error {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return fmt.Errorf("%s: %w", name, errno)
+	}
+	return err
+}

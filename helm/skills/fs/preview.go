@@ -1,0 +1,91 @@
+package fs
+
+import "github.com/helixcoder/helix/helm"
+
+// Paths returns the paths that a call of one of these operations names, for a
+// floor to judge: as given, and with their links resolved. All are clean and
+// relative, with slashes. Another skill's call has none.
+func (o *Ops) Paths(req helm.Request) (given, resolved []string, err error) {
+	add := func(name string, how intent) {
+		p, failure := o.tree.locate(name, how)
+		if failure != nil {
+			err = failure
+			return
+		}
+		given, resolved = append(given, p.given), append(resolved, p.real)
+	}
+	switch in := req.Input.(type) {
+	case ReadInput:
+		add(in.Path, existing)
+	case ListInput:
+		add(in.Path, existing)
+	case SearchInput:
+		add(in.Path, existing)
+	case WriteInput:
+		add(in.Path, 0)
+	case EditInput:
+		add(in.Path, existing)
+	case PatchInput:
+		add(in.Path, existing)
+	case RenameInput:
+		add(in.From, existing|itself)
+		add(in.To, itself)
+	case PathInput:
+		if req.Op == "fs.mkdir" {
+			add(in.Path, 0)
+		} else {
+			add(in.Path, existing|itself)
+		}
+	}
+	return given, resolved, err
+}
+
+// Change is what a call would do to a file's content.
+type Change struct {
+	Path string // links resolved
+	// Before and After are the file's text, not redacted. They are empty where
+	// there is no file, or it is binary.
+	Before, After string
+	// Version is that of the file now, or "" if there is none.
+	Version string
+	// Size is that of the file now, in bytes.
+	Size int64
+	// Removed says that the file would be deleted.
+	Removed bool
+}
+
+// Preview returns the change that a call would make now, for whoever is asked
+// about it, or the error that the call would end in. It is nil for a call that
+// changes no file's content.
+func (o *Ops) Preview(req helm.Request) (*Change, error) {
+	switch in := req.Input.(type) {
+	case drafter:
+		d, err := in.draft(o.tree)
+		if err != nil {
+			return nil, err
+		}
+		c := &Change{Path: d.Path, Before: d.before, After: d.after}
+		if d.old.info != nil {
+			c.Version, c.Size = version(d.old.data), d.old.info.Size()
+		}
+		return c, nil
+	case PathInput:
+		if req.Op == "fs.remove" {
+			return o.tree.previewRemoval(in.Path)
+		}
+	}
+	return nil, nil
+}
+
+func (t *tree) previewRemoval(name string) (*Change, error) {
+	e, err := t.removable(name)
+	if err != nil || e.Type != "file" {
+		return nil, err
+	}
+	c := &Change{Path: e.Path, Removed: true}
+	if f, err := t.load(e.Path); err == nil { // a file need not be readable to be deleted
+		doc, _ := decode(f.data)
+		c.Before, c.Version, c.Size = doc.text, version(f.data), f.info.Size()
+	}
+	return c, nil
+}

@@ -1,0 +1,183 @@
+package fs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/helixcoder/helix/internal/text"
+)
+
+// WriteInput is the input of fs.write. Missing folders are made.
+type WriteInput struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+// RenameInput is the input of fs.rename. Missing folders are made.
+type RenameInput struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Written is a file that was written.
+type Written struct {
+	Path    string `json:"path"` // links resolved
+	Version string `json:"version"`
+	// Replaced counts the pieces of text that edits replaced.
+	Replaced int `json:"replaced,omitempty"`
+	// Reindented says that some old text matched only apart from its indentation,
+	// and that the new text was indented like the file.
+	Reindented bool `json:"reindented,omitempty"`
+}
+
+// A draft is a file's new content, ready to store.
+type draft struct {
+	Written
+	old           file // zero for a new file
+	before, after string
+	data          []byte
+}
+
+// A drafter is the input of an operation that gives a file new content.
+type drafter interface{ draft(*tree) (draft, error) }
+
+func save[In drafter](t *tree, in In) (Written, error) {
+	d, err := in.draft(t)
+	if err != nil {
+		return Written{}, err
+	}
+	return d.Written, t.store(d.Path, d.data, d.old.info)
+}
+
+func (in WriteInput) draft(t *tree) (draft, error) {
+	if in.Path == "" || strings.HasSuffix(in.Path, "/") {
+		return draft{}, errors.New("path must name a file")
+	}
+	return t.revise(in.Path, 0, func(d *draft, doc document) error {
+		if d.after = in.Content; doc.bom {
+			d.after = strings.TrimPrefix(d.after, bom)
+		}
+		if doc.stored != doc.text {
+			d.after = toLF(d.after)
+		}
+		return nil
+	})
+}
+
+// revise drafts what change makes of a file's text. With the intent existing,
+// there must be such a text.
+func (t *tree) revise(given string, how intent, change func(*draft, document) error) (d draft, err error) {
+	if d.Path, err = t.enter(given, how); err != nil {
+		return d, err
+	}
+	switch d.old, err = t.load(d.Path); {
+	case err == nil:
+		err = d.old.replaceable(d.Path)
+	case errors.Is(err, fs.ErrNotExist) && how != existing:
+		err = nil
+	}
+	if err != nil {
+		return d, err
+	}
+	doc, isText := decode(d.old.data)
+	if !isText && how == existing {
+		return d, fmt.Errorf("%s is binary, and cannot be edited as text", d.Path)
+	}
+	d.before = doc.text
+	if err = change(&d, doc); err == nil {
+		d.data, err = doc.encode(d.after)
+	}
+	if err == nil && len(d.data) > maxFile {
+		err = errTooLarge()
+	}
+	if err != nil {
+		return d, fmt.Errorf("%s: %w", d.Path, err)
+	}
+	d.Version = version(d.data)
+	return d, nil
+}
+
+func errTooLarge() error {
+	return fmt.Errorf("the new content is over the limit of %s", text.Size(maxFile))
+}
+
+// removable finds the entry that fs.remove would take.
+func (t *tree) removable(given string) (Entry, error) {
+	name, err := t.enter(given, existing|itself)
+	if err != nil {
+		return Entry{}, err
+	}
+	info, err := t.root.Lstat(name)
+	if err != nil {
+		return Entry{}, explain(name, err)
+	}
+	if name == "." {
+		return Entry{}, errors.New("the workspace itself cannot be deleted")
+	}
+	if info.IsDir() {
+		if entries, _ := fs.ReadDir(t.root.FS(), name); len(entries) > 0 {
+			return Entry{}, fmt.Errorf("%s is a folder that is not empty: delete its files one by one first", name)
+		}
+	}
+	return newEntry(name, info.Mode()), nil
+}
+
+func (t *tree) remove(in PathInput) (Entry, error) {
+	e, err := t.removable(in.Path)
+	if err != nil {
+		return e, err
+	}
+	return e, explain(e.Path, t.root.Remove(e.Path))
+}
+
+func (t *tree) mkdir(in PathInput) (Entry, error) {
+	name, err := t.enter(in.Path, 0)
+	if err != nil {
+		return Entry{}, err
+	}
+	return newEntry(name, fs.ModeDir), explain(name, t.root.MkdirAll(name, 0o777))
+}
+
+func (t *tree) rename(in RenameInput) (Entry, error) {
+	from, err := t.enter(in.From, existing|itself)
+	if err != nil {
+		return Entry{}, err
+	}
+	to, err := t.enter(in.To, itself)
+	if err != nil {
+		return Entry{}, err
+	}
+	info, err := t.root.Lstat(from)
+	if err != nil {
+		return Entry{}, explain(from, err)
+	}
+	if _, err := t.root.Lstat(to); err == nil {
+		return Entry{}, fmt.Errorf("%s exists already: delete it first, or choose another path", to)
+	}
+	if from == "." || strings.HasPrefix(to, from+"/") {
+		return Entry{}, fmt.Errorf("%s cannot be moved into itself", from)
+	}
+	if err := t.mayMove(from, to, info); err != nil {
+		return Entry{}, err
+	}
+	if err := t.root.MkdirAll(path.Dir(to), 0o777); err != nil {
+		return Entry{}, explain(path.Dir(to), err)
+	}
+	return newEntry(to, info.Mode()), explain(from, t.root.Rename(from, to))
+}
+
+// mayMove refuses a folder whose move would carry something into or out of what is withheld.
+func (t *tree) mayMove(from, to string, info fs.FileInfo) error {
+	if !info.IsDir() {
+		return nil
+	}
+	return fs.WalkDir(t.root.FS(), from, func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && (t.Withhold(name) || t.Withhold(to+name[len(from):])) {
+			return fmt.Errorf("moving %s would move something that is withheld", from)
+		}
+		return explain(name, err)
+	})
+}

@@ -1,0 +1,63 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/helixcoder/helix/helm/skills/exec"
+	"github.com/helixcoder/helix/internal/text"
+)
+
+const (
+	maxStream = 12 << 10 // bytes shown of each of a command's streams
+	// maxCaptured is far more, so that a secret is redacted whole before the text is cut.
+	maxCaptured = 256 << 10
+)
+
+func (b *Box) runCommand(ctx context.Context, c exec.Command) (exec.Result, error) {
+	c.MaxOutput = maxCaptured
+	return b.config.Run(ctx, c)
+}
+
+func (b *Box) showRun(r exec.Result) (output string, failed bool) {
+	var parts []string
+	cut := r.Truncated
+	for _, stream := range []string{r.Stdout, r.Stderr} {
+		if stream = strings.TrimRight(b.memory.mask(readable(stream)), "\n"); stream != "" {
+			parts, cut = append(parts, text.Clip(stream, maxStream)), cut || len(stream) > maxStream
+		}
+	}
+	if cut {
+		parts = append(parts, "[the output was cut: ask for less, or send it to a file with sh -c and search that]")
+	}
+	switch {
+	case r.TimedOut:
+		parts = append(parts, "[timed out and stopped: raise timeout_s if it only needs longer; a server or watcher never ends]")
+	case r.ExitCode != 0:
+		parts = append(parts, fmt.Sprintf("[exit code %d]", r.ExitCode))
+	}
+	if failed = r.TimedOut || r.ExitCode != 0; failed && b.config.Explain != nil {
+		parts = append(parts, b.config.Explain(r.Stdout+"\n"+r.Stderr))
+	}
+	return cmp.Or(strings.TrimRight(strings.Join(parts, "\n"), "\n"), "[exit code 0, no output]"), failed
+}
+
+// readable is output as a terminal would have left it: without colours, and with
+// only the last state of a progress bar.
+func readable(output string) string {
+	// A few NULs may separate records, as in git's -z; binary data has other control bytes too.
+	if strings.ContainsRune(output, 0) {
+		if strings.ContainsAny(output, "\x01\x02\x03\x04\x05\x06\uFFFD") || strings.Contains(output, "\x00\x00\x00") {
+			return "[binary data, not shown]"
+		}
+		output = strings.ReplaceAll(output, "\x00", "\n")
+	}
+	lines := strings.Split(output, "\n")
+	for i, line := range lines {
+		line = strings.TrimRight(line, "\r")
+		lines[i] = line[strings.LastIndexByte(line, '\r')+1:]
+	}
+	return text.Clean(strings.Join(lines, "\n"))
+}
