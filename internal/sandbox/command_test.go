@@ -64,7 +64,7 @@ func TestCannotStart(t *testing.T) {
 
 func TestTimeoutKeepsCappedOutput(t *testing.T) {
 	each(t, allMethods, func(t *testing.T, s *site) {
-		result, err := s.Run(t.Context(), Command{Argv: []string{"sh", "-c", "echo first; trap '' TERM; yes | head -c 9000000; sleep 600"}, Timeout: 2 * time.Second})
+		result, err := s.Run(t.Context(), Command{Argv: []string{"sh", "-c", "echo first; trap '' TERM; yes | head -c 900000; sleep 600"}, Timeout: time.Second})
 		if err != nil || !result.TimedOut || result.ExitCode != timeoutCode {
 			t.Fatalf("got exit %d, %v", result.ExitCode, err)
 		}

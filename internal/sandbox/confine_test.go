@@ -83,10 +83,10 @@ func TestSecretsInsideAreHidden(t *testing.T) {
 		s.allows("grep secret .env.example", "grep secret py/.env/bin/python", "grep secret config/dev.json && echo x >config/dev.json")
 
 		s.write("my repo/later/on/.env")
-		s.allows("mv app app2 && chmod 0 app2")
-		s.refuses("grep secret later/on/.env", "chmod 700 app2; grep secret app2/.env")
-		s.allows("chmod 0 app2")
-		s.refuses("chmod 700 app2; grep secret app2/.env")
+		s.refuses("grep secret later/on/.env")
+		s.allows("mv app app2 && chmod 0 app2 later/on")
+		s.refuses("chmod 700 app2 later/on; grep -s secret app2/.env later/on/.env | grep secret")
+		_, _ = os.Chmod(s.dir+"/app2", 0o700), os.Chmod(s.dir+"/later/on", 0o700)
 	})
 }
 

@@ -36,7 +36,7 @@ var knownSigns = sync.OnceValue(func() signs {
 			`err_pnpm_\w*fetch`, `corepack`, `no matching distribution found`, `failed to (fetch|download):? .?(http|\S+==)`,
 			`^error: failed to (get .* as a dependency|download|load source for dependency)`, `could not transfer artifact`),
 		denied: anyOf(`read-only file system`, `erofs`, `device or resource busy`),
-		path:   anyOf(`/[^\s"'` + "`" + `:,;()]+`),
+		path:   anyOf(`[^\s"'\x60:,;()]*/[^\s"'\x60:,;()]+`),
 		dotenv: anyOf(`(^|[\s"'/])\.env\b`),
 	}
 })
@@ -85,14 +85,17 @@ func (s *Sandbox) explainFiles(p plan, output string) string {
 		}
 		if forbidden || has("no such file", "enoent", "not found", "cannot open", "can't open") {
 			for _, path := range sign.path.FindAllString(line, 8) {
-				path = filepath.Clean(path)
+				// A line that starts with a path names the program that complains.
+				if path = filepath.Clean(path); !filepath.IsAbs(path) || strings.HasPrefix(line, path) {
+					continue
+				}
 				_, err := os.Lstat(path)
 				_, ruled := p.rules[path]
 				access := p.access(p.resolve(path))
 				if err == nil && (access == supervisor.Hidden || access == supervisor.Scratch && !ruled) {
 					return "The sandbox hides " + text.Line(path, 200)
 				}
-				denied = denied || forbidden && access == supervisor.Read && !strings.HasPrefix(line, path)
+				denied = denied || forbidden && access == supervisor.Read
 			}
 		}
 		if denied {

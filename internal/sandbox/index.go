@@ -19,7 +19,7 @@ const (
 	// maxFolders bounds the search of a workspace, which goes from the top down.
 	maxFolders = 100_000
 	// Before each command the nearFolders are checked for changes, and farFolders of the rest in turn.
-	nearFolders, farFolders = 1500, 500
+	nearFolders, farFolders = 750, 250
 	// settle is how long after a change another may leave a folder's time as it was.
 	settle = 20 * time.Millisecond
 )
@@ -101,7 +101,9 @@ func (x *index) update(i int) {
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return // what was found before still holds
+		// What cannot be searched is hidden whole, or a command could open it up again.
+		x.folders[i] = folder{path: f.path, finds: []find{{dir, denied}}}
+		return
 	}
 	f = folder{path: f.path}
 	if time.Since(info.ModTime()).Abs() > settle {

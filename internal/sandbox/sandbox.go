@@ -101,7 +101,7 @@ func (s *Sandbox) gaps() []string {
 		gaps = append(gaps, "use TCP freely")
 	default:
 		low, high := supervisor.EphemeralPorts()
-		gaps = append(gaps, fmt.Sprintf("accept TCP connections, and connect to ports %d to %d of any host", low, high))
+		gaps = append(gaps, fmt.Sprintf("accept TCP connections, and connect to any host on ports between %d and %d", low, high))
 	}
 	return gaps
 }

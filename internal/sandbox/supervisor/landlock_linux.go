@@ -96,7 +96,8 @@ var portRuleset = sync.OnceValues(func() (*os.File, error) {
 	}
 	rules.grant("/", unix.LANDLOCK_ACCESS_FS_REFER)
 	low, high := EphemeralPorts()
-	for port := low; port <= high; port++ {
+	// Linux gives servers every second one, and each port costs each command time.
+	for port := low + 1; port <= high; port += 2 {
 		rule := [2]uint64{unix.LANDLOCK_ACCESS_NET_CONNECT_TCP, uint64(port)}
 		rules.add(ruleNetPort, unsafe.Pointer(&rule))
 	}

@@ -61,7 +61,7 @@ func (j *Jail) mount() error {
 		case cloned:
 			err = attach(tree, rule.Path)
 		case rule.Access == Scratch:
-			err = mountNew("tmpfs", rule.Path, unix.MS_NODEV, "mode=1777")
+			err = mountNew("tmpfs", rule.Path, unix.MS_NODEV, "mode=755")
 		case rule.Access == Hidden:
 			if err = hide(rule.Path); err == nil {
 				covers = append(covers, rule.Path)
