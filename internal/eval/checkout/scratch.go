@@ -1,0 +1,65 @@
+package checkout
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/helixcoder/helix/internal/disk"
+)
+
+const (
+	scratchPattern = "helix-eval-*"
+	// The mark is made once the lock is held, so a folder with the mark and no
+	// holder was left by a process that was killed.
+	lockFile, markFile = "lock", "in-use"
+)
+
+// scratch is the temporary folder that holds one process's copies.
+type scratch struct {
+	dir  string
+	lock *flock.Flock
+}
+
+func newScratch() (*scratch, error) {
+	sweep()
+	dir, err := os.MkdirTemp("", scratchPattern)
+	if err != nil {
+		return nil, err
+	}
+	s := &scratch{disk.Resolve(dir), flock.New(filepath.Join(dir, lockFile))}
+	if err := errors.Join(s.lock.Lock(), os.WriteFile(filepath.Join(dir, markFile), nil, 0o600)); err != nil {
+		return nil, errors.Join(err, s.close())
+	}
+	return s, nil
+}
+
+func (s *scratch) close() error { return errors.Join(s.lock.Close(), removeAll(s.dir)) }
+
+// sweep removes the copies that killed evals left behind.
+func sweep() {
+	marks, _ := filepath.Glob(filepath.Join(os.TempDir(), scratchPattern, markFile))
+	for _, mark := range marks {
+		left := scratch{filepath.Dir(mark), flock.New(filepath.Join(filepath.Dir(mark), lockFile), flock.SetFlag(os.O_RDONLY))}
+		if free, _ := left.lock.TryLock(); free {
+			_ = left.close() // the next eval tries again
+		}
+	}
+}
+
+// removeAll also removes what a command made read-only, as Go does with modules.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

@@ -1,0 +1,192 @@
+// Package checkout gives each attempt a tree to start from: a private copy of
+// the workspace, or the workspace itself, put back as it was.
+package checkout
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/git"
+	"github.com/helixcoder/helix/internal/walk"
+)
+
+// Source is the workspace that copies are made from. It is safe for concurrent use.
+type Source struct {
+	dir     string
+	own     []string
+	scratch *scratch
+
+	// These are empty outside a repository.
+	top, gitDir, commonDir string
+
+	mu        sync.Mutex
+	templates map[string]*template
+}
+
+// Open prepares to copy dir, whose path is absolute and has its links resolved.
+// own lists the eval's own files and folders, which no attempt may see.
+func Open(ctx context.Context, dir string, own []string) (*Source, error) {
+	scratch, err := newScratch()
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a folder for private copies: %w", err)
+	}
+	s := &Source{dir: dir, scratch: scratch, own: []string{scratch.dir}, templates: map[string]*template{}}
+	for _, file := range own {
+		s.own = append(s.own, disk.Resolve(file))
+	}
+	if s.top, s.gitDir = walk.Repository(dir); s.top != "" {
+		s.commonDir = s.gitDir
+		if common, err := s.git().Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir"); err == nil {
+			s.commonDir = common
+		}
+	}
+	return s, nil
+}
+
+// Close removes every copy.
+func (s *Source) Close() error { return s.scratch.close() }
+
+// Dir is the workspace.
+func (s *Source) Dir() string { return s.dir }
+
+// Own lists what an attempt must not read even in the workspace itself.
+func (s *Source) Own() []string { return slices.Clone(s.own) }
+
+// Origins lists where an attempt in a copy could look up later work.
+func (s *Source) Origins() []string {
+	if s.top == "" {
+		return []string{s.dir}
+	}
+	origins := []string{s.dir, s.commonDir}
+	if filepath.Base(s.commonDir) == ".git" && filepath.Dir(s.commonDir) != s.top {
+		origins = append(origins, filepath.Dir(s.commonDir)) // the main tree of a linked one
+	}
+	return origins
+}
+
+// OwnPatterns returns those of [Source.Own] that lie in the workspace, as globs
+// that match each from the workspace's top.
+func (s *Source) OwnPatterns() (patterns []string) {
+	for _, name := range s.ownIn(s.dir) {
+		patterns = append(patterns, literal(name))
+	}
+	return patterns
+}
+
+func (s *Source) ownIn(dir string) (names []string) {
+	for _, file := range s.own {
+		if name, err := filepath.Rel(dir, file); err == nil && name != "." && filepath.IsLocal(name) {
+			names = append(names, filepath.ToSlash(name))
+		}
+	}
+	return names
+}
+
+// literal escapes a path for use as a glob.
+func literal(name string) string {
+	var glob strings.Builder
+	for _, r := range name {
+		if strings.ContainsRune(`\*?[]{}`, r) {
+			glob.WriteByte('\\')
+		}
+		glob.WriteRune(r)
+	}
+	return glob.String()
+}
+
+func (s *Source) git() git.Repo { return git.Repo{Dir: s.dir} }
+
+// Commit returns the hash of the commit that name stands for.
+func (s *Source) Commit(ctx context.Context, name string) (string, error) {
+	if s.top == "" {
+		return "", fmt.Errorf("%s is not in a git repository", s.dir)
+	}
+	hash, err := s.git().Run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return hash, ctx.Err()
+	case name == "HEAD":
+		return "", fmt.Errorf("%s has no commit that git can read: commit the project first", s.dir)
+	case s.Shallow():
+		return "", fmt.Errorf("%s is a shallow clone without the commit %s: run git fetch --unshallow", s.dir, name)
+	}
+	return "", fmt.Errorf("%s has no commit %s: fetch it, or give the --workspace that the suite is for", s.dir, name)
+}
+
+// Shallow reports whether the repository's history is cut short.
+func (s *Source) Shallow() bool {
+	return s.top != "" && exists(filepath.Join(s.commonDir, "shallow"))
+}
+
+// Fingerprint identifies what a copy of the workspace would now hold.
+func (s *Source) Fingerprint(ctx context.Context) (string, error) {
+	names, err := s.list(ctx, s.dir)
+	hash := sha256.New()
+	for _, name := range names {
+		file := filepath.Join(s.dir, name)
+		target, _ := os.Readlink(file)
+		size := int64(0)
+		if target == "" {
+			if content, err := os.Open(file); err == nil { // a copy leaves out what cannot be read
+				size, _ = io.Copy(hash, content)
+				content.Close()
+			}
+		}
+		fmt.Fprintln(hash, name, target, size)
+	}
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// list returns the files below dir that belong in a copy, in order.
+func (s *Source) list(ctx context.Context, dir string) (names []string, err error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	own := s.ownIn(dir)
+	var mu sync.Mutex
+	err = walk.Walk(ctx, root, ".", func(e walk.Entry) error {
+		switch base := path.Base(e.Path); {
+		case e.Type.IsDir():
+			if slices.Contains(own, e.Path) || exists(filepath.Join(dir, e.Path, "pyvenv.cfg")) {
+				return fs.SkipDir
+			}
+		// The copy's commit would put secrets where a sandbox cannot hide them.
+		case e.Ignored, base == ".env", base == ".env.local", slices.Contains(own, e.Path):
+		case e.Type.IsRegular(), e.Type == fs.ModeSymlink:
+			mu.Lock()
+			defer mu.Unlock()
+			names = append(names, e.Path)
+		}
+		return nil
+	})
+	if s.top != "" {
+		// Without git there is no telling which ignored files are tracked all the same.
+		tracked, _ := git.Repo{Dir: dir}.Run(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+		names = append(names, split(tracked)...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), errors.Join(err, ctx.Err())
+}
+
+// split returns the entries of git's -z output.
+func split(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}
+
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil
+}

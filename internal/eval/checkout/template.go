@@ -1,0 +1,188 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/helixcoder/helix/internal/git"
+)
+
+// Spec says what a copy holds.
+type Spec struct {
+	// Base is a commit. Without one, the copy is of the workspace as it is.
+	Base string
+	// Dir is the one folder to copy, and Exclude what to leave out of it.
+	Dir     string
+	Exclude []string
+}
+
+// template is a finished repository that no attempt touches. Copying it needs
+// no git process, and it keeps the originals that a grader puts back.
+type template struct {
+	build func() (dir string, err error)
+	users int
+}
+
+// acquire returns the template of spec. Attempts come task by task, so a
+// template is kept only until another is wanted.
+func (s *Source) acquire(ctx context.Context, spec Spec) (dir string, release func(), err error) {
+	key := fmt.Sprintf("%q", spec)
+	var idle []*template
+	s.mu.Lock()
+	t := s.templates[key]
+	if t == nil {
+		for other, old := range s.templates {
+			if old.users == 0 {
+				idle = append(idle, old)
+				delete(s.templates, other)
+			}
+		}
+		// Others may come to wait for it, so one attempt's end must not stop it.
+		t = &template{build: sync.OnceValues(func() (string, error) { return s.build(context.WithoutCancel(ctx), spec) })}
+		s.templates[key] = t
+	}
+	t.users++
+	s.mu.Unlock()
+	for _, old := range idle {
+		dir, _ := old.build()
+		_ = removeAll(dir) // Close tries again
+	}
+	release = func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		t.users--
+	}
+	if dir, err = t.build(); err != nil {
+		release()
+	}
+	return dir, release, err
+}
+
+func (s *Source) build(ctx context.Context, spec Spec) (dir string, err error) {
+	if dir, err = os.MkdirTemp(s.scratch.dir, "template-"); err != nil {
+		return "", err
+	}
+	from := filepath.Join(s.dir, spec.Dir)
+	if spec.Base == "" {
+		err = s.copyFiles(ctx, from, dir)
+	} else {
+		err = s.checkOut(ctx, spec.Base, from, dir)
+	}
+	if err == nil {
+		err = inRoot(dir, func(root *os.Root) (err error) {
+			for _, name := range slices.Concat(spec.Exclude, s.ownIn(from)) {
+				err = errors.Join(err, root.RemoveAll(name))
+			}
+			return err
+		})
+	}
+	if err == nil {
+		err = commit(ctx, dir)
+	}
+	return dir, err
+}
+
+func (s *Source) copyFiles(ctx context.Context, from, to string) error {
+	names, err := s.list(ctx, from)
+	if err != nil {
+		return err
+	}
+	return inRoot(to, func(root *os.Root) error {
+		for _, name := range names {
+			if err := copyFile(from, root, name); err != nil && !errors.Is(err, fs.ErrPermission) {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// checkOut uses an index of its own, so the user's checkout stays as it is.
+func (s *Source) checkOut(ctx context.Context, base, from, to string) error {
+	hash, err := s.Commit(ctx, base)
+	if err != nil {
+		return err
+	}
+	folder, err := filepath.Rel(s.top, from)
+	if err != nil {
+		return err
+	}
+	tree := strings.TrimSuffix(hash+":"+filepath.ToSlash(folder), ":.")
+	index := to + ".index"
+	defer os.Remove(index)
+	repo := git.Repo{Dir: to, Env: []string{"GIT_DIR=" + s.gitDir, "GIT_WORK_TREE=" + to, "GIT_INDEX_FILE=" + index}}
+	_, err = repo.Run(ctx, "read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules", tree)
+	return err
+}
+
+// commit makes dir a repository of one commit, with no reflog. Its objects go
+// into one pack, which is quicker to copy than a file for each.
+func commit(ctx context.Context, dir string) error {
+	if _, err := exec.LookPath("git"); err != nil {
+		return nil // where there is no git, nothing misses the repository
+	}
+	repo := plainGit(dir, "GIT_CONFIG_COUNT=3",
+		"GIT_CONFIG_KEY_0=core.bigFileThreshold", "GIT_CONFIG_VALUE_0=0",
+		"GIT_CONFIG_KEY_1=core.compression", "GIT_CONFIG_VALUE_1=1",
+		"GIT_CONFIG_KEY_2=core.logAllRefUpdates", "GIT_CONFIG_VALUE_2=false")
+	for _, args := range [][]string{
+		{"init", "--quiet", "--template=", "--initial-branch=main"},
+		{"add", "--all", "--force"},
+		{"commit", "--quiet", "--allow-empty", "--message=Start"},
+	} {
+		if _, err := repo.Run(ctx, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// plainGit is git without the user's settings, so that copies are alike everywhere.
+func plainGit(dir string, env ...string) git.Repo {
+	return git.Repo{Dir: dir, Env: append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")}
+}
+
+// copyFile copies the file or link called name, if dir has one.
+func copyFile(dir string, to *os.Root, name string) error {
+	from := filepath.Join(dir, name)
+	info, err := os.Lstat(from)
+	if err != nil || !info.Mode().IsRegular() && info.Mode().Type() != fs.ModeSymlink {
+		return nil
+	}
+	if err := to.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	if target, err := os.Readlink(from); err == nil {
+		return to.Symlink(target, name)
+	}
+	in, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, out.Close())
+}
+
+func inRoot(dir string, do func(*os.Root) error) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return do(root)
+}
