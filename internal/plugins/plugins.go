@@ -54,27 +54,28 @@ func Start(c Config) *Set {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Set{config: c, stop: stop, waitEnd: time.Now().Add(startWait), noticed: map[string]bool{}}
 	s.folders = sync.OnceValue(s.findFolders)
-	builtIn := []string{"fs", "git", "exec", "http", folderSkill}
-	taken := map[string]bool{}
-	for _, name := range slices.Sorted(maps.Keys(c.Servers)) {
-		server := c.Servers[name]
-		if slices.Contains(builtIn, name) {
-			name = "mcp_" + name
-		}
-		conn := &connection{name: claimName(name, taken), ready: make(chan struct{}), notice: s.notice}
+	names := Names(c.Servers)
+	for i, key := range slices.Sorted(maps.Keys(c.Servers)) {
+		server := c.Servers[key]
+		conn := &connection{name: names[i], ready: make(chan struct{}), notice: s.notice}
 		s.servers = append(s.servers, conn)
 		s.running.Go(func() { conn.serve(ctx, server, c) })
 	}
 	return s
 }
 
-// Names returns the names of the skills that Skills may return, without waiting.
-func (s *Set) Names() []string {
-	names := []string{folderSkill}
-	for _, conn := range s.servers {
-		names = append(names, conn.name)
+// Names returns the names that the skills of a Set with these servers will have:
+// those of the servers, in the order of their keys, then that of the folders.
+func Names(servers map[string]Server) []string {
+	builtIn, taken := []string{"fs", "git", "exec", "http", folderSkill}, map[string]bool{}
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		if slices.Contains(builtIn, name) {
+			name = "mcp_" + name
+		}
+		names = append(names, claimName(name, taken))
 	}
-	return names
+	return append(names, folderSkill)
 }
 
 // Skills returns the skills that are ready, each fit for [helm.Helm.Use]. A server
