@@ -169,3 +169,9 @@ func (s Settings) Choice() protocol.Options {
 func (s *Settings) warn(format string, args ...any) {
 	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
 }
+
+// WithModelOf returns s with the provider, model and host of other.
+func (s Settings) WithModelOf(other Settings) Settings {
+	s.Provider, s.Model, s.BaseURL, s.hostOrigin = other.Provider, other.Model, other.BaseURL, other.hostOrigin
+	return s
+}

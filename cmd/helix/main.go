@@ -1,0 +1,6 @@
+// Helix is a coding agent that can be trusted unattended.
+package main
+
+import "github.com/helixcoder/helix/internal/cli"
+
+func main() { cli.Exit(cli.Main) }

@@ -1,0 +1,60 @@
+package agent
+
+import (
+	"crypto/sha256"
+	"strings"
+	"unicode"
+
+	"github.com/helixcoder/helix/protocol"
+)
+
+// How often one call may come round again with nothing new in between.
+const (
+	warnRepeats = 2
+	maxRepeats  = 5
+)
+
+// circles notices a model that learns nothing new: all its calls are old ones,
+// with their old results. Any new call or result, such as a real edit, starts
+// the count afresh. So a cycle of any length is caught, while reading files
+// again, or rerunning the tests after each edit, is not.
+type circles struct {
+	seen    map[[sha256.Size]byte]bool
+	repeats map[[sha256.Size]byte]int
+}
+
+// observe takes a turn, and returns the most often that one of its calls has
+// been repeated since the last new one.
+func (c *circles) observe(steps []step) int {
+	if c.seen == nil {
+		c.seen, c.repeats = map[[sha256.Size]byte]bool{}, map[[sha256.Size]byte]int{}
+	}
+	turn, news := map[[sha256.Size]byte]bool{}, false
+	for _, s := range steps {
+		output := s.Output
+		if s.class == protocol.ClassExec {
+			output = strings.Map(withoutDigits, output)
+		}
+		key := sha256.Sum256([]byte(s.Name + "\x00" + string(s.Args) + "\x00" + output))
+		news = news || !c.seen[key]
+		c.seen[key], turn[key] = true, true
+	}
+	if news {
+		clear(c.repeats)
+		return 0
+	}
+	most := 0
+	for key := range turn {
+		c.repeats[key]++
+		most = max(most, c.repeats[key])
+	}
+	return most
+}
+
+// withoutDigits keeps timings from making every run of a command look new.
+func withoutDigits(r rune) rune {
+	if unicode.IsDigit(r) {
+		return -1
+	}
+	return r
+}

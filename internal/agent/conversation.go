@@ -1,0 +1,121 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/helixcoder/helix/internal/journal"
+	"github.com/helixcoder/helix/internal/model"
+)
+
+// bytesPerToken is a rough guess, used only where the provider has not counted.
+const bytesPerToken = 4
+
+const interruptedResult = "Interrupted: this call may or may not have taken effect. Check before you repeat it."
+
+// Conversation is what the model has been told and has said. It only grows,
+// except in a compaction, and it is always one that every provider accepts.
+type Conversation struct {
+	store    func(journal.Record)
+	messages []model.Message
+
+	// The provider counted tokens when the messages had countedBytes.
+	tokens       int64
+	countedBytes int
+	// window is what an overflow showed the model's window to be.
+	window int64
+
+	mu   sync.Mutex // gates of parallel calls may pin at once
+	pins []string
+}
+
+// NewConversation goes on from stored content, which may be empty or damaged,
+// and passes each further change to store.
+func NewConversation(stored journal.Content, store func(journal.Record)) *Conversation {
+	c := &Conversation{store: store, pins: stored.Pins}
+	for _, m := range stored.Messages {
+		c.add(m)
+	}
+	return c
+}
+
+// Add appends a message.
+func (c *Conversation) Add(m model.Message) {
+	c.store(journal.Record{Message: &m})
+	c.add(m)
+}
+
+// add keeps the two rules of every provider: roles take turns, starting with
+// the user, and each call is answered in the very next message. A kill or a
+// damaged file can break either.
+func (c *Conversation) add(m model.Message) {
+	last := &model.Message{Role: model.Assistant}
+	if len(c.messages) > 0 {
+		last = &c.messages[len(c.messages)-1]
+	}
+	switch {
+	case m.Role == model.Assistant:
+		if last.Role == model.Assistant {
+			c.add(model.Message{Role: model.User, Text: "Go on."})
+		}
+		c.messages = append(c.messages, m)
+	case last.Role == model.User:
+		last.Text = strings.TrimSpace(last.Text + "\n\n" + m.Text)
+	default:
+		answer := model.Message{Role: model.User, Text: m.Text}
+		for _, call := range last.Calls {
+			result := model.Result{ID: call.ID, Name: call.Name, Output: interruptedResult, Failed: true}
+			if i := slices.IndexFunc(m.Results, func(r model.Result) bool { return r.ID == call.ID }); i >= 0 {
+				result = m.Results[i]
+			}
+			answer.Results = append(answer.Results, result)
+		}
+		if answer.Text != "" || len(answer.Results) > 0 {
+			c.messages = append(c.messages, answer)
+		}
+	}
+}
+
+// Pin marks words of the user's that no compaction may lose.
+func (c *Conversation) Pin(words string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pins = append(c.pins, words)
+	c.store(journal.Record{Pin: words})
+}
+
+func (c *Conversation) replace(messages []model.Message) {
+	c.messages, c.tokens, c.countedBytes = messages, 0, 0
+	c.store(journal.Record{History: messages})
+}
+
+// ModelChanged forgets what was learnt of the model's window and token counts.
+func (c *Conversation) ModelChanged() { c.window, c.tokens, c.countedBytes = 0, 0, 0 }
+
+// measured takes the provider's count of the conversation as it is now.
+func (c *Conversation) measured(tokens int64) {
+	if tokens > 0 {
+		c.tokens, c.countedBytes = tokens, size(c.messages)
+	}
+}
+
+// estimate is the size in tokens of the next request. Some hosts count only what
+// they have not cached or dropped, so it is never taken to be far below the guess.
+func (c *Conversation) estimate() int64 {
+	bytes := size(c.messages)
+	return max(c.tokens+int64((bytes-c.countedBytes)/bytesPerToken), int64(bytes/(bytesPerToken+1)))
+}
+
+func size(messages []model.Message) (bytes int) {
+	for _, m := range messages {
+		bytes += len(m.Text)
+		for _, call := range m.Calls {
+			bytes += len(call.Name) + len(call.Args)
+		}
+		for _, result := range m.Results {
+			bytes += len(result.Output)
+		}
+	}
+	return bytes
+}

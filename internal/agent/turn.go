@@ -1,0 +1,100 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// ask gets the model's next reply and adds it to the conversation, which it
+// shortens as often as it takes to fit the model's window.
+func (r *run) ask(ctx context.Context) (model.Message, error) {
+	r.turn++
+	if err := r.makeRoom(ctx); err != nil {
+		return model.Message{}, err
+	}
+	for {
+		reply, err := r.stream(ctx)
+		if fault, ok := errors.AsType[*model.Error](err); ok && fault.Kind == model.Overflow {
+			if err := r.recoverRoom(ctx, fault); err != nil {
+				return model.Message{}, err
+			}
+			continue
+		}
+		r.remember(reply.Message)
+		if err == nil {
+			r.Conversation.measured(reply.Usage.Prompt() + reply.Usage.Output)
+		}
+		return reply.Message, err
+	}
+}
+
+// stream makes one request, with its retries, and shows the reply as it comes.
+func (r *run) stream(ctx context.Context) (model.Reply, error) {
+	secrets := r.Redactor.Stream()
+	show := func(delta string) {
+		if delta != "" {
+			r.Emit(protocol.TextDelta{Turn: r.turn, Text: delta})
+		}
+	}
+	observer := r.observer()
+	observer.Text = func(delta string) { show(secrets.Write(delta)) }
+	observer.Discard = func(reason string) {
+		secrets.Flush()
+		r.Emit(protocol.TurnDiscarded{Turn: r.turn, Reason: reason})
+	}
+	request := r.request
+	request.Messages = r.Conversation.messages
+	reply, err := model.Ask(ctx, r.Model, request, observer)
+	show(secrets.Flush())
+	return reply, err
+}
+
+// observer keeps the accounts and the budget, for any request of the run.
+func (r *run) observer() model.Observer {
+	return model.Observer{
+		Usage: r.charge,
+		Retry: func(message string, wait time.Duration) {
+			r.Emit(protocol.Notice{Level: protocol.Warn, Message: message, WaitMS: wait.Milliseconds()})
+		},
+		Proceed: func() error {
+			if limit := r.Options.MaxCost; limit > 0 && r.cost.USD >= limit {
+				return end(protocol.StatusOverBudget, "The run cost %s, which reaches the limit of %s.", text.USD(r.cost.USD, true), text.USD(limit, true))
+			}
+			return r.blocked()
+		},
+	}
+}
+
+func (r *run) charge(u model.Usage) {
+	c := &r.cost
+	c.USD += r.Info.Cost(u)
+	c.InputTokens += u.Input
+	c.CacheReadTokens += u.CacheRead
+	c.CacheWriteTokens += u.CacheWrite
+	c.OutputTokens += u.Output
+	c.ContextTokens, c.ContextWindow = u.Prompt()+u.Output, r.window()
+	r.Emit(*c)
+}
+
+// remember adds a reply to the conversation, without any secret in it. The
+// calls themselves are run as the model wrote them.
+func (r *run) remember(reply model.Message) {
+	reply.Text, reply.Calls = r.Redactor.String(reply.Text), slices.Clone(reply.Calls)
+	for i, call := range reply.Calls {
+		reply.Calls[i].Args = r.Redactor.JSON(call.Args)
+	}
+	said := strings.TrimSpace(reply.Text)
+	if said != "" {
+		r.summary = said
+	}
+	if said != "" || len(reply.Calls) > 0 {
+		r.Conversation.Add(reply)
+	}
+}

@@ -1,0 +1,29 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (a *app) rootCommand() *cobra.Command {
+	var flags agentFlags
+	root := &cobra.Command{
+		Use:   "helix",
+		Short: "A coding agent that can be trusted unattended",
+		Long: `Helix changes a repository until its tests pass, and shows every tool call,
+permission and cent. With no command, it opens an interactive session here.`,
+		Example: `  helix run "anything"                            # an offline demo
+  helix run --workspace . "fix the failing test"  # real work`,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.chat(cmd, &flags) },
+	}
+	flags.register(root, "the repository to work on (default: the current folder)")
+	flags.registerSession(root)
+	root.AddCommand(
+		a.runCommand(),
+		a.diffCommand(),
+		a.undoCommand(),
+		a.sessionsCommand(),
+		a.skillsCommand(),
+		a.trustCommand(),
+		a.doctorCommand(),
+		a.serveCommand(),
+	)
+	return root
+}

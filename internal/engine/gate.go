@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// gates puts a session's questions to its responder.
+type gates struct {
+	autonomy, responder bool
+	log                 *eventLog
+	// refused hears of every no.
+	refused func(call model.Call, reason string)
+
+	mu     sync.Mutex
+	open   map[string]chan protocol.GateAnswer
+	always map[string]bool
+}
+
+// ask returns nil if the call may run, and otherwise what to tell the model.
+func (g *gates) ask(ctx context.Context, call model.Call, diff string) error {
+	id, key := newID("g"), callKey(call)
+	resolve := func(decision protocol.Decision, by string) {
+		g.log.emit(protocol.PermissionResolved{Gate: id, Call: call.ID, Decision: decision, By: by})
+	}
+	g.mu.Lock()
+	always := g.always[key]
+	g.mu.Unlock()
+	switch {
+	case g.autonomy:
+		resolve(protocol.Allow, "autonomy")
+		return nil
+	case always:
+		resolve(protocol.Allow, "always")
+		return nil
+	}
+	answer, by := g.await(ctx, protocol.PermissionRequested{Gate: id, Call: call.ID, Tool: call.Name, Args: call.Args, Diff: diff, Proposed: protocol.Deny})
+	resolve(answer.Decision, by)
+	switch {
+	case answer.Decision != protocol.Deny:
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.always[key] = answer.Decision == protocol.Always
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	}
+	reason := g.log.redactor.String(answer.Reason)
+	g.refused(call, reason)
+	switch {
+	case !g.responder:
+		return errors.New("this call needs approval, and nobody is there to give it; stop, and say what you would have done")
+	case reason != "":
+		return fmt.Errorf("the user refused this call, saying: %s", reason)
+	}
+	return errors.New("the user refused this call; do not repeat it")
+}
+
+func (g *gates) await(ctx context.Context, request protocol.PermissionRequested) (answer protocol.GateAnswer, by string) {
+	no := protocol.GateAnswer{Decision: protocol.Deny}
+	if !g.responder {
+		g.log.emit(request)
+		return no, "no_responder"
+	}
+	answers := make(chan protocol.GateAnswer, 1)
+	g.mu.Lock()
+	g.open[request.Gate] = answers
+	g.mu.Unlock()
+	defer g.take(request.Gate)
+	g.log.emit(request)
+	select {
+	case answer := <-answers:
+		return answer, "user"
+	case <-ctx.Done():
+		return no, "cancel"
+	}
+}
+
+// take closes a gate to further answers, and returns nil if it was not open.
+func (g *gates) take(id string) chan<- protocol.GateAnswer {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	answers := g.open[id]
+	delete(g.open, id)
+	return answers
+}
+
+func (g *gates) answer(a protocol.GateAnswer) error {
+	if a.Decision != protocol.Allow && a.Decision != protocol.Always && a.Decision != protocol.Deny {
+		return refuse(protocol.CodeInvalidParams, "unknown decision %q: use allow, always or deny", a.Decision)
+	}
+	answers := g.take(a.Gate)
+	if answers == nil {
+		return refuse(protocol.CodeNotFound, "no gate %q is open: it may have been answered already", a.Gate)
+	}
+	answers <- a
+	return nil
+}
+
+// callKey is equal for equal calls, however their arguments are ordered.
+func callKey(call model.Call) string {
+	var args map[string]json.RawMessage
+	if json.Unmarshal(call.Args, &args) != nil {
+		return call.Name + string(call.Args)
+	}
+	sorted, _ := json.Marshal(args)
+	return call.Name + string(sorted)
+}

@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"encoding/json"
+	"sort"
+	"sync"
+	"time"
+
+	"github.com/helixcoder/helix/internal/journal"
+	"github.com/helixcoder/helix/internal/redact"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// eventLog is a session's events. Writers only append and readers keep their
+// own place, so a slow reader holds nobody up.
+type eventLog struct {
+	session  string
+	redactor *redact.Redactor
+
+	mu      sync.Mutex
+	events  []journal.Event
+	file    *journal.Writer
+	run     string            // empty between runs
+	held    []protocol.Notice // from between runs
+	changed chan struct{}     // closed at the next change, if a reader waits for one
+	closed  bool
+	readers int
+	updated time.Time
+}
+
+// begin emits a run's first event, and then the notices that waited for a run.
+func (l *eventLog) begin(run string, started protocol.RunStarted) (after int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	after, l.run = l.seq(), run
+	l.append(started)
+	for _, notice := range l.held {
+		l.append(notice)
+	}
+	l.held = nil
+	return after
+}
+
+// emit adds an event to the current run.
+func (l *eventLog) emit(p protocol.Payload) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if notice, ok := p.(protocol.Notice); ok && l.run == "" {
+		l.held = append(l.held, notice)
+	}
+	if l.run != "" {
+		l.append(p)
+	}
+	if _, last := p.(protocol.RunCompleted); last {
+		l.run = ""
+	}
+}
+
+func (l *eventLog) warn(message string) {
+	l.emit(protocol.Notice{Level: protocol.Warn, Message: message})
+}
+
+func (l *eventLog) append(p protocol.Payload) {
+	// Payloads hold only plain values and JSON that was decoded before.
+	data, _ := json.Marshal(p)
+	l.updated = time.Now()
+	event := protocol.Event{
+		Seq: l.seq() + 1, Time: l.updated.UTC(), Session: l.session, Run: l.run,
+		Type: p.EventType(), Data: l.redactor.JSON(data),
+	}
+	line, _ := json.Marshal(event)
+	l.events = append(l.events, journal.Event{Seq: event.Seq, JSON: line})
+	l.file.Event(l.events[len(l.events)-1])
+	l.wake()
+}
+
+func (l *eventLog) seq() int64 {
+	if len(l.events) == 0 {
+		return 0
+	}
+	return l.events[len(l.events)-1].Seq
+}
+
+func (l *eventLog) wake() {
+	if l.changed != nil {
+		close(l.changed)
+		l.changed = nil
+	}
+}
+
+// after returns the events that follow seq, and a channel that closes when
+// there is more to know. The channel is nil once the log is closed.
+func (l *eventLog) after(seq int64) ([]journal.Event, <-chan struct{}) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.changed == nil && !l.closed {
+		l.changed = make(chan struct{})
+	}
+	return l.events[sort.Search(len(l.events), func(i int) bool { return l.events[i].Seq > seq }):], l.changed
+}
+
+// locked changes or reads the log's fields.
+func (l *eventLog) locked(do func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	do()
+}
+
+func (l *eventLog) touched() (when time.Time) {
+	l.locked(func() { when = l.updated })
+	return when
+}
+
+// finishInterrupted ends a run that a kill left open, so that for every reader
+// each call completes and each run ends.
+func (l *eventLog) finishInterrupted() {
+	result := protocol.RunCompleted{
+		Status: protocol.StatusError, Proof: protocol.ProofNone, Reason: "Helix was stopped before the run ended.",
+		RetrievedFiles: []string{}, ChangedFiles: []string{},
+		OpenRisks: []string{"The run may have left unverified changes: see `helix diff`."},
+	}
+	var open []protocol.ToolRequested
+	completed := map[string]bool{}
+scan:
+	for i := len(l.events) - 1; i >= 0; i-- {
+		var event protocol.Event
+		_ = json.Unmarshal(l.events[i].JSON, &event)
+		switch p := event.Payload().(type) {
+		case protocol.RunCompleted:
+			break scan
+		case protocol.ToolCompleted:
+			completed[p.Call] = true
+		case protocol.ToolRequested:
+			if !completed[p.Call] {
+				open = append(open, p)
+			}
+		case protocol.CostUpdated:
+			result.CostUSD = max(result.CostUSD, p.USD)
+		}
+		l.run = event.Run
+	}
+	for _, call := range open {
+		l.emit(protocol.ToolCompleted{Call: call.Call, Tool: call.Tool, Class: call.Class, Error: "interrupted"})
+	}
+	l.emit(result)
+}

@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/protocol"
+)
+
+const (
+	// maxBody holds the longest prompt, with room for its escapes.
+	maxBody  = 2 * protocol.MaxPromptBytes
+	maxBatch = 100
+)
+
+// ServeHTTP answers protocol v1.
+func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	id := strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, "/v1/sessions/"), "/events")
+	switch isRPC, isEvents := r.URL.Path == protocol.RPCPath, r.URL.Path == protocol.EventsPath(id); {
+	case isRPC && r.Method == http.MethodPost:
+		e.serveRPC(w, r)
+	case isEvents && r.Method == http.MethodGet:
+		e.serveEvents(w, r, id)
+	default:
+		status := http.StatusNotFound
+		if isRPC || isEvents {
+			status = http.StatusMethodNotAllowed
+		}
+		http.Error(w, fmt.Sprintf("use POST %s, or GET %s", protocol.RPCPath, protocol.EventsPath("{id}")), status)
+	}
+}
+
+func (e *Engine) serveRPC(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		http.Error(w, "the request is larger than the limit of "+text.Size(maxBody), http.StatusRequestEntityTooLarge)
+		return
+	}
+	var batch []json.RawMessage
+	isBatch := json.Unmarshal(body, &batch) == nil && len(batch) > 0 && len(batch) <= maxBatch
+	if !isBatch {
+		batch = []json.RawMessage{body}
+	}
+	var responses []protocol.Response
+	for _, request := range batch {
+		if response := e.respond(r.Context(), request); response.ID != nil {
+			responses = append(responses, response)
+		}
+	}
+	w.Header().Set("Content-Type", "application/json")
+	switch {
+	case len(responses) == 0:
+		w.WriteHeader(http.StatusNoContent)
+	case isBatch:
+		_ = json.NewEncoder(w).Encode(responses)
+	default:
+		_ = json.NewEncoder(w).Encode(responses[0])
+	}
+}
+
+// respond carries out one request. The response to a notification has no ID.
+func (e *Engine) respond(ctx context.Context, raw []byte) protocol.Response {
+	response := protocol.Response{JSONRPC: "2.0", ID: json.RawMessage("null")}
+	var request protocol.Request
+	switch err := json.Unmarshal(raw, &request); {
+	case !json.Valid(raw):
+		response.Error = &protocol.Error{Code: protocol.CodeParse, Message: "the request is not JSON: " + err.Error()}
+	case err != nil || request.JSONRPC != "2.0" || request.Method == "":
+		if request.ID != nil {
+			response.ID = request.ID
+		}
+		response.Error = &protocol.Error{Code: protocol.CodeInvalidRequest, Message: fmt.Sprintf(
+			`send {"jsonrpc": "2.0", "id": …, "method": …, "params": {…}}, or an array of up to %d of them`, maxBatch)}
+	default:
+		response.ID = request.ID
+		if response.Result, err = e.method(request.Method)(ctx, request.Params); err != nil {
+			response.Error = coded(err, protocol.CodeInternal)
+		}
+	}
+	return response
+}
+
+type method func(context.Context, json.RawMessage) (json.RawMessage, error)
+
+func (e *Engine) method(name string) method {
+	switch name {
+	case protocol.MethodSessionCreate:
+		return typed(e.create)
+	case protocol.MethodSessionList:
+		return typed(e.list)
+	case protocol.MethodSessionGet:
+		return typed(e.get)
+	case protocol.MethodSessionConfigure:
+		return typed(e.configure)
+	case protocol.MethodSessionDiff:
+		return typed(e.diff)
+	case protocol.MethodSessionUndo:
+		return typed(e.undo)
+	case protocol.MethodSessionDelete:
+		return typed(e.remove)
+	case protocol.MethodSessionClose:
+		return onSession(e, func(s *session, _ protocol.SessionRef) (struct{}, error) { return struct{}{}, e.release(s) })
+	case protocol.MethodSessionCompact:
+		return onSession(e, func(s *session, _ protocol.SessionRef) (protocol.RunRef, error) {
+			return s.start("/compact", s.agent.Compact)
+		})
+	case protocol.MethodRunStart:
+		return onSession(e, func(s *session, p protocol.RunStart) (protocol.RunRef, error) { return s.run(p.Prompt) })
+	case protocol.MethodRunCancel:
+		return onSession(e, func(s *session, _ protocol.SessionRef) (struct{}, error) { s.stop(); return struct{}{}, nil })
+	case protocol.MethodGateAnswer:
+		return onSession(e, func(s *session, p protocol.GateAnswer) (struct{}, error) { return struct{}{}, s.gates.answer(p) })
+	}
+	return func(context.Context, json.RawMessage) (json.RawMessage, error) {
+		return nil, refuse(protocol.CodeNoMethod, "there is no method %q", text.Line(name, 100))
+	}
+}
+
+// typed refuses unknown params: a misspelt "deny" must not pass for no rule.
+func typed[P, R any](handle func(context.Context, P) (R, error)) method {
+	return func(ctx context.Context, raw json.RawMessage) (json.RawMessage, error) {
+		var params P
+		decoder := json.NewDecoder(bytes.NewReader(raw))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&params); err != nil && len(raw) > 0 {
+			return nil, refuse(protocol.CodeInvalidParams, "params: %s", strings.TrimPrefix(err.Error(), "json: "))
+		}
+		result, err := handle(ctx, params)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(result)
+	}
+}
+
+// onSession is typed for a method whose params name an open session.
+func onSession[P, R any](e *Engine, handle func(*session, P) (R, error)) method {
+	return func(ctx context.Context, raw json.RawMessage) (json.RawMessage, error) {
+		return typed(func(_ context.Context, params P) (result R, err error) {
+			var ref protocol.SessionRef
+			if _ = json.Unmarshal(raw, &ref); ref.Session == "" {
+				return result, refuse(protocol.CodeInvalidParams, `params: "session" is missing`)
+			}
+			s, err := e.session(ref.Session)
+			if err != nil {
+				return result, err
+			}
+			return handle(s, params)
+		})(ctx, raw)
+	}
+}
