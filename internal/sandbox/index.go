@@ -52,6 +52,7 @@ type index struct {
 	folders []folder
 	known   map[string]bool
 	turn    int
+	variant *index // the latest from withGlobs
 }
 
 type folder struct {
@@ -66,6 +67,17 @@ func newIndex(c Config) *index {
 		x.globs = append(x.globs, strings.ToLower(glob))
 	}
 	return x
+}
+
+// withGlobs returns an index of the same workspace for other globs, and the
+// same one again for as long as they stay the same.
+func (x *index) withGlobs(c Config) *index {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if fresh := newIndex(c); x.variant == nil || !slices.Equal(x.variant.globs, fresh.globs) {
+		x.variant = fresh
+	}
+	return x.variant
 }
 
 // refresh returns the finds, having caught up with the workspace.

@@ -114,11 +114,12 @@ func (s *Sandbox) With(change func(*Config)) *Sandbox {
 		*list = slices.Clone(*list)
 	}
 	change(c)
-	switch {
+	next.indexes = slices.Clone(s.indexes)
+	switch last := len(s.indexes) - 1; {
 	case c.Workspace != s.config.Workspace:
-		next.indexes = append(slices.Clone(s.indexes), newIndex(*c))
+		next.indexes = append(next.indexes, newIndex(*c))
 	case !slices.Equal(c.HideGlobs, s.config.HideGlobs):
-		next.indexes = append(slices.Clone(s.indexes[:len(s.indexes)-1]), newIndex(*c))
+		next.indexes[last] = s.indexes[last].withGlobs(*c)
 	}
 	return &next
 }

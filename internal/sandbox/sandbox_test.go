@@ -141,6 +141,14 @@ func TestIndexCatchesUpWithFarFolders(t *testing.T) {
 	}
 }
 
+func TestCopiesShareAnIndex(t *testing.T) {
+	s := newSite(t, unconfined)
+	hiding := func(glob string) *index { return s.With(func(c *Config) { c.HideGlobs = []string{glob} }).indexes[0] }
+	if first, second, other := hiding("a"), hiding("a"), hiding("b"); first != second || first == other {
+		t.Error("an index is shared by the copies with equal globs, and by no others")
+	}
+}
+
 func TestSeatbeltKeepsPathsOutOfTheProfile(t *testing.T) {
 	const odd = `/a "b") (allow default`
 	argv := seatbeltArgv(supervisor.Spec{Path: "/bin/echo", Argv: []string{"echo", "x"}},
