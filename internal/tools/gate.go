@@ -18,6 +18,7 @@ import (
 	"github.com/helixcoder/helix/internal/disk"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/policy"
+	"github.com/helixcoder/helix/internal/shell"
 	"github.com/helixcoder/helix/internal/text"
 )
 
@@ -54,6 +55,12 @@ func (b *Box) denial(a policy.Action) error {
 // that would fail. Each later pass checks that the call still does what the first saw.
 func (b *Box) floor(ctx context.Context, req helm.Request) error {
 	c := current(ctx)
+	if run, ok := req.Input.(exec.RunInput); ok && b.config.Policy.Offers(req.Op, req.Effects) {
+		// The policy would refuse it too, but a slip of syntax is no denial.
+		if _, err := shell.Split(run.Command); err != nil {
+			return err
+		}
+	}
 	given, targets, pathErr := b.files.Paths(req)
 	decision := b.config.Policy.Decide(b.describe(req, slices.Concat(given, targets)), c.op.Default)
 	switch {
