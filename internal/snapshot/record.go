@@ -175,6 +175,9 @@ func (r *Run) settle(ctx context.Context, p *pending, before tree, until int64) 
 			r.journal.Unwatched = note(r.journal.Unwatched, name)
 		}
 	}
+	if p.Whole && len(r.journal.Unwatched)+len(r.journal.Uncovered) > 0 {
+		r.unseen++
+	}
 	return nil
 }
 

@@ -19,6 +19,7 @@ type Run struct {
 	mu      sync.Mutex
 	journal journal
 	edits   map[string]edit // of folders too
+	unseen  int
 }
 
 // Change is a file or link that a run added, deleted or modified.
@@ -35,6 +36,14 @@ func (r *Run) Undone() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.journal.Undone
+}
+
+// Unseen counts the recorded steps that may have changed something ignored, which
+// neither [Run.Changes] nor [Store.Fingerprint] would show.
+func (r *Run) Unseen() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.unseen
 }
 
 // Changes lists what the run changed, by path. A file that it put back as it

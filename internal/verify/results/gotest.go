@@ -1,0 +1,174 @@
+package results
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/helixcoder/helix/internal/text"
+)
+
+// What is held back of the output of Go tests that may yet fail.
+const (
+	maxHeldBytes = 8 << 10
+	maxHeldTests = 2000
+)
+
+// goEvents reads go test -json. It shows a test's output only if it fails.
+type goEvents struct {
+	Report
+	show    func(string)
+	held    map[string][]byte // by test
+	failing map[string]bool   // the packages whose failure is accounted for
+}
+
+func goStatus(word string) Status {
+	switch strings.ToLower(word) {
+	case "pass":
+		return Passed
+	case "fail":
+		return Failed
+	case "skip":
+		return Skipped
+	}
+	return 0
+}
+
+// read reports whether the line was an event.
+func (g *goEvents) read(line []byte) bool {
+	var e struct{ Action, Package, ImportPath, Test, Output string }
+	if !bytes.HasPrefix(line, []byte(`{"`)) || json.Unmarshal(line, &e) != nil || e.Action == "" || e.Package+e.ImportPath == "" {
+		return false
+	}
+	g.Runner, g.Counted = "go test", true
+	name, status := text.Line(e.Package+"."+e.Test, maxName), goStatus(e.Action)
+	g.Cut = g.Cut || strings.HasPrefix(e.Output, "panic: ")
+	switch {
+	case e.Test == "" && status == Failed:
+		g.release(name)
+		g.packageFailed(text.Line(e.Package, maxName))
+	case e.Test == "":
+		g.noteUnbuilt(text.Clean(e.Output))
+		if e.Output != "PASS\n" && e.Output != "FAIL\n" && !strings.HasPrefix(e.Output, "?  ") {
+			g.show(e.Output)
+		}
+	case status != 0:
+		g.test(e.Package, name, status)
+		if status == Failed {
+			g.show(string(g.held[name]))
+		}
+		delete(g.held, name)
+	case !strings.HasPrefix(e.Output, "=== "):
+		g.hold(name, e.Output)
+	case e.Action == "output" && strings.HasPrefix(e.Output, "=== RUN"):
+		g.hold(name, "")
+	}
+	return true
+}
+
+func (g *goEvents) hold(name, output string) {
+	if g.held == nil {
+		g.held = map[string][]byte{}
+	}
+	held, known := g.held[name]
+	if !known && len(g.held) >= maxHeldTests {
+		return
+	}
+	if held = append(held, output...); len(held) > 2*maxHeldBytes {
+		// Whole lines go, so that no secret is cut beyond recognition.
+		head := held[:bytes.LastIndexByte(held[:maxHeldBytes/2], '\n')+1]
+		_, tail, _ := bytes.Cut(held[len(held)-maxHeldBytes/2:], []byte("\n"))
+		held = slices.Concat(head, []byte("[...]\n"), tail)
+	}
+	g.held[name] = held
+}
+
+// release shows the output of tests that never ended, whose names start with prefix.
+func (g *goEvents) release(prefix string) {
+	for _, name := range slices.Sorted(maps.Keys(g.held)) {
+		if strings.HasPrefix(name, prefix) {
+			if !strings.HasPrefix(name[len(prefix):], "Benchmark") { // which have no end event
+				g.Cut = true
+				g.show("--- UNFINISHED: " + name + "\n" + string(g.held[name]))
+			}
+			delete(g.held, name)
+		}
+	}
+}
+
+func (g *goEvents) test(pkg, name string, s Status) {
+	g.count(s)
+	if g.set(name, s); s == Failed {
+		g.accountFor(pkg)
+	}
+}
+
+func (g *goEvents) accountFor(pkg string) {
+	if g.failing == nil || len(g.failing) > maxHeldTests {
+		g.failing = map[string]bool{}
+	}
+	g.failing[pkg] = true
+}
+
+// packageFailed stands the package in for a test, if none is to blame.
+func (g *goEvents) packageFailed(pkg string) {
+	if !g.failing[pkg] {
+		g.set(pkg, Failed)
+		g.Cut = true
+	}
+}
+
+func (g *goEvents) noteUnbuilt(line string) {
+	if rest, ok := strings.CutPrefix(line, "FAIL\t"); ok && strings.HasSuffix(strings.TrimSpace(rest), " failed]") {
+		pkg := strings.Fields(rest)[0]
+		g.unbuilt(pkg)
+		g.accountFor(pkg)
+	}
+}
+
+// goText reads go test without -json, which names a package after its tests, and
+// names those that pass only with -v.
+type goText struct {
+	events  *goEvents
+	pending Report
+	verbose bool
+}
+
+var (
+	goTestLine    = pattern(`^\s*--- (PASS|FAIL|SKIP): (\S+) \(`)
+	goPackageLine = pattern(`^(ok  |FAIL|\?   )\t(\S+)[\t ]`)
+)
+
+func (g *goText) read(line string) bool {
+	if strings.HasPrefix(line, "=== RUN ") || strings.HasPrefix(line, "=== PAUSE ") || strings.HasPrefix(line, "=== CONT ") {
+		g.verbose = true
+		return true
+	}
+	g.pending.Cut = g.pending.Cut || strings.HasPrefix(line, "panic: ")
+	if m := goTestLine().FindStringSubmatch(line); m != nil {
+		g.pending.set(m[2], goStatus(m[1]))
+		return m[1] == "PASS"
+	}
+	m := goPackageLine().FindStringSubmatch(line)
+	if m == nil {
+		return false
+	}
+	e, pkg := g.events, m[2]
+	counted := e.Counted || g.verbose
+	for name, status := range g.pending.Tests {
+		e.test(pkg, pkg+"."+name, status)
+	}
+	e.Runner, e.Counted, e.Cut, g.pending = "go test", counted, e.Cut || g.pending.Cut, Report{}
+	if e.noteUnbuilt(line); m[1] == "FAIL" {
+		e.packageFailed(pkg)
+	}
+	return m[1] == "?   "
+}
+
+func (g *goText) report() *Report {
+	maps.DeleteFunc(g.events.held, func(name string, _ []byte) bool { return strings.Contains(name, ".Benchmark") })
+	g.events.release("")
+	return &g.events.Report
+}

@@ -1,0 +1,176 @@
+package results
+
+import (
+	"bytes"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/helixcoder/helix/internal/text"
+)
+
+const (
+	maxLine = 64 << 10 // the rest of a longer line is dropped
+	maxName = 1 << 10  // a longer line holds no result
+)
+
+// reader follows the output of one kind of runner.
+type reader interface {
+	// read takes a line, and reports whether it is noise: of no use to someone
+	// who wants to know what failed.
+	read(line string) (noise bool)
+	// report has an empty Runner if the output was another's.
+	report() *Report
+}
+
+// Parser reads a test command's output as it is written, in bounded memory.
+type Parser struct {
+	dir     string
+	log     io.Writer
+	partial []byte
+	events  goEvents
+	readers []reader
+	tap     tap
+}
+
+// NewParser returns a parser for a command that runs in dir, which it leaves out
+// of paths. It writes the output to log a line at a time, as clean text and
+// without what is only about tests that passed.
+func NewParser(dir string, log io.Writer) *Parser {
+	p := &Parser{log: log}
+	if dir = strings.TrimSuffix(dir, "/"); dir != "" {
+		p.dir = dir + "/"
+	}
+	p.events.show = p.show
+	p.readers = []reader{&goText{events: &p.events}, &pytest{}, &unittest{}, &jest{}, &vitest{}, &nodeSpec{}, &cargo{}}
+	return p
+}
+
+// Parse reads the whole output of a command that ran in dir.
+func Parse(dir, output string) Report {
+	p := NewParser(dir, io.Discard)
+	_, _ = io.WriteString(p, output)
+	return p.Report()
+}
+
+// Write never fails.
+func (p *Parser) Write(data []byte) (int, error) {
+	for line := range bytes.Lines(data) {
+		p.partial = append(p.partial, line[:min(len(line), maxLine-len(p.partial))]...)
+		if line[len(line)-1] == '\n' {
+			p.endLine()
+		}
+	}
+	return len(data), nil
+}
+
+// Report ends the output, and returns what it said.
+func (p *Parser) Report() Report {
+	if len(p.partial) > 0 {
+		p.endLine()
+	}
+	var all Report
+	for _, r := range p.readers {
+		if one := r.report(); one.Runner != "" {
+			all.merge(one)
+		}
+	}
+	if all.Runner == "" && p.tap.report().Runner != "" { // else it is something that a test printed
+		return *p.tap.report()
+	}
+	return all
+}
+
+func (p *Parser) endLine() {
+	raw := bytes.TrimRight(p.partial, "\r\n")
+	p.partial = p.partial[:0]
+	if p.events.read(raw) {
+		return
+	}
+	// Of a progress bar, only the last state is kept.
+	line, noise := p.clean(string(raw[bytes.LastIndexByte(raw, '\r')+1:])), false
+	short := text.Head(line, maxName)
+	for _, r := range p.readers {
+		noise = r.read(short) || noise
+	}
+	if !p.tap.read(short) && !noise {
+		_, _ = io.WriteString(p.log, line+"\n")
+	}
+}
+
+func (p *Parser) show(output string) {
+	for line := range strings.Lines(output) {
+		_, _ = io.WriteString(p.log, p.clean(strings.TrimSuffix(line, "\n"))+"\n")
+	}
+}
+
+func (p *Parser) clean(line string) string {
+	if line = text.Clean(line); p.dir != "" {
+		line = strings.ReplaceAll(line, p.dir, "")
+	}
+	return line
+}
+
+// pattern compiles a regular expression when it is first needed.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var tallyItem = pattern(`(\d{1,9}) ([a-z]+)`)
+
+// tally reads a summary such as "1 failed, 3 passed" as a map from word to number.
+func tally(summary string) map[string]int {
+	counts := map[string]int{}
+	for _, m := range tallyItem().FindAllStringSubmatch(summary, -1) {
+		n, _ := strconv.Atoi(m[1])
+		counts[m[2]] += n
+	}
+	return counts
+}
+
+// indent splits a line into the width of its leading spaces and the rest.
+func indent(line string) (int, string) {
+	rest := strings.TrimLeft(line, " ")
+	return len(line) - len(rest), rest
+}
+
+// outline is the groups that are open, in output that nests them by indentation.
+type outline []group
+
+type group struct {
+	depth            int
+	name             string
+	filled, anyFails bool
+}
+
+// closeTo ends the groups at depth or deeper, and returns the one at depth.
+func (o *outline) closeTo(depth int) (closed group) {
+	for len(*o) > 0 && (*o)[len(*o)-1].depth >= depth {
+		if last := (*o)[len(*o)-1]; last.depth == depth {
+			closed = last
+		}
+		*o = (*o)[:len(*o)-1]
+	}
+	return closed
+}
+
+func (o *outline) open(depth int, name string) {
+	o.closeTo(depth)
+	*o = append(*o, group{depth: depth, name: name})
+}
+
+// result takes the result line of a test or a group. It returns the full name,
+// unless the line only sums up the results within.
+func (o *outline) result(depth int, name string, s Status) (full string, own bool) {
+	closed := o.closeTo(depth)
+	var parts []string
+	for i := range *o {
+		g := &(*o)[i]
+		g.filled, g.anyFails = true, g.anyFails || s == Failed
+		parts = append(parts, g.name)
+	}
+	sums := closed.filled && closed.name == name && (s != Failed || closed.anyFails)
+	return text.Head(strings.Join(append(parts, name), " > "), maxName), !sums
+}

@@ -1,0 +1,115 @@
+// Package results reads per-test results from what test runners print: go test,
+// pytest, unittest, Jest, Vitest, node --test, cargo test, and TAP. It goes by
+// the output alone, so a runner behind make or a package script is read too.
+//
+// Pass a command through [Instrument], and send both of its streams to a [Parser].
+package results
+
+import (
+	"fmt"
+	"slices"
+)
+
+// maxTests is how many tests a report names. Any more are only counted.
+const maxTests = 200_000
+
+// Status is how a test ended. The zero value is that of a test never heard of.
+type Status uint8
+
+// The statuses. An expected failure counts as skipped.
+const (
+	Skipped Status = iota + 1
+	Passed
+	Failed
+)
+
+// Report is what one run of a test command said.
+type Report struct {
+	Runner string            // empty if the output was not recognised
+	Tests  map[string]Status // by a name that is the same in every run
+	// Unbuilt names the packages and files that did not compile or import.
+	Unbuilt []string
+	// Counted means that Ran and Skipped are known, even of tests not named.
+	Counted      bool
+	Ran, Skipped int
+	// Cut means that the runner stopped before it had tried every test.
+	Cut bool
+}
+
+// Names returns the tests that ended in a status, sorted.
+func (r Report) Names(status Status) []string {
+	var names []string
+	for name, s := range r.Tests {
+		if s == status {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// NamesAll reports whether every test that ran is named, and not only failures.
+func (r Report) NamesAll() bool {
+	named := 0
+	for _, s := range r.Tests {
+		if s != Skipped {
+			named++
+		}
+	}
+	return r.Counted && named >= r.Ran
+}
+
+// set records a test. Of several results under one name, the worst stands.
+func (r *Report) set(name string, s Status) {
+	if r.Tests == nil {
+		r.Tests = map[string]Status{}
+	}
+	if old := r.Tests[name]; old != 0 || len(r.Tests) < maxTests {
+		r.Tests[name] = max(old, s)
+	}
+}
+
+// count adds a test to the totals, for runners that print none.
+func (r *Report) count(s Status) {
+	if r.Counted = true; s == Skipped {
+		r.Skipped++
+	} else {
+		r.Ran++
+	}
+}
+
+func (r *Report) unbuilt(name string) {
+	if r.Cut = true; len(r.Unbuilt) < 1000 && !slices.Contains(r.Unbuilt, name) {
+		r.Unbuilt = append(r.Unbuilt, name)
+	}
+}
+
+func (r *Report) merge(other *Report) {
+	if r.Runner == "" {
+		*r = *other
+		return
+	}
+	for name, s := range other.Tests {
+		r.set(name, s)
+	}
+	r.Runner += ", " + other.Runner
+	r.Unbuilt = append(r.Unbuilt, other.Unbuilt...)
+	r.Counted, r.Cut = r.Counted && other.Counted, r.Cut || other.Cut
+	r.Ran, r.Skipped = r.Ran+other.Ran, r.Skipped+other.Skipped
+}
+
+// namesakes numbers the tests of runners that let several have one name.
+type namesakes map[string]int
+
+func (n *namesakes) unique(name string) string {
+	if *n == nil {
+		*n = namesakes{}
+	}
+	if len(*n) < maxTests {
+		(*n)[name]++
+	}
+	if i := (*n)[name]; i > 1 {
+		return fmt.Sprintf("%s #%d", name, i)
+	}
+	return name
+}

@@ -1,0 +1,83 @@
+package results
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// tap reads the Test Anything Protocol, with subtests as node --test prints them.
+type tap struct {
+	Report
+	namesakes
+	groups           outline
+	declared         bool // by a version or a plan
+	planned, results int  // at the top level
+	inYAML, passed   bool
+	afterResult      bool
+}
+
+var (
+	tapResult = pattern(`^(not )?ok(?: (\d+))?(?: +-)?(?: +(.*?))??(?: +# *(?i:(skip|todo)\b.*|time=.*))?$`)
+	tapPlan   = pattern(`^1\.\.(\d{1,9})(?: +#.*)?$`)
+)
+
+func (t *tap) read(line string) bool {
+	depth, rest := indent(line)
+	if t.inYAML || t.afterResult && depth > 0 && rest == "---" {
+		t.inYAML, t.afterResult = rest != "..." && (depth > 0 || !tapResult().MatchString(rest)), false
+		if t.inYAML || rest == "..." {
+			return t.passed || strings.Contains(rest, "(node:") || strings.HasPrefix(rest, "duration_ms:")
+		}
+	}
+	t.afterResult = false
+	if name, ok := strings.CutPrefix(rest, "# Subtest: "); ok {
+		t.groups.open(depth, unescape(name))
+		return true
+	}
+	if m := tapPlan().FindStringSubmatch(line); m != nil {
+		n, _ := strconv.Atoi(m[1])
+		t.Runner, t.Counted, t.declared, t.planned = "TAP", true, true, t.planned+n
+		return false
+	}
+	t.declared = t.declared || strings.HasPrefix(line, "TAP version ")
+	t.Cut = t.Cut || strings.HasPrefix(rest, "Bail out!")
+	m := tapResult().FindStringSubmatch(rest)
+	// A bare "ok" may be anyone's.
+	if m == nil || m[2] == "" && !t.declared || depth > 0 && !t.declared {
+		return false
+	}
+	status := Passed
+	if m[4] != "" {
+		status = Skipped
+	} else if m[1] != "" {
+		status = Failed
+	}
+	t.result(depth, cmp.Or(unescape(m[3]), "test "+m[2]), status)
+	return status == Passed
+}
+
+func (t *tap) result(depth int, name string, status Status) {
+	t.Runner, t.Counted, t.afterResult, t.passed = "TAP", true, true, status == Passed
+	if depth == 0 {
+		t.results++
+	}
+	announced := len(t.groups) > 0 // as Node does of every test, and of a file that it cannot load
+	switch name, own := t.groups.result(depth, name, status); {
+	case !own:
+	case status == Failed && announced && scriptFile().MatchString(name):
+		t.unbuilt(name)
+	default:
+		t.set(t.unique(name), status)
+		t.count(status)
+	}
+}
+
+func unescape(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(name, `\#`, "#"), `\\`, `\`)
+}
+
+func (t *tap) report() *Report {
+	t.Cut = t.Cut || t.results < t.planned
+	return &t.Report
+}

@@ -1,0 +1,133 @@
+// Package verify runs a workspace's tests and decides a run's verdict from what
+// they show. docs/verdicts.md gives the rules.
+package verify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/helixcoder/helix/internal/redact"
+	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/shell"
+	"github.com/helixcoder/helix/internal/snapshot"
+)
+
+const (
+	defaultTimeout = 10 * time.Minute
+	maxRemembered  = 32
+)
+
+// Config says how a workspace is tested.
+type Config struct {
+	Workspace       string
+	Test, QuickTest string // command lines; QuickTest may be empty
+	Timeout         time.Duration
+
+	NoBaseline, AllowTestEdits, KnownFailures bool
+
+	Sandbox  *sandbox.Sandbox
+	Store    *snapshot.Store
+	Redactor *redact.Redactor
+}
+
+// Suite is a workspace's tests. It remembers their results from one run of a
+// session to the next, so that no tree is tested twice.
+type Suite struct {
+	config      Config
+	test, quick []string
+
+	mu     sync.Mutex
+	memory []memo // oldest first
+}
+
+// memo is the outcome of one command on one tree.
+type memo struct {
+	key     string
+	outcome *outcome
+}
+
+// New checks the commands. An error is bad usage.
+func New(c Config) (*Suite, error) {
+	if c.Sandbox == nil || c.Store == nil {
+		return nil, errors.New("verify needs a sandbox and a snapshot store")
+	}
+	if c.Redactor == nil {
+		c.Redactor = redact.New()
+	}
+	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
+	s := &Suite{config: c}
+	var err error
+	if s.test, err = s.split("--test", c.Test); err == nil && c.QuickTest != "" {
+		s.quick, err = s.split("--quick-test", c.QuickTest)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Suite) split(flag, command string) ([]string, error) {
+	argv, err := shell.Split(command)
+	if err == nil {
+		err = s.config.Sandbox.LookPath(argv[0])
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	return argv, nil
+}
+
+func (s *Suite) recall(key string) *outcome {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, m := range slices.Backward(s.memory) {
+		if m.key == key {
+			return m.outcome
+		}
+	}
+	return nil
+}
+
+func (s *Suite) remember(key string, o *outcome) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.memory = append(s.memory[max(0, len(s.memory)-maxRemembered+1):], memo{key, o})
+}
+
+func (s *Suite) forget(stale func(*outcome) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.memory = slices.DeleteFunc(s.memory, func(m memo) bool { return stale(m.outcome) })
+}
+
+// Detect returns the usual test command of a workspace, or "".
+func Detect(workspace string) string {
+	has := func(name string) bool {
+		_, err := os.Stat(filepath.Join(workspace, name))
+		return err == nil
+	}
+	for _, rule := range []struct{ file, with, command string }{
+		{"go.mod", ".", "go test ./..."},
+		{"Cargo.toml", ".", "cargo test"},
+		{"pyproject.toml", ".venv/bin/pytest", ".venv/bin/python -m pytest"},
+		{"pyproject.toml", "uv.lock", "uv run pytest"},
+		{"pyproject.toml", "poetry.lock", "poetry run pytest"},
+		{"pyproject.toml", ".", "pytest"},
+		{"package.json", "pnpm-lock.yaml", "pnpm test"},
+		{"package.json", "yarn.lock", "yarn test"},
+		{"package.json", "bun.lock", "bun run test"},
+		{"package.json", "bun.lockb", "bun run test"},
+		{"package.json", ".", "npm test"},
+	} {
+		if has(rule.file) && has(rule.with) {
+			return rule.command
+		}
+	}
+	return ""
+}
