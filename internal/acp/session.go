@@ -1,0 +1,138 @@
+package acp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/helixcoder/helix/client"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// session is a session that the editor has open.
+type session struct {
+	id     sdk.SessionId
+	cwd    string // as the editor spells it, links and all
+	stored int64  // the seq of the last event from before it was opened
+	engine *client.Client
+	editor *sdk.AgentSideConnection
+
+	// busy makes a prompt wait for the end of the one that it has cancelled.
+	busy     sync.Mutex
+	view     *view
+	warnings []string // shown with the first reply, there being no place for them before
+}
+
+// replay brings the view up to date with the stored conversation, and may show it.
+func (s *session) replay(ctx context.Context, show bool) error {
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	if s.stored == 0 {
+		return nil
+	}
+	for event, err := range s.engine.Events(ctx, string(s.id), 0) {
+		if err != nil {
+			return err
+		}
+		payload := event.Payload()
+		updates := s.view.show(event.Run, payload)
+		if started, ok := payload.(protocol.RunStarted); ok && started.Prompt != "" {
+			updates = append(updates, sdk.UpdateUserMessageText(started.Prompt))
+		}
+		if !show {
+			updates = nil
+		}
+		if err := s.send(ctx, updates); err != nil || event.Seq >= s.stored {
+			return err
+		}
+	}
+	return nil
+}
+
+// run follows one prompt to its end. If ctx ends, the run is cancelled.
+func (s *session) run(ctx context.Context, prompt string) (sdk.StopReason, error) {
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	questions := newQuestions(s)
+	defer questions.close()
+	detached := context.WithoutCancel(ctx) // a cancelled run's last updates still count
+	result, err := s.engine.Run(ctx, string(s.id), prompt, func(event protocol.Event) error {
+		var updates []sdk.SessionUpdate
+		for _, warning := range s.warnings {
+			updates = append(updates, s.view.aside(warning)...)
+		}
+		s.warnings = nil
+		payload := event.Payload()
+		if err := s.send(detached, append(updates, s.view.show(event.Run, payload)...)); err != nil {
+			return err
+		}
+		switch p := payload.(type) {
+		case protocol.PermissionRequested:
+			questions.ask(ctx, p.Gate, s.view.proposal(event.Run, p))
+		case protocol.PermissionResolved:
+			questions.withdraw(p.Gate)
+		}
+		return nil
+	})
+	switch {
+	case ctx.Err() != nil || result.Status == protocol.StatusCancelled && err == nil:
+		return sdk.StopReasonCancelled, nil
+	case err != nil:
+		return "", err
+	case result.Status == protocol.StatusError:
+		return "", errors.New(result.Reason)
+	case result.Status == protocol.StatusOverBudget:
+		return sdk.StopReasonMaxTurnRequests, nil
+	}
+	return sdk.StopReasonEndTurn, nil
+}
+
+func (s *session) send(ctx context.Context, updates []sdk.SessionUpdate) error {
+	for _, update := range updates {
+		if err := s.editor.SessionUpdate(ctx, sdk.SessionNotification{SessionId: s.id, Update: update}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// promptText names each mentioned file where it was mentioned, and puts the
+// text that the editor attached after the user's own words.
+func (s *session) promptText(blocks []sdk.ContentBlock) (string, error) {
+	var words, attached strings.Builder
+	for _, b := range blocks {
+		switch {
+		case b.Text != nil:
+			words.WriteString(b.Text.Text)
+		case b.ResourceLink != nil:
+			fmt.Fprintf(&words, "`%s`", s.mention(b.ResourceLink.Uri))
+		case b.Resource != nil && b.Resource.Resource.TextResourceContents != nil:
+			resource := b.Resource.Resource.TextResourceContents
+			name := s.mention(resource.Uri)
+			fmt.Fprintf(&words, "`%s`", name)
+			fmt.Fprintf(&attached, "\n\n`%s`, from the editor:\n%s", name, fenced("", resource.Text))
+		default:
+			return "", invalid("Helix reads text only: send the prompt without images, audio or binary files")
+		}
+	}
+	return words.String() + attached.String(), nil
+}
+
+// mention turns the URI of a file in the workspace into the path that tools take.
+func (s *session) mention(uri string) string {
+	u, err := url.Parse(uri)
+	if err != nil || u.Scheme != "file" {
+		return uri
+	}
+	path, err := filepath.Rel(s.cwd, filepath.FromSlash(u.Path))
+	if err != nil || !filepath.IsLocal(path) {
+		return uri
+	}
+	return strings.TrimSuffix(filepath.ToSlash(path)+"#"+u.Fragment, "#")
+}
