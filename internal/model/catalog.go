@@ -1,12 +1,12 @@
 package model
 
 import (
-	"encoding/json"
-	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/jsonfile"
 )
 
 // maxPricesFile bounds a file of prices.
@@ -60,18 +60,13 @@ func LoadCatalog(pricesFile string) (*Catalog, error) {
 	if pricesFile == "" {
 		return c, nil
 	}
-	content, err := text.ReadFile(pricesFile, maxPricesFile)
+	doc, err := jsonfile.Read(pricesFile, maxPricesFile, &c.own)
 	if err != nil {
 		return nil, err
 	}
-	dec := json.NewDecoder(strings.NewReader(content))
-	dec.DisallowUnknownFields()
-	if err := dec.Decode(&c.own); err != nil {
-		return nil, fmt.Errorf("%s: %w", pricesFile, err)
-	}
-	for name, e := range c.own {
-		if problem := e.check(); problem != "" {
-			return nil, fmt.Errorf("%s: %q %s", pricesFile, name, problem)
+	for _, name := range slices.Sorted(maps.Keys(c.own)) {
+		if problem := c.own[name].check(); problem != "" {
+			return nil, doc.Errorf(name, "%s", problem)
 		}
 	}
 	return c, nil

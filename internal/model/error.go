@@ -14,7 +14,7 @@ type Kind string
 const (
 	Transient    Kind = "transient"     // a rate limit, an overload or a lost connection
 	Broken       Kind = "broken"        // a cut stream or a malformed call
-	Truncated    Kind = "truncated"     // the output limit was reached inside a call
+	Truncated    Kind = "truncated"     // the output limit was reached, perhaps inside a call
 	Overflow     Kind = "overflow"      // the conversation does not fit the window
 	Auth         Kind = "auth"          // the key is wrong, or lacks the right
 	UnknownModel Kind = "unknown_model" // the host has no such model
