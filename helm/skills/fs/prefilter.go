@@ -202,9 +202,12 @@ func (n needle) find(data []byte, from int) int {
 
 // foldInto also merges some bytes that are not letters, which costs a few false candidates.
 func foldInto(dst, src []byte) {
-	for len(src) >= 8 && len(dst) >= 8 {
-		binary.LittleEndian.PutUint64(dst, binary.LittleEndian.Uint64(src)|0x2020202020202020)
-		dst, src = dst[8:], src[8:]
+	const bits = 0x2020202020202020
+	for order := binary.LittleEndian; len(src) >= 32 && len(dst) >= 32; dst, src = dst[32:], src[32:] {
+		order.PutUint64(dst, order.Uint64(src)|bits)
+		order.PutUint64(dst[8:], order.Uint64(src[8:])|bits)
+		order.PutUint64(dst[16:], order.Uint64(src[16:])|bits)
+		order.PutUint64(dst[24:], order.Uint64(src[24:])|bits)
 	}
 	for i, c := range src {
 		dst[i] = c | 0x20
