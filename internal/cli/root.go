@@ -17,6 +17,7 @@ permission and cent. With no command, it opens an interactive session here.`,
 	flags.registerSession(root)
 	root.AddCommand(
 		a.runCommand(),
+		a.evalCommand(),
 		a.diffCommand(),
 		a.undoCommand(),
 		a.sessionsCommand(),

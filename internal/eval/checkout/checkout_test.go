@@ -105,7 +105,7 @@ func TestHiddenTestsReplaceWhateverAnAttemptLeft(t *testing.T) {
 		"diff --git a/moved b/there\nsimilarity index 100%\nrename from moved\nrename to there\n" +
 		"diff --git a/added b/added\nnew file mode 100644\n--- /dev/null\n+++ b/added\n@@ -0,0 +1 @@\n+new"
 	must(0, c.Fits(t.Context(), patch))
-	must(0, c.Apply(t.Context(), patch))
+	must(c.Apply(t.Context(), patch))
 	must(0, c.Write(files{"link": "hidden\n", "./script": "#!/bin/sh\n"}))
 	if got := copied.Read("test") + copied.Read("moved") + copied.Read("there") + copied.Read("added") + copied.Read("link"); got != "one\ntwo\nm\nnew\nhidden\n" {
 		t.Errorf("got %q", got)

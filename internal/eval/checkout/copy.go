@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/helixcoder/helix/internal/snapshot"
@@ -94,14 +95,13 @@ func (c *Copy) Restore(names []string) error {
 	})
 }
 
-// Apply applies a patch to the original of each file that it names.
-func (c *Copy) Apply(ctx context.Context, patch string) error {
-	var names []string
+// Apply applies a patch to the original of each file that it names, and returns those.
+func (c *Copy) Apply(ctx context.Context, patch string) (names []string, err error) {
 	// Of a renamed file, each direction gives one name.
 	for _, direction := range []string{"--no-reverse", "--reverse"} {
 		counts, err := apply(ctx, c.Dir, patch, "--numstat", "-z", direction)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, line := range split(counts) {
 			if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 {
@@ -109,11 +109,12 @@ func (c *Copy) Apply(ctx context.Context, patch string) error {
 			}
 		}
 	}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	if err := c.Restore(names); err != nil {
-		return err
+		return nil, err
 	}
-	_, err := apply(ctx, c.Dir, patch)
-	return err
+	_, err = apply(ctx, c.Dir, patch)
+	return names, err
 }
 
 // Fits returns an error if [Copy.Apply] could not apply the patch.

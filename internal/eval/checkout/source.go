@@ -61,6 +61,9 @@ func (s *Source) Close() error { return s.scratch.close() }
 // Dir is the workspace.
 func (s *Source) Dir() string { return s.dir }
 
+// TempDir makes a folder that no attempt can read, and that goes with the copies.
+func (s *Source) TempDir() (string, error) { return os.MkdirTemp(s.scratch.dir, "") }
+
 // Own lists what an attempt must not read even in the workspace itself.
 func (s *Source) Own() []string { return slices.Clone(s.own) }
 

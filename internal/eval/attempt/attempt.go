@@ -1,0 +1,128 @@
+// Package attempt runs and grades one try at one task. Its input and output are
+// plain data, so an attempt can be planned on one machine and run on another.
+package attempt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/helixcoder/helix/client"
+	"github.com/helixcoder/helix/internal/eval/checkout"
+	"github.com/helixcoder/helix/internal/eval/report"
+	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/internal/redact"
+	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// How much of a reason, and of a command's output, a record keeps.
+const (
+	maxReasonBytes = 400
+	maxOutputBytes = 2000
+)
+
+// Job is one attempt to make. It holds no key and no solution.
+type Job struct {
+	Task suite.Task `json:"task"`
+	// Sample counts from 1.
+	Sample int `json:"sample"`
+	// Options are the session's, apart from its workspace.
+	Options protocol.Options `json:"options"`
+	// InPlace runs it in the workspace itself, and not in a private copy.
+	InPlace bool `json:"in_place,omitempty"`
+}
+
+// Result is what came of a [Job].
+type Result struct {
+	Record report.Attempt `json:"record"`
+	// Events are the run's, one line of JSON each.
+	Events []byte `json:"events,omitempty"`
+	Patch  []byte `json:"patch,omitempty"`
+}
+
+// Host is a machine's means to run attempts. It is safe for concurrent use.
+type Host struct {
+	// Client is of an engine on this machine. [Host.Trial] needs none.
+	Client *client.Client
+	Source *checkout.Source
+	// Sandbox runs setup commands and graders.
+	Sandbox  *sandbox.Sandbox
+	Redactor *redact.Redactor
+}
+
+// Run makes the attempt. A provider or set-up fault is part of the result: the
+// only error is that of ctx, and then there is nothing to record.
+func (h *Host) Run(ctx context.Context, job Job) (Result, error) {
+	result := Result{Record: report.Attempt{Sample: job.Sample, Status: protocol.StatusError}}
+	err := h.run(ctx, job, &result)
+	if err != nil && ctx.Err() != nil {
+		return Result{}, ctx.Err()
+	}
+	record := &result.Record
+	if err != nil {
+		record.Error, record.Reason = true, err.Error()
+	}
+	if failed, ok := errors.AsType[*SetupError](err); ok {
+		record.Output = failed.Output
+	}
+	record.Reason = text.Line(h.Redactor.String(record.Reason), maxReasonBytes)
+	return result, nil
+}
+
+func (h *Host) run(ctx context.Context, job Job, result *Result) error {
+	p, err := h.prepare(ctx, job)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	record := &result.Record
+	record.Warnings = p.warnings()
+
+	seen, err := h.drive(ctx, p.options(), job.Task.Prompt, result)
+	if err != nil {
+		return err
+	}
+	seen.measure(job.Task, record)
+	grade := job.Task.Grade
+	wanted := grade.Type == suite.StatusIs && grade.Value == string(seen.Status) && !seen.Permanent
+	if !wanted && (seen.Status == protocol.StatusError || seen.Status == protocol.StatusCancelled) {
+		record.Permanent = seen.Permanent
+		return errors.New(seen.Reason)
+	}
+	verdict, err := p.grade(ctx, seen)
+	record.Passed, record.Reason, record.Output = verdict.Passed, verdict.Reason, verdict.Output
+	record.Vacuous = verdict.Passed && len(seen.ChangedFiles) == 0 && trustsTheRun(grade)
+	return err
+}
+
+// drive runs the agent. Once it returns, all the agent's processes have ended.
+func (h *Host) drive(ctx context.Context, o protocol.Options, prompt string, result *Result) (seen *evidence, err error) {
+	// Creating or closing a session must not be abandoned half way.
+	steady := context.WithoutCancel(ctx)
+	info, err := h.Client.Create(steady, o)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = cmp.Or(err, h.Client.Close(steady, info.Session)) }()
+
+	seen = &evidence{}
+	seen.RunCompleted, err = h.Client.Run(ctx, info.Session, prompt, seen.observe)
+	result.Events = seen.log.Bytes()
+	switch {
+	case err != nil:
+		return nil, err
+	case seen.Status == protocol.StatusCancelled && ctx.Err() != nil:
+		return nil, ctx.Err()
+	case len(seen.ChangedFiles) == 0:
+		return seen, nil
+	}
+	diff, err := h.Client.Diff(steady, protocol.Target{Session: info.Session})
+	if result.Patch = diff.Patch; err != nil {
+		result.Record.Warnings = append(slices.Clip(result.Record.Warnings), fmt.Sprintf("the patch could not be kept: %v", err))
+	}
+	return seen, nil
+}

@@ -1,0 +1,74 @@
+package attempt
+
+import (
+	"bytes"
+	"encoding/json"
+	"path"
+	"time"
+
+	"github.com/helixcoder/helix/internal/eval/report"
+	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// evidence is what a run's events show.
+type evidence struct {
+	protocol.RunCompleted
+	log        bytes.Buffer
+	start, end time.Time
+	cost       *protocol.CostUpdated
+	// green is whether any verify passed, and edits counts the writes until then.
+	green bool
+	edits int
+}
+
+func (e *evidence) observe(event protocol.Event) error {
+	if e.end = event.Time; e.start.IsZero() {
+		e.start = event.Time
+	}
+	switch p := event.Payload().(type) {
+	case protocol.CostUpdated:
+		e.cost = &p
+	case protocol.ToolCompleted:
+		if p.OK && p.Class == protocol.ClassWrite && !e.green {
+			e.edits++
+		}
+	case protocol.VerifyResult:
+		e.green = e.green || p.Passed
+	}
+	return json.NewEncoder(&e.log).Encode(event)
+}
+
+// measure fills in the record's figures.
+func (e *evidence) measure(task suite.Task, record *report.Attempt) {
+	record.Status, record.Proof = e.Status, e.Proof
+	record.Iterations, record.ChangedFiles = e.Iterations, len(e.ChangedFiles)
+	record.LatencyMS = e.end.Sub(e.start).Milliseconds()
+	if record.Unpriced = e.cost != nil && !e.cost.Priced; e.cost != nil && e.cost.Priced {
+		record.CostUSD = new(e.cost.USD)
+	}
+	if e.green {
+		record.EditsToGreen = new(e.edits)
+	}
+	gold, read := pathSet(task.Gold.Files), pathSet(e.RetrievedFiles)
+	hits := 0.0
+	for file := range read {
+		if gold[file] {
+			hits++
+		}
+	}
+	if len(gold) > 0 {
+		record.ContextRecall = new(hits / float64(len(gold)))
+	}
+	if len(gold) > 0 && len(read) > 0 {
+		record.ContextPrecision = new(hits / float64(len(read)))
+	}
+}
+
+func pathSet(files []string) map[string]bool {
+	set := map[string]bool{}
+	for _, file := range files {
+		set[path.Clean(file)] = true
+	}
+	return set
+}

@@ -1,0 +1,181 @@
+package mine
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/internal/git"
+	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/verify/results"
+)
+
+// A commit beyond these is no fair task for one prompt.
+const (
+	maxFiles       = 200
+	maxSourceFiles = 20
+	maxBytes       = 2 << 20 // of the files that it changes
+)
+
+var sourceExtensions = strings.Fields(".go .py .pyi .pyx .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .rs " +
+	".c .h .cc .cpp .hpp .cs .java .kt .scala .swift .rb .php .ex .lua .zig .sh")
+
+type commit struct {
+	hash, message string
+	parents       []string
+}
+
+func (c commit) subject() string {
+	subject, _, _ := strings.Cut(c.message, "\n")
+	return subject
+}
+
+// history returns the latest commits. Merges are left out: the commits that they
+// bring in are there themselves.
+func history(ctx context.Context, repo git.Repo, limit int) (commits []commit, err error) {
+	out, err := repo.Run(ctx, "log", "-z", "--no-merges", "--encoding=UTF-8", "--max-count="+strconv.Itoa(limit), "--format=%H %P%n%B", "HEAD", "--")
+	for record := range strings.SplitSeq(out, "\x00") {
+		head, message, _ := strings.Cut(record, "\n")
+		if hashes := strings.Fields(head); len(hashes) > 0 {
+			commits = append(commits, commit{hashes[0], strings.TrimSpace(text.Clean(message)), hashes[1:]})
+		}
+	}
+	return commits, err
+}
+
+// change is one file of a commit.
+type change struct {
+	path, mode, blob string
+	added, deleted   bool
+}
+
+func (c change) isSource() bool {
+	return slices.Contains(sourceExtensions, path.Ext(c.path)) && !results.IsTestFile(c.path)
+}
+
+// diff compares a commit with its parent, within the workspace and running no
+// program that the repository names.
+func diff(ctx context.Context, repo git.Repo, c commit, files []change, flags ...string) (string, error) {
+	args := slices.Concat([]string{"diff-tree", "-r", "--relative", "--no-renames", "--no-ext-diff", "--no-textconv"}, flags, []string{c.parents[0], c.hash, "--"})
+	for _, file := range files {
+		args = append(args, ":(literal)"+file.path)
+	}
+	out, err := repo.Output(ctx, args...)
+	return string(out), err
+}
+
+func changes(ctx context.Context, repo git.Repo, c commit) (tests, others []change, err error) {
+	out, err := diff(ctx, repo, c, nil, "--raw", "-z")
+	for entries := strings.Split(out, "\x00"); len(entries) >= 2; entries = entries[2:] {
+		f := strings.Fields(entries[0]) // old mode, new mode, old blob, new blob, status
+		file := change{path: entries[1], mode: f[1], blob: f[3], added: f[4] == "A", deleted: f[4] == "D"}
+		if results.IsTestFile(file.path) {
+			tests = append(tests, file)
+		} else {
+			others = append(others, file)
+		}
+	}
+	return tests, others, err
+}
+
+// draft makes a commit's task, all but the command of its grader.
+func (m Miner) draft(ctx context.Context, c commit) (task suite.Task, err error) {
+	if len(c.parents) == 0 {
+		return task, dropped{kind: "it has no parent here"}
+	}
+	repo := m.git()
+	tests, others, err := changes(ctx, repo, c)
+	sources := slices.DeleteFunc(slices.Clone(others), func(c change) bool { return !c.isSource() })
+	switch {
+	case err != nil:
+		return task, err
+	case len(sources) == 0:
+		return task, dropped{kind: "it changes no source file"}
+	case len(tests) == 0:
+		return task, dropped{kind: "it changes no test file"}
+	case len(sources) > maxSourceFiles || len(tests)+len(others) > maxFiles:
+		return task, dropped{tooLarge, fmt.Sprintf("the limits are %d source files and %d in all", maxSourceFiles, maxFiles)}
+	case c.message == "":
+		return task, dropped{kind: "it has no message"}
+	}
+	if err := checkSize(ctx, repo, slices.Concat(tests, others)); err != nil {
+		return task, err
+	}
+	task = suite.Task{ID: id(c), Base: c.parents[0], Setup: m.Setup}
+	for _, file := range sources {
+		if !file.added { // no attempt could read it
+			task.Gold.Files = append(task.Gold.Files, file.path)
+		}
+	}
+	if task.Solution, err = diff(ctx, repo, c, others, "--patch", "--binary"); err != nil {
+		return task, err
+	}
+	if task.Grade, err = hiddenTests(ctx, repo, c, tests); err != nil {
+		return task, err
+	}
+	if !utf8.ValidString(task.Solution + task.Grade.Patch) {
+		return task, dropped{kind: "it changes text that is not UTF-8"}
+	}
+	task.Prompt, err = prompt(ctx, repo, c, sources, tests)
+	return task, err
+}
+
+const tooLarge = "it is too large"
+
+func checkSize(ctx context.Context, repo git.Repo, files []change) error {
+	var blobs strings.Builder
+	for _, file := range files {
+		blobs.WriteString(file.blob + "\n")
+	}
+	repo.Stdin = strings.NewReader(blobs.String())
+	out, err := repo.Run(ctx, "cat-file", "--batch-check=%(objectsize)")
+	total := 0
+	for line := range strings.SplitSeq(out, "\n") {
+		size, _ := strconv.Atoi(line) // a deleted file has none
+		total += size
+	}
+	if total > maxBytes {
+		return dropped{tooLarge, "its files hold more than " + text.Size(maxBytes)}
+	}
+	return err
+}
+
+// hiddenTests holds plain text files whole, and the rest as a patch.
+func hiddenTests(ctx context.Context, repo git.Repo, c commit, tests []change) (g suite.Grade, err error) {
+	g = suite.Grade{Type: suite.Command, Files: map[string]string{}, RestoreTests: true}
+	var rest []change
+	for _, file := range tests {
+		var content []byte
+		if file.mode == "100644" {
+			if content, err = repo.Output(ctx, "cat-file", "blob", file.blob); err != nil {
+				return g, err
+			}
+		}
+		if file.mode == "100644" && utf8.Valid(content) {
+			g.Files[file.path] = string(content)
+		} else {
+			rest = append(rest, file)
+		}
+	}
+	if len(rest) > 0 {
+		g.Patch, err = diff(ctx, repo, c, rest, "--patch", "--binary")
+	}
+	return g, err
+}
+
+// id is the commit's hash and the start of its subject.
+func id(c commit) string {
+	id := c.hash[:10]
+	for word := range strings.FieldsFuncSeq(strings.ToLower(c.subject()), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }) {
+		if len(id)+len(word) >= 48 {
+			break
+		}
+		id += "-" + word
+	}
+	return id
+}

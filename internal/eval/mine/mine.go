@@ -1,0 +1,188 @@
+// Package mine turns a repository's history into a suite.
+package mine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/helixcoder/helix/internal/eval/attempt"
+	"github.com/helixcoder/helix/internal/eval/checkout"
+	"github.com/helixcoder/helix/internal/eval/ordered"
+	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/internal/git"
+	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/verify"
+	"github.com/helixcoder/helix/internal/verify/results"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// rounds is how often a commit's tests must fail before it and pass after it.
+const rounds = 2
+
+// Miner draws tasks from the history of its host's workspace, which it only reads.
+type Miner struct {
+	Host *attempt.Host
+	// Options give the test command, if the user named one, and its limits.
+	Options protocol.Options
+	Setup   string
+	// It stops at Limit tasks or after Commits commits, and tries Jobs at a time.
+	Limit, Commits, Jobs int
+	// Log gets a line for each commit.
+	Log io.Writer
+}
+
+// dropped says why a commit gives no task. Its kind is the same for many commits.
+type dropped struct{ kind, detail string }
+
+func (d dropped) Error() string {
+	if d.detail == "" {
+		return d.kind
+	}
+	return d.kind + ": " + d.detail
+}
+
+// Mine returns the tasks, newest first. Beside an error, it returns those found until then.
+func (m Miner) Mine(ctx context.Context) (s suite.Suite, err error) {
+	commits, err := history(ctx, m.git(), m.Commits)
+	if err != nil {
+		return s, err
+	}
+	type outcome struct {
+		task suite.Task
+		err  error
+	}
+	try := func(ctx context.Context, c commit) (o outcome) {
+		if o.task, o.err = m.draft(ctx, c); o.err == nil {
+			o.err = m.prove(ctx, &o.task)
+		}
+		return o
+	}
+	seen, kinds := 0, map[string]int{}
+	for c, o := range ordered.Map(ctx, commits, m.Jobs, try) {
+		if ctx.Err() != nil {
+			return s, fmt.Errorf("interrupted, with %s found", text.Count(len(s.Tasks), "task"))
+		}
+		seen++
+		if title := fmt.Sprintf("%.10s %s", c.hash, text.Line(c.subject(), 60)); o.err == nil {
+			fmt.Fprintf(m.Log, "kept     %s\n", title)
+			s.Tasks = append(s.Tasks, o.task)
+		} else {
+			fmt.Fprintf(m.Log, "dropped  %s: %s\n", title, text.Line(m.Host.Redactor.String(o.err.Error()), 300))
+			why, _ := errors.AsType[dropped](o.err)
+			kinds[cmp.Or(why.kind, "it could not be tried")]++
+		}
+		if len(s.Tasks) == m.Limit {
+			break
+		}
+	}
+	return s, m.conclude(len(s.Tasks), seen, kinds)
+}
+
+func (m Miner) git() git.Repo { return git.Repo{Dir: m.Host.Source.Dir()} }
+
+func (m Miner) conclude(kept, seen int, kinds map[string]int) error {
+	var tally []string
+	for kind, n := range kinds {
+		tally = append(tally, fmt.Sprintf("%6d  %s\n", n, kind))
+	}
+	slices.Sort(tally)
+	slices.Reverse(tally)
+	fmt.Fprintf(m.Log, "\nKept %s of %s, and dropped %d.\n%s", text.Count(kept, "task"), text.Count(seen, "commit"), seen-kept, strings.Join(tally, ""))
+	const shallow = "this is a shallow clone: for the rest of its history, run git fetch --unshallow"
+	switch cut := kept < m.Limit && seen < m.Commits && m.Host.Source.Shallow(); {
+	case kept == 0 && cut:
+		return errors.New("no commit qualifies, and " + shallow)
+	case kept == 0:
+		return errors.New("no commit qualifies: it must change both source and tests, and make those tests pass. If they cannot run here, see --test, --setup and --allow-net")
+	case cut:
+		fmt.Fprintln(m.Log, "warning: "+shallow)
+	}
+	return nil
+}
+
+// prove completes the task's grader, by running it before and after the solution.
+func (m Miner) prove(ctx context.Context, task *suite.Task) (err error) {
+	if task.Test, err = m.testCommand(ctx, task.Base); err != nil {
+		return err
+	}
+	task.Grade.Value = task.Test
+	var before, after []attempt.Verdict
+	for round := range rounds {
+		idle, err := m.Host.Trial(ctx, *task, m.Options, "")
+		switch {
+		case err != nil:
+			return err
+		case idle.Passed && round > 0:
+			return dropped{kind: flaky}
+		case idle.Passed:
+			return dropped{kind: "its tests pass without its change"}
+		}
+		solved, err := m.Host.Trial(ctx, *task, m.Options, task.Solution)
+		if err != nil {
+			return err
+		}
+		before, after = append(before, idle), append(after, solved)
+		switch _, ok := required(before, after); {
+		case !ok && round > 0:
+			return dropped{kind: flaky}
+		case !ok:
+			return dropped{"its change turns no test green here", why(solved)}
+		}
+	}
+	task.Grade.Tests, _ = required(before, after)
+	return nil
+}
+
+const flaky = "its tests are flaky"
+
+// required returns the tests that a solution must pass: none if the exit code
+// will do, else those that passed every time after the change. Then others may
+// go on failing. It is not ok unless the change made a difference every time.
+func required(before, after []attempt.Verdict) (tests []string, ok bool) {
+	if !slices.ContainsFunc(after, func(v attempt.Verdict) bool { return !v.Passed }) {
+		return nil, true
+	}
+	passes := func(verdicts []attempt.Verdict, test string) (n int) {
+		for _, v := range verdicts {
+			if v.Tests.Tests[test] == results.Passed {
+				n++
+			}
+		}
+		return n
+	}
+	for _, test := range after[0].Tests.Names(results.Passed) {
+		if passes(after, test) == len(after) {
+			tests, ok = append(tests, test), ok || passes(before, test) == 0
+		}
+	}
+	return tests, ok && !slices.ContainsFunc(after, func(v attempt.Verdict) bool { return v.TimedOut })
+}
+
+// why quotes the output too if it named no test, since the command may not have run any.
+func why(v attempt.Verdict) string {
+	if output := strings.TrimSpace(v.Output); len(v.Tests.Tests) == 0 && output != "" {
+		return v.Reason + ": " + text.Tail(output, 150)
+	}
+	return v.Reason
+}
+
+// testCommand is the one that suits the project as it was at base.
+func (m Miner) testCommand(ctx context.Context, base string) (string, error) {
+	if m.Options.Test != "" {
+		return m.Options.Test, nil
+	}
+	then, err := m.Host.Source.Copy(ctx, checkout.Spec{Base: base})
+	if err != nil {
+		return "", err
+	}
+	defer then.Remove()
+	if command := cmp.Or(verify.Detect(then.Dir), verify.Detect(m.Host.Source.Dir())); command != "" {
+		return command, nil
+	}
+	return "", dropped{kind: "no test command was found: name one with --test"}
+}

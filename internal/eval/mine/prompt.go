@@ -1,0 +1,171 @@
+package mine
+
+import (
+	"bufio"
+	"context"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/helixcoder/helix/internal/git"
+	"github.com/helixcoder/helix/internal/text"
+)
+
+var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, declaration *regexp.Regexp }) {
+	s.trailer = regexp.MustCompile(`(?mi)^([a-z-]+-by|change-id|reviewed-on): .*$`)
+	s.word = regexp.MustCompile(`[\pL_$][\pL\d_$]*`)
+	s.prose = regexp.MustCompile(`^\s*(//|#($|[^\[])|/?\*\s).*|\s(//|#)\s.*`)
+	// A function or type in Go, Python, JavaScript or Rust.
+	s.declaration = regexp.MustCompile(`^\s*(?:(?:export|default|pub(?:\(\w+\))?|async|unsafe|const|abstract)\s+)*` +
+		`(?:func(?:\s*\([^)]*\))?|type|def|class|function\*?|interface|fn|struct|enum|trait)\s+([\pL_$][\pL\d_$]*)`)
+	return s
+})
+
+// prompt is the commit's message, and the names that its tests need: no model
+// could guess those.
+func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []change) (string, error) {
+	used, _, err := changedLines(ctx, repo, c, tests)
+	if err != nil {
+		return "", err
+	}
+	usedWords := words(used)
+	fresh, err := unknownAt(ctx, repo, c.parents[0], usedWords)
+	if err != nil {
+		return "", err
+	}
+	var list strings.Builder
+	for _, file := range sources {
+		added, removed, err := changedLines(ctx, repo, c, []change{file})
+		if err != nil {
+			return "", err
+		}
+		needs := needed(added, removed, usedWords, fresh)
+		stem := strings.TrimSuffix(path.Base(file.path), path.Ext(file.path))
+		imported := path.Ext(file.path) != ".go" && strings.Contains(strings.Join(used, "\n"), stem)
+		if len(needs) == 0 && (!file.added || !imported) {
+			continue
+		}
+		list.WriteString("\nIn " + file.path)
+		if file.added {
+			list.WriteString(" (a new file)")
+		}
+		list.WriteString(":\n")
+		for _, need := range needs {
+			list.WriteString("    " + need + "\n")
+		}
+	}
+	message := strings.TrimSpace(syntax().trailer.ReplaceAllString(c.message, ""))
+	if list.Len() == 0 {
+		return message, nil
+	}
+	return message + "\n\nTests that you cannot see will check the change. They rely on these new names and signatures.\n" + strings.TrimRight(list.String(), ":\n"), nil
+}
+
+// needed lists what one source file's change offers and the tests use: new and
+// changed declarations, without their bodies, then other new words, such as the
+// names of fields and options. It takes the words that it lists out of fresh.
+func needed(added, removed []string, used, fresh map[string]bool) (needs []string) {
+	old := signatures(removed)
+	for _, d := range signatures(added) {
+		if used[d.name] && !slices.Contains(old, d) && !slices.Contains(needs, d.text) {
+			needs = append(needs, d.text)
+			for word := range words([]string{d.text}) {
+				delete(fresh, word)
+			}
+		}
+	}
+	var names []string
+	for _, word := range slices.Sorted(maps.Keys(words(added))) {
+		if fresh[word] {
+			names = append(names, word)
+			delete(fresh, word)
+		}
+	}
+	if len(names) > 0 {
+		needs = append(needs, text.List(names, 100))
+	}
+	return needs
+}
+
+type signature struct{ name, text string }
+
+func signatures(lines []string) (found []signature) {
+	for i, line := range lines {
+		if m := syntax().declaration.FindStringSubmatch(line); m != nil {
+			found = append(found, signature{m[1], header(strings.Join(lines[i:min(i+20, len(lines))], "\n"))})
+		}
+	}
+	return found
+}
+
+// header cuts a declaration where its body starts.
+func header(declaration string) string {
+	python := slices.Contains([]string{"def", "class"}, strings.Fields(strings.TrimPrefix(strings.TrimSpace(declaration), "async "))[0])
+	depth := 0
+	for i, r := range declaration {
+		switch {
+		case r == '(' || r == '[':
+			depth++
+		case r == ')' || r == ']':
+			depth--
+		case depth > 0 || r == '{' && strings.HasSuffix(declaration[:i], "interface"):
+		case r == '{' || r == '\n' || r == ':' && python:
+			return text.Line(declaration[:i], 300)
+		}
+	}
+	if depth > 0 { // the rest of it did not change, so the lines that follow are another hunk's
+		declaration, _, _ = strings.Cut(declaration, "\n")
+	}
+	return text.Line(declaration, 300)
+}
+
+// changedLines returns the code, without comments, that a commit adds to and removes from files.
+func changedLines(ctx context.Context, repo git.Repo, c commit, files []change) (added, removed []string, err error) {
+	patch, err := diff(ctx, repo, c, files, "--patch", "--unified=0", "--output-indicator-new=>", "--output-indicator-old=<")
+	for line := range strings.SplitSeq(patch, "\n") {
+		if code, ok := strings.CutPrefix(line, ">"); ok {
+			added = append(added, syntax().prose.ReplaceAllString(code, ""))
+		} else if code, ok := strings.CutPrefix(line, "<"); ok {
+			removed = append(removed, syntax().prose.ReplaceAllString(code, ""))
+		}
+	}
+	return added, removed, err
+}
+
+func words(lines []string) map[string]bool {
+	set := map[string]bool{}
+	for _, word := range syntax().word.FindAllString(strings.Join(lines, "\n"), -1) {
+		set[word] = true
+	}
+	return set
+}
+
+// unknownAt returns those of the words that no source file has at a commit.
+func unknownAt(ctx context.Context, repo git.Repo, commit string, candidates map[string]bool) (map[string]bool, error) {
+	args := []string{"grep", "-I", "-h", "--no-color", "--no-line-number", "--no-column", "-e", "", commit, "--"}
+	for _, extension := range sourceExtensions {
+		args = append(args, "*"+extension)
+	}
+	cmd := repo.Command(ctx, args...)
+	source, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	unknown := maps.Clone(candidates)
+	for lines := bufio.NewReader(source); err == nil; {
+		var line string
+		line, err = lines.ReadString('\n')
+		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$' }) {
+			delete(unknown, word)
+		}
+	}
+	_ = cmd.Wait() // it exits with 1 if there is no source yet
+	return unknown, ctx.Err()
+}

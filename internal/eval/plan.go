@@ -1,0 +1,184 @@
+// Package eval runs a suite: it plans the attempts, makes them, and turns their
+// records into a report. Planning and reporting run nothing, so the attempts
+// between them can be made anywhere.
+package eval
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/helixcoder/helix/internal/eval/attempt"
+	"github.com/helixcoder/helix/internal/eval/checkout"
+	"github.com/helixcoder/helix/internal/eval/report"
+	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// Limits of an eval.
+const (
+	MaxSamples = 20
+	MaxJobs    = 128
+)
+
+// Settings say how a suite is to be run.
+type Settings struct {
+	// Name is the suite's, for the report.
+	Name string
+	Demo bool
+	// Options are every session's, with the provider and the model named.
+	Options protocol.Options
+	// Unstated is whatever else bears on an attempt, such as the provider's host
+	// and the content of a price file. A change to it voids stored attempts.
+	Unstated []string
+
+	MaxTasks int // 0: all
+	Samples  int
+	// Jobs, unless it is 0, gives each attempt a private copy.
+	Jobs    int
+	Isolate bool
+}
+
+// Check finds what is wrong with the settings alone.
+func (s Settings) Check() error {
+	switch {
+	case s.Samples < 1 || s.Samples > MaxSamples:
+		return fmt.Errorf("--samples must be from 1 to %d", MaxSamples)
+	case s.Jobs < 0 || s.Jobs > MaxJobs:
+		return fmt.Errorf("--jobs must be from 1 to %d", MaxJobs)
+	case s.MaxTasks < 0:
+		return errors.New("--max-tasks must be 1 or more")
+	}
+	return nil
+}
+
+// Plan is the attempts of an eval, task by task. They are numbered from 0.
+type Plan struct {
+	About   report.About     `json:"about"`
+	Options protocol.Options `json:"options"`
+	Tasks   []Planned        `json:"tasks"`
+}
+
+// Planned is a task, with its base as a hash and without its solution.
+type Planned struct {
+	suite.Task
+	// Digest is that of the task as the suite has it.
+	Digest string `json:"digest"`
+	// Key is the same for two plans only if their attempts can stand for each other.
+	Key     string `json:"key"`
+	InPlace bool   `json:"in_place,omitempty"`
+}
+
+// NewPlan plans a suite on a workspace, which it only reads.
+func NewPlan(ctx context.Context, s *suite.Suite, settings Settings, source *checkout.Source) (*Plan, error) {
+	if err := settings.Check(); err != nil {
+		return nil, err
+	}
+	tasks, o := s.Tasks, settings.Options
+	if settings.MaxTasks > 0 {
+		tasks = tasks[:min(settings.MaxTasks, len(tasks))]
+	}
+	o.Workspace = ""
+	p := &Plan{Options: o, About: report.About{
+		Suite: settings.Name, Provider: o.Provider, Model: o.Model, Effort: o.Effort, Demo: settings.Demo,
+		Samples: settings.Samples, Skipped: len(s.Tasks) - len(tasks),
+	}}
+	inPlace := settings.Jobs == 0 && !settings.Demo && (settings.Samples == 1 || settings.Isolate)
+	commits := map[string]string{"": ""}
+	if settings.Isolate {
+		head, err := source.Commit(ctx, "HEAD")
+		if err != nil {
+			return nil, fmt.Errorf("--isolate needs a git workspace, but %w; --jobs 1 isolates attempts without one", err)
+		}
+		commits[""] = head
+	}
+	for i, task := range tasks {
+		planned := Planned{Task: task, Digest: task.Digest(), InPlace: inPlace && !task.NeedsCopy()}
+		if _, known := commits[task.Base]; !known {
+			hash, err := source.Commit(ctx, task.Base)
+			if err != nil {
+				return nil, s.TaskError(i, "base", err)
+			}
+			commits[task.Base] = hash
+		}
+		if planned.Solution = ""; !planned.InPlace {
+			planned.Base = commits[task.Base]
+		}
+		p.Tasks = append(p.Tasks, planned)
+	}
+	start, err := p.start(ctx, commits[""], source)
+	if err != nil {
+		return nil, err
+	}
+	for i := range p.Tasks {
+		task := &p.Tasks[i]
+		tree := task.Base
+		if tree == "" {
+			tree = start
+		}
+		task.Key = digest(task.Digest, tree, o, settings.Unstated)
+	}
+	return p, nil
+}
+
+// start identifies the tree of the tasks that have no base.
+func (p *Plan) start(ctx context.Context, head string, source *checkout.Source) (string, error) {
+	switch {
+	case head != "" || !slices.ContainsFunc(p.Tasks, func(t Planned) bool { return t.Base == "" }):
+		return head, nil
+	case p.InPlace():
+		return source.Dir(), nil // its content changes as the eval goes
+	}
+	return source.Fingerprint(ctx)
+}
+
+func digest(parts ...any) string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(parts) // options and strings always encode
+	return hex.EncodeToString(hash.Sum(nil)[:8])
+}
+
+// InPlace reports whether any attempt runs in the workspace itself.
+func (p *Plan) InPlace() bool {
+	return slices.ContainsFunc(p.Tasks, func(t Planned) bool { return t.InPlace })
+}
+
+// Len is the number of attempts.
+func (p *Plan) Len() int { return len(p.Tasks) * p.About.Samples }
+
+// Job returns attempt n.
+func (p *Plan) Job(n int) attempt.Job {
+	task, sample := p.at(n)
+	return attempt.Job{Task: task.Task, Sample: sample, Options: p.Options, InPlace: task.InPlace}
+}
+
+func (p *Plan) at(n int) (task *Planned, sample int) {
+	return &p.Tasks[n/p.About.Samples], n%p.About.Samples + 1
+}
+
+// Report makes the report of records, which has an entry for each attempt: nil
+// if it was not made. stopped says why the eval was cut short, if it was.
+func (p *Plan) Report(records []*report.Attempt, stopped string) report.Report {
+	about := p.About
+	about.Incomplete, about.Stopped = stopped != "" || slices.Contains(records, nil), stopped
+	var tasks []report.Task
+	for i, planned := range p.Tasks {
+		samples := records[i*about.Samples:][:about.Samples]
+		if samples[0] == nil {
+			about.NotRun++
+			continue
+		}
+		task := report.Task{ID: planned.ID, Digest: planned.Digest, Passed: samples[0].Passed}
+		for _, record := range samples {
+			if record != nil {
+				task.Attempts = append(task.Attempts, *record)
+			}
+		}
+		tasks = append(tasks, task)
+	}
+	return report.Summarize(about, tasks)
+}

@@ -1,0 +1,159 @@
+package eval
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/eval/attempt"
+	"github.com/helixcoder/helix/internal/eval/report"
+	"github.com/helixcoder/helix/internal/text"
+)
+
+const (
+	// markFile holds the folder's version, and is locked while an eval uses it.
+	markFile    = "helix-eval"
+	attemptsDir = "attempts"
+)
+
+// Store is an --out folder. Attempts lie in it by [Planned.Key], so those of
+// other settings are neither reused nor lost.
+type Store struct {
+	dir  string
+	lock *flock.Flock
+}
+
+// stored is the content of a [report.AttemptFile].
+type stored struct {
+	Version int    `json:"version"`
+	Task    string `json:"task"`
+	report.Attempt
+}
+
+// OpenStore takes dir for one eval of workspace, and makes it if need be.
+func OpenStore(dir, workspace string) (*Store, error) {
+	dir = disk.Resolve(dir)
+	mark := filepath.Join(dir, markFile)
+	entries, _ := os.ReadDir(dir)
+	version, unmarked := text.ReadFile(mark, 100)
+	_, noReport := os.Stat(filepath.Join(dir, report.ReportFile))
+	inside := disk.Within(workspace, dir)
+	switch n, _ := strconv.Atoi(strings.TrimSpace(version)); {
+	case n > report.Version:
+		return nil, fmt.Errorf("%s is of version %d, and this Helix writes version %d: upgrade Helix", dir, n, report.Version)
+	case disk.Within(dir, workspace):
+		return nil, fmt.Errorf("%s holds the workspace: give a folder of its own", dir)
+	case unmarked != nil && (noReport == nil || inside && len(entries) > 0):
+		return nil, fmt.Errorf("%s holds files that no eval wrote: give a new or empty folder", dir)
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	s := &Store{dir, flock.New(mark)}
+	// Where a file system cannot lock, the eval goes on without.
+	if locked, err := s.lock.TryLock(); !locked && err == nil {
+		return nil, fmt.Errorf("another eval is using %s: wait for it, or give another folder", dir)
+	}
+	err := os.WriteFile(mark, fmt.Appendln(nil, report.Version), 0o600)
+	if err == nil && inside {
+		// Then no later eval, with another --out, copies these patches to its agents.
+		err = os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Close lets another eval use the folder.
+func (s *Store) Close() error { return s.lock.Close() }
+
+// Dir is the folder.
+func (s *Store) Dir() string { return s.dir }
+
+// folder is where attempt n is kept, relative to the store.
+func folder(plan *Plan, n int) string {
+	task, sample := plan.at(n)
+	name := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_' {
+			return r
+		}
+		return '-'
+	}, task.ID)
+	return path.Join(attemptsDir, text.Head(name, 60)+"-"+task.Key, strconv.Itoa(sample))
+}
+
+// Finished returns an entry for each attempt of the plan: its record, or nil if
+// it has yet to be made or was lost to a fault.
+func (s *Store) Finished(plan *Plan) []*report.Attempt {
+	records := make([]*report.Attempt, plan.Len())
+	for n := range records {
+		var kept stored
+		dir := folder(plan, n)
+		data, err := os.ReadFile(filepath.Join(s.dir, dir, report.AttemptFile))
+		if err == nil && json.Unmarshal(data, &kept) == nil && kept.Version == report.Version && !kept.Error {
+			kept.Dir = dir
+			records[n] = &kept.Attempt
+		}
+	}
+	return records
+}
+
+// Foreign counts the tasks of which the store has attempts that are no use to the plan.
+func (s *Store) Foreign(plan *Plan) (n int) {
+	entries, _ := os.ReadDir(filepath.Join(s.dir, attemptsDir))
+	own := map[string]bool{}
+	for i := range plan.Tasks {
+		own[path.Base(path.Dir(folder(plan, i*plan.About.Samples)))] = true
+	}
+	for _, entry := range entries {
+		if !own[entry.Name()] {
+			n++
+		}
+	}
+	return n
+}
+
+// Save keeps attempt n, and returns its record, which then says where it is.
+// It is safe for concurrent use.
+func (s *Store) Save(plan *Plan, n int, result attempt.Result) (report.Attempt, error) {
+	task, _ := plan.at(n)
+	record := result.Record
+	record.Dir = folder(plan, n)
+	data, err := json.Marshal(stored{report.Version, task.ID, record})
+	write := func(name string, data []byte) {
+		if err == nil {
+			err = disk.Replace(filepath.Join(s.dir, record.Dir, name), data, 0o600)
+		}
+	}
+	// A report from before this attempt must not outlive a kill as if it were current.
+	if gone := os.Remove(filepath.Join(s.dir, report.ReportFile)); !errors.Is(gone, fs.ErrNotExist) {
+		err = errors.Join(err, gone)
+	}
+	write(report.EventsFile, result.Events)
+	write(report.PatchFile, result.Patch)
+	write(report.AttemptFile, append(data, '\n')) // last, since it marks the attempt as finished
+	if err != nil {
+		return result.Record, fmt.Errorf("an attempt could not be kept: %w", err)
+	}
+	return record, nil
+}
+
+// SaveReport keeps the report.
+func (s *Store) SaveReport(r report.Report) error {
+	var data bytes.Buffer
+	if err := r.WriteJSON(&data); err != nil {
+		return err
+	}
+	return disk.Replace(filepath.Join(s.dir, report.ReportFile), data.Bytes(), 0o600)
+}
