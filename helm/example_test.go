@@ -2,10 +2,37 @@ package helm_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log"
+	"os"
+	"strings"
 
 	"github.com/helixcoder/helix/helm"
+	"github.com/helixcoder/helix/helm/skills/exec"
+	"github.com/helixcoder/helix/helm/skills/fs"
+	"github.com/helixcoder/helix/helm/skills/git"
 )
+
+// Register a skill, and call its operations with Go values.
+func Example() {
+	root, err := os.OpenRoot(".")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer root.Close()
+	files := fs.New(root, fs.Options{})
+	h := helm.New(helm.Config{}).Use(files.Skill())
+	ctx := context.Background()
+
+	page, err := files.Read.Call(ctx, h, fs.ReadInput{Path: "README.md", Limit: 1})
+	fmt.Printf("%q %v\n", page.Content, err)
+	_, err = files.Remove.Call(ctx, h, fs.PathInput{Path: "notes.txt"})
+	fmt.Println(err)
+	// Output:
+	// "# helm\n" <nil>
+	// fs.remove: denied: it needs approval, and there is nobody to ask
+}
 
 type Query struct {
 	City string `json:"city" jsonschema:"city name"`
@@ -40,4 +67,69 @@ func ExampleNewOp() {
 	// ({city: string, days?: integer}) => {temp: integer}
 	// {"temp":22}
 	// weather.forecast: unknown field "town"; missing field "city"; expected fields: city, days?
+}
+
+// A rule for an operation outranks one for its skill, and both outrank the defaults.
+func ExampleConfig() {
+	h := helm.New(helm.Config{
+		Permissions: map[string]helm.Permission{"git.*": helm.Deny, "git.commit": helm.Ask},
+		Ask: func(_ context.Context, req helm.Request) (bool, error) {
+			fmt.Printf("may %s run with %s?\n", req.Op, req.Args)
+			return false, nil
+		},
+		Floor: func(_ context.Context, req helm.Request) error {
+			if in, ok := req.Input.(exec.RunInput); ok && !strings.HasPrefix(in.Command, "go ") {
+				return errors.New("only go may run")
+			}
+			return nil
+		},
+	}).Use(git.New(".", nil, git.Options{}).Skill()).Use(exec.New(".", nil).Skill())
+
+	for _, call := range [][2]string{{"git.status", `{}`}, {"git.commit", `{"message": "Hi"}`}, {"exec.run", `{"command": "ls"}`}} {
+		_, err := h.Call(context.Background(), call[0], []byte(call[1]))
+		if e, ok := errors.AsType[*helm.Error](err); ok {
+			fmt.Printf("[%s] %v\n", e.Code, e)
+		}
+	}
+	// Output:
+	// [denied] git.status: denied by policy
+	// may git.commit run with {"message":"Hi"}?
+	// [denied] git.commit: denied when asked
+	// [forbidden] exec.run: only go may run
+}
+
+func ExampleHelm_Search() {
+	h := helm.New(helm.Config{}).Use(git.New(".", nil, git.Options{}).Skill())
+	for _, hit := range h.Search("create branch")[:2] {
+		fmt.Printf("%s (%s): %s\n", hit.Name, hit.Permission, hit.Description)
+	}
+	// Output:
+	// git.branch (ask): Create a branch, without switching to it
+	// git.branches (allow): List local and remote branches
+}
+
+// To hand a registry to a model, offer each operation as a tool and send each tool
+// call to Call. With many operations, offer only Search and Call themselves.
+func ExampleHelm_Call() {
+	forecast := helm.NewOp(helm.Spec{
+		Name: "forecast", Description: "The weather in a city", Effects: []helm.Effect{helm.Network}, Default: helm.Allow,
+	}, func(context.Context, Query) (Report, error) { return Report{Temp: 4}, nil })
+	h := helm.New(helm.Config{}).Use(helm.Skill{Name: "weather", Ops: []helm.AnyOp{forecast}})
+
+	operations := map[string]string{}
+	for _, op := range h.Search("") {
+		if op.Permission != helm.Deny {
+			tool := strings.ReplaceAll(op.Name, ".", "__") // providers allow no dot in a tool's name
+			operations[tool] = op.Name
+			fmt.Printf("%s: %s\n%s\n", tool, op.Description, op.InputSchema)
+		}
+	}
+
+	// The model answers with a tool's name and arguments. It gets the result, or the error's text.
+	result, err := h.Call(context.Background(), operations["weather__forecast"], []byte(`{"city": "Oslo"}`))
+	fmt.Println(string(result), err)
+	// Output:
+	// weather__forecast: The weather in a city
+	// {"type":"object","properties":{"city":{"type":"string","description":"city name"},"days":{"type":"integer"}},"required":["city"],"additionalProperties":false}
+	// {"temp":4} <nil>
 }

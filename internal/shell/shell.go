@@ -78,7 +78,8 @@ func needsShell(what string) error {
 func Join(argv []string) string {
 	words := make([]string, len(argv))
 	for i, word := range argv {
-		if word == "" || strings.ContainsAny(word, blanks+operators+"'\"\\$`*?[]{}()#~!") {
+		assigns := i == 0 && strings.Contains(word, "=")
+		if word == "" || assigns || strings.ContainsAny(word, blanks+operators+"'\"\\$`*?[]{}()#~!") {
 			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 		words[i] = word

@@ -14,12 +14,12 @@ func Head(s string, n int) string {
 	for n > 0 && !utf8.RuneStart(s[n]) {
 		n--
 	}
-	return s[:n]
+	return s[:max(n, 0)]
 }
 
 // Tail returns at most the last n bytes of s, never cutting a character.
 func Tail(s string, n int) string {
-	start := max(len(s)-n, 0)
+	start := max(len(s)-max(n, 0), 0)
 	for start > 0 && start < len(s) && !utf8.RuneStart(s[start]) {
 		start++
 	}
@@ -63,6 +63,9 @@ func Count(n int, noun string) string {
 
 // Size is a number of bytes in a unit that suits it.
 func Size(n int64) string {
+	if n == 1 {
+		return "1 byte"
+	}
 	value, unit := float64(n), "bytes"
 	for _, next := range []string{"KiB", "MiB", "GiB"} {
 		if value >= 1024 {
