@@ -49,6 +49,7 @@ func TestRefusalsHoldByEveryRoute(t *testing.T) {
 		{policy.Config{Deny: []string{"edit_file"}}, "fs.patch", args{"path": "src/a", "edits": []args{{"old": "1", "new": "2"}}}, "rule"},
 		{policy.Config{Deny: []string{"write(src/**)"}}, "write_file", args{"path": "link/new", "content": "x"}, "rule"},
 		{policy.Config{Deny: []string{"write(src/**)"}}, "fs.rename", args{"from": "src", "to": "new"}, "rule"},
+		{policy.Config{Deny: []string{"write(src/**)"}}, "write_file", args{"path": "dangling/a/b/c/d/e/f/g/h", "content": "x"}, "rule"},
 		{policy.Config{}, "run_command", touch, "--allow-exec"},
 		{policy.Config{}, "exec.run", touch, "--allow-exec"},
 		{policy.Config{}, "http.fetch", args{"url": "http://example.invalid"}, "--allow-net"},
@@ -58,7 +59,7 @@ func TestRefusalsHoldByEveryRoute(t *testing.T) {
 		{policy.Config{Allow: []string{"write"}}, "fs.rename", args{"from": "src/a", "to": ".env"}, "secrets"},
 	} {
 		b := newBench(t, files{"src/a": "1"}, c.rules)
-		must(t, os.Symlink("src", b.path("link")))
+		must(t, errors.Join(os.Symlink("src", b.path("link")), os.Symlink("link/new", b.path("dangling"))))
 		if o := b.fails(c.tool, c.args, c.says); !o.Denied || b.asked != nil || b.changes != nil {
 			t.Errorf("%s %v: denied=%v, asked %q, changed %q", c.tool, c.args, o.Denied, b.asked, b.changes)
 		}

@@ -86,7 +86,7 @@ func TestPathsStayInTheWorkspace(t *testing.T) {
 		}
 	}
 	b.fails("fs.rename", args{"from": "a", "to": "vendor/a"}, "outside the workspace")
-	b.fails("read_file", args{"path": "loop"})
+	b.fails("read_file", args{"path": "loop"}, "loop of links")
 	b.ok("search_files", args{"pattern": "YOURS"}, "No matches")
 	if entries, _ := os.ReadDir(b.path("../outside")); len(entries) != 1 || b.asked != nil {
 		t.Errorf("outside: %v, asked %q", entries, b.asked)

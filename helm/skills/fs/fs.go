@@ -69,7 +69,7 @@ func New(root *os.Root, o Options) *Ops {
 	}
 	o.MaxText = cmp.Or(max(o.MaxText, 0), defaultMaxText)
 	dir, _ := filepath.Abs(root.Name())
-	t := &tree{Options: o, root: root, dir: followLinks(dir, maxLinks)}
+	t := &tree{Options: o, root: root, dir: followLinks(dir)}
 	return &Ops{
 		Read:   reader(t.read, "read", "Read a text file, whole or some of its lines", "content", "open", "view", "cat"),
 		List:   reader(t.list, "list", "List files and folders, nearest first, or find them by a glob", "directory", "tree", "ls"),

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"unicode"
@@ -47,12 +48,14 @@ func (t *tree) locate(name string, how intent) (place, error) {
 	if given, inside := t.relative(full); inside && how&existing != 0 {
 		full = filepath.Join(t.dir, t.lookAlike(given))
 	}
-	var target string
+	target, last := full, ""
 	if how&itself != 0 {
-		target = filepath.Join(followLinks(filepath.Dir(full), maxLinks), filepath.Base(full))
-	} else {
-		target = followLinks(full, maxLinks)
+		target, last = filepath.Split(full)
 	}
+	if target = followLinks(filepath.Clean(target)); target == "" {
+		return place{}, fmt.Errorf("%s leads into a loop of links", name)
+	}
+	target = filepath.Join(target, last)
 	given, givenInside := t.relative(full)
 	resolved, inside := t.relative(target)
 	switch {
@@ -81,25 +84,30 @@ func (t *tree) relative(full string) (rel string, inside bool) {
 }
 
 // followLinks resolves the links in an absolute path, those that dangle included.
-func followLinks(full string, links int) string {
-	if resolved, err := filepath.EvalSymlinks(full); err == nil {
-		return resolved
-	}
-	parent := filepath.Dir(full)
-	if parent == full {
-		return full
-	}
-	for full = filepath.Join(followLinks(parent, links/2), filepath.Base(full)); links > 0; links-- {
-		target, err := os.Readlink(full)
+// It returns "" if they never end.
+func followLinks(full string) string {
+	for range maxLinks {
+		head, missing := full, []string{}
+		resolved, err := filepath.EvalSymlinks(head)
+		for ; err != nil; resolved, err = filepath.EvalSymlinks(head) {
+			if head == filepath.Dir(head) {
+				return full
+			}
+			head, missing = filepath.Dir(head), slices.Insert(missing, 0, filepath.Base(head))
+		}
+		if len(missing) == 0 {
+			return resolved
+		}
+		target, err := os.Readlink(filepath.Join(resolved, missing[0]))
 		if err != nil {
-			break
+			return filepath.Join(resolved, filepath.Join(missing...))
 		}
 		if !filepath.IsAbs(target) {
-			target = filepath.Join(filepath.Dir(full), target)
+			target = filepath.Join(resolved, target)
 		}
-		full = filepath.Join(followLinks(filepath.Dir(target), 0), filepath.Base(target))
+		full = filepath.Join(target, filepath.Join(missing[1:]...))
 	}
-	return full
+	return ""
 }
 
 // lookAlike returns name or, if there is no such file, the only one that differs

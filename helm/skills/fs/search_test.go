@@ -106,10 +106,14 @@ func BenchmarkSearch(b *testing.B) {
 		{"literal", "ErrUnexpectedEOF"}, {"ignore-case", "(?i)deadline exceeded"}, {"alternation", "ErrShortWrite|SetReadDeadline|NewTicker"},
 	} {
 		b.Run(c.name+"/helm", func(b *testing.B) {
-			for b.Loop() {
+			search := func() {
 				found, err := ops.Search.Call(b.Context(), h, SearchInput{Pattern: c.pattern, Limit: maxResults})
 				must(b, err)
 				b.ReportMetric(float64(len(found.Matches)), "lines")
+			}
+			search() // fills the system's cache, for ripgrep too
+			for b.Loop() {
+				search()
 			}
 		})
 		b.Run(c.name+"/ripgrep", func(b *testing.B) {
