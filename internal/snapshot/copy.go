@@ -60,7 +60,7 @@ func (r *Run) Copy(ctx context.Context, dst string, revert func(path string) boo
 	}
 	for _, e := range edits {
 		if e.Before.isFile() {
-			if err := s.restore(root, string(e.Path), e.Before); err != nil {
+			if err := s.restore(root, e); err != nil {
 				return shared, err
 			}
 		}
@@ -91,7 +91,7 @@ func (s *Store) copyTree(ctx context.Context, dst string) ([]string, error) {
 
 func worthCopying(ignored string) bool {
 	name := filepath.Base(ignored)
-	if name == "__pycache__" || strings.HasPrefix(name, ".env") || exists(filepath.Join(ignored, "CACHEDIR.TAG")) {
+	if isCache(name) || strings.HasPrefix(name, ".env") || exists(filepath.Join(ignored, "CACHEDIR.TAG")) {
 		return false
 	}
 	size, files := int64(0), 0

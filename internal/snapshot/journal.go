@@ -32,6 +32,8 @@ type edit struct {
 	Before state   `json:"before,omitzero"`
 	After  state   `json:"after,omitzero"`
 	Mixed  bool    `json:"mixed,omitempty"` // someone else changed it in between
+	// InPlace means that it stayed the same file, so its hard links changed with it.
+	InPlace bool `json:"in_place,omitempty"`
 }
 
 func (e edit) isFile() bool { return e.Before.isFile() || e.After.isFile() }

@@ -4,4 +4,4 @@ package snapshot
 
 import "io/fs"
 
-func hardLinked(fs.FileInfo) bool { return false }
+func identity(fs.FileInfo) (inode uint64, links int) { return 0, 1 }

@@ -7,7 +7,10 @@ import (
 	"syscall"
 )
 
-func hardLinked(info fs.FileInfo) bool {
-	st, ok := info.Sys().(*syscall.Stat_t)
-	return ok && info.Mode().IsRegular() && st.Nlink > 1
+// identity returns a file's inode, and how many names it has.
+func identity(info fs.FileInfo) (inode uint64, links int) {
+	if st, ok := info.Sys().(*syscall.Stat_t); ok {
+		return st.Ino, int(st.Nlink)
+	}
+	return 0, 1
 }

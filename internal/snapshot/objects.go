@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -84,11 +85,15 @@ func (o objects) hold(ctx context.Context) (release func() error, err error) {
 	return lock.Unlock, err
 }
 
-// generation changes with each sweep that removes an object. What an index
-// believes to be stored holds for one generation.
+// generation changes with each sweep. What an index believes to be stored holds
+// for one generation.
 func (o objects) generation() string {
 	data, _ := os.ReadFile(o.generationFile())
 	return string(data)
+}
+
+func (o objects) nextGeneration() error {
+	return disk.Replace(o.generationFile(), []byte(rand.Text()), 0o600)
 }
 
 func (o objects) generationFile() string { return o.dir + ".generation" }

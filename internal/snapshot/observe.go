@@ -88,7 +88,7 @@ func (s *Store) capture(name string, want grade) (entry, error) {
 	}
 	modified := info.ModTime().UnixNano()
 	st := walk.Stat{Mode: info.Mode() & (fs.ModeType | fs.ModePerm), Size: info.Size(), Modified: modified, Changed: modified}
-	if info.IsDir() {
+	if st.Inode, _ = identity(info); info.IsDir() {
 		return entry{Stat: st, grade: stored}, nil
 	}
 	open := func() (*os.File, error) { return os.OpenInRoot(s.workspace, name) }

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -10,6 +9,9 @@ import (
 
 	"github.com/helixcoder/helix/internal/disk"
 )
+
+// lifetime is how long a run can be undone.
+const lifetime = 30 * 24 * time.Hour
 
 // Usage returns the size in bytes of all snapshots.
 func Usage(stateDir string) (size int64, err error) {
@@ -54,20 +56,29 @@ func Prune(stateDir string, olderThan time.Duration) (freed int64, err error) {
 	if err != nil {
 		return freed, err
 	}
-	announced := false
+	// Before, in case of a kill; and after, for a scan that looked in between.
+	if err := o.nextGeneration(); err != nil {
+		return freed, err
+	}
 	err = eachFile(o.dir, func(file string, info fs.FileInfo) error {
 		if needed[file] {
 			return nil
 		}
-		if !announced {
-			if err := disk.Replace(o.generationFile(), []byte(rand.Text()), 0o600); err != nil {
-				return err
-			}
-			announced = true
-		}
 		return drop(file, info)
 	})
-	return freed, err
+	return freed, errors.Join(err, o.nextGeneration())
+}
+
+// expire prunes what is too old, if that has not been done for a day.
+func (s *Store) expire() {
+	marker := filepath.Join(snapshotsDir(s.state), "expired")
+	info, err := os.Stat(marker)
+	if err == nil && time.Since(info.ModTime()) < 24*time.Hour {
+		return
+	}
+	if disk.Replace(marker, nil, 0o600) == nil && err == nil {
+		_, _ = Prune(s.state, lifetime) // no reason to stop a run
+	}
 }
 
 // references calls need for each object that a stored file names. A damaged file

@@ -28,6 +28,7 @@ const (
 func (r *Run) Record(ctx context.Context, paths []string, do func() error) error {
 	r.turn.Lock()
 	defer r.turn.Unlock()
+	r.store.expire()
 	release, err := r.store.objects.hold(ctx)
 	if err != nil {
 		return notStarted(err)
@@ -163,15 +164,15 @@ func (r *Run) settle(ctx context.Context, p *pending, before tree, until int64) 
 		case b.opaque() || a.opaque():
 			if b.state().isFile() || a.state().isFile() {
 				r.journal.Uncovered = note(r.journal.Uncovered, name)
-			} else if !a.state().exists() {
+			} else if !a.state().exists() && !isCache(name) {
 				r.journal.Unwatched = note(r.journal.Unwatched, name)
 			}
 		default:
-			r.add(name, b.state(), a.state())
+			r.add(name, b.state(), a.state(), b.Inode == a.Inode)
 		}
 	}
 	for name, e := range after {
-		if e.Mode.IsDir() && e.opaque() {
+		if e.Mode.IsDir() && e.opaque() && !isCache(name) {
 			r.journal.Unwatched = note(r.journal.Unwatched, name)
 		}
 	}
@@ -181,10 +182,10 @@ func (r *Run) settle(ctx context.Context, p *pending, before tree, until int64) 
 	return nil
 }
 
-func (r *Run) add(name string, before, after state) {
+func (r *Run) add(name string, before, after state, inPlace bool) {
 	e, known := r.edits[name]
 	if !known {
-		e = edit{Path: rawPath(name), Before: before}
+		e = edit{Path: rawPath(name), Before: before, InPlace: true}
 	} else if e.After != before && e.isFile() {
 		e.Mixed = before != e.Before // or else the earlier edits were merely taken back
 	}
@@ -192,6 +193,7 @@ func (r *Run) add(name string, before, after state) {
 		delete(r.edits, name)
 		return
 	}
+	e.InPlace = e.InPlace && inPlace
 	r.edits[name] = e
 	if e.isFile() {
 		r.store.watch(name, e.Before)

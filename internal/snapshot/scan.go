@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,14 +16,18 @@ import (
 	"github.com/helixcoder/helix/internal/walk"
 )
 
-// skipped reports whether an entry stays out of snapshots. Two kinds of folder
-// do so even where no ignore file names them.
+// skipped reports whether an entry stays out of snapshots. A few folders do
+// so even where no ignore file names them.
 func skipped(e walk.Entry) bool {
 	if e.Ignored || !e.Type.IsDir() {
 		return e.Ignored || !e.Type.IsRegular() && e.Type&fs.ModeSymlink == 0
 	}
-	name := path.Base(e.Path)
-	return name == "node_modules" || name == "__pycache__"
+	return path.Base(e.Path) == "node_modules" || isCache(e.Path)
+}
+
+// isCache is true of folders that nobody would want back.
+func isCache(name string) bool {
+	return slices.Contains([]string{"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}, path.Base(name))
 }
 
 // scan returns the whole tree, which the caller must not change. It reads only
@@ -61,7 +66,7 @@ func (s *Store) scan(ctx context.Context, want grade) (tree, error) {
 		return nil, err
 	}
 	s.index = &index{generation, t}
-	if sc.learned.Load() {
+	if sc.swept || sc.learned.Load() {
 		_ = disk.Replace(s.indexFile(), s.index.encode(), 0o600) // only a cache
 	}
 	return t, nil

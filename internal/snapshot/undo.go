@@ -62,16 +62,19 @@ func (s *Store) revert(edits []edit) (restored, conflicts []string, err error) {
 	}
 	for _, e := range edits {
 		name := string(e.Path)
-		now := s.look(name)
+		now, expected := s.look(name), e.After
+		if e.clears() {
+			expected = state{}
+		}
 		switch {
-		case now == e.Before:
-		case e.Mixed || !e.Before.exists() || !s.reachable(name) || e.clears() && now.exists() || !e.clears() && now != e.After:
+		case now == e.Before && !e.Mixed:
+		case e.Mixed || now != expected || !s.reachable(name):
 			if e.isFile() {
 				conflicts = append(conflicts, name)
 			}
 			continue
 		default:
-			if err := s.restore(root, name, e.Before); err != nil {
+			if err := s.restore(root, e); err != nil {
 				return restored, conflicts, fmt.Errorf("cannot restore %s: %w", name, err)
 			}
 		}
@@ -97,8 +100,9 @@ func (s *Store) reachable(name string) bool {
 	return true
 }
 
-// restore puts a state at name in one step.
-func (s *Store) restore(root *os.Root, name string, st state) error {
+// restore puts back what was there before an edit, in one step.
+func (s *Store) restore(root *os.Root, e edit) error {
+	name, st := string(e.Path), e.Before
 	if st.Mode.IsDir() {
 		return errors.Join(root.MkdirAll(name, 0o777), root.Chmod(name, st.Mode.Perm()))
 	}
@@ -109,8 +113,10 @@ func (s *Store) restore(root *os.Root, name string, st state) error {
 	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
-	if info, err := root.Lstat(name); err == nil && !st.isLink() && hardLinked(info) {
-		return write(root, name, data, st.Mode) // a rename would part it from its other names
+	if info, err := root.Lstat(name); err == nil && e.InPlace && info.Mode().IsRegular() && !st.isLink() {
+		if _, links := identity(info); links > 1 {
+			return write(root, name, data, st.Mode) // a rename would part it from its other names
+		}
 	}
 	temp := path.Join(path.Dir(name), tempName)
 	_ = root.Remove(temp)

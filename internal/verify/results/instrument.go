@@ -20,8 +20,13 @@ func Instrument(argv []string, dir string) (instrumented, env []string) {
 	if name := ScriptName(argv); name != "" {
 		// Further arguments go to the script's last command, which may be its only one.
 		script, _ := shell.Split(Scripts(readPackage(dir))[name])
-		at, flag := reporter(script)
-		if flag == "" || at != len(script) {
+		own, passed := argv, []string(nil)
+		if i := slices.Index(argv, "--"); i >= 0 {
+			own, passed = argv[:i], argv[i+1:]
+		}
+		at, flag := reporter(slices.Concat(script, passed))
+		// An option of the package manager may choose another package.
+		if flag == "" || at != len(script)+len(passed) || slices.ContainsFunc(own, isOption) {
 			return argv, env
 		}
 		if program(argv[0]) == "npm" && !slices.Contains(argv, "--") {
@@ -69,14 +74,19 @@ func reporter(argv []string) (at int, flag string) {
 func launched(before []string) bool {
 	launchers := []string{"npx", "npm", "pnpm", "yarn", "bunx", "exec", "node", "env", "cross-env"}
 	return !slices.ContainsFunc(before, func(word string) bool {
-		return !slices.Contains(launchers, program(word)) && !strings.HasPrefix(word, "-") && !strings.Contains(word, "=")
+		return !slices.Contains(launchers, program(word)) && !isOption(word) && !strings.Contains(word, "=")
 	})
 }
 
 func program(word string) string {
 	name := filepath.Base(word)
-	return strings.TrimSuffix(name, filepath.Ext(name))
+	if ext := filepath.Ext(name); slices.Contains([]string{".exe", ".cmd", ".js", ".mjs"}, ext) {
+		return strings.TrimSuffix(name, ext)
+	}
+	return name
 }
+
+func isOption(word string) bool { return strings.HasPrefix(word, "-") }
 
 // ScriptName returns the script of package.json that argv runs, or "".
 func ScriptName(argv []string) string {
@@ -86,8 +96,10 @@ func ScriptName(argv []string) string {
 	switch {
 	case (argv[1] == "run" || argv[1] == "run-script") && len(argv) > 2:
 		return argv[2]
-	case argv[1] == "t" || strings.HasPrefix(argv[1], "test") && program(argv[0]) != "bun":
-		return "test" + strings.TrimPrefix(strings.TrimPrefix(argv[1], "test"), "t")
+	case argv[1] == "t":
+		return "test"
+	case strings.HasPrefix(argv[1], "test") && program(argv[0]) != "bun": // whose "test" is a runner
+		return argv[1]
 	}
 	return ""
 }
@@ -109,8 +121,9 @@ func readPackage(dir string) string {
 }
 
 var testPath = pattern(`(^|/)(tests?|__tests__|__snapshots__|__mocks__|__fixtures__|testdata)/` +
-	`|(^|/)(test_[^/]*\.(py|sh|c|cc|cpp|rb)|test-[^/]*\.([cm]?[jt]s|sh)|tests?\.\w+|conftest\.py)$` +
-	`|[._-]test\.\w+$|\.spec\.[cm]?[jt]sx?$|_spec\.rb$|_tests\.(py|rs)$|Tests?\.(java|kt|cs|php|swift|scala)$|\.(bats|snap)$`)
+	`|(^|/)(test_[^/]*\.(py|sh|c|cc|cpp|rb)|test-[^/]*\.([cm]?[jt]s|sh)|conftest\.py)$` +
+	`|(^|[/._-])tests?\.(go|py|rs|rb|[cm]?[jt]sx?|(ba)?sh|c|cc|cpp|exs|dart|lua|php|pl)$` +
+	`|\.spec\.[cm]?[jt]sx?$|_spec\.rb$|Tests?\.(java|kt|cs|php|swift|scala)$|\.(bats|snap)$`)
 
 // IsTestFile reports whether a path, with slashes, is by convention that of a
 // test or of its data.

@@ -1,0 +1,194 @@
+package results
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/helixcoder/helix/internal/shell"
+)
+
+var record = flag.Bool("record", false, "run the real test runners, and keep their output in testdata")
+
+// A sample is a command and a small project, then "output", which the real runner
+// printed, and "want", which is what to make of it.
+func samples(t testing.TB) map[string]*txtar.Archive {
+	files, _ := filepath.Glob("testdata/*.txtar")
+	all := map[string]*txtar.Archive{}
+	for _, file := range files {
+		a, err := txtar.ParseFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all[file] = a
+	}
+	return all
+}
+
+func output(a *txtar.Archive) string { return string(a.Files[len(a.Files)-2].Data) }
+
+func describe(r Report) string {
+	s := fmt.Sprintf("runner %q, counted %t, ran %d, skipped %d, cut %t\n", r.Runner, r.Counted, r.Ran, r.Skipped, r.Cut)
+	for i, names := range [][]string{r.Names(Passed), r.Names(Failed), r.Names(Skipped), slices.Sorted(slices.Values(r.Unbuilt))} {
+		for _, name := range names {
+			s += []string{"passed", "failed", "skipped", "unbuilt"}[i] + " " + name + "\n"
+		}
+	}
+	return s
+}
+
+func TestRealRunners(t *testing.T) {
+	for file, a := range samples(t) {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			want := &a.Files[len(a.Files)-1].Data
+			if *record {
+				a.Files[len(a.Files)-2].Data = runSample(t, a)
+				if len(*want) == 0 {
+					*want = []byte(describe(Parse("/project", output(a))))
+				}
+				if err := os.WriteFile(file, txtar.Format(a), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			for _, out := range []string{output(a), strings.ReplaceAll(output(a), "\n", "\r\n")} {
+				if got := describe(Parse("/project", out)); got != string(*want) {
+					t.Errorf("got:\n%swant:\n%s", got, *want)
+				}
+			}
+		})
+	}
+}
+
+func runSample(t *testing.T, a *txtar.Archive) []byte {
+	dir := t.TempDir()
+	if err := txtar.Write(&txtar.Archive{Files: a.Files[:len(a.Files)-2]}, dir); err != nil {
+		t.Fatal(err)
+	}
+	argv, err := shell.Split(strings.TrimSpace(string(a.Comment)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	argv, env := Instrument(argv, dir)
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), env, []string{"CI=1"})
+	out, err := cmd.CombinedOutput()
+	if len(out) == 0 {
+		t.Fatal(err)
+	}
+	home, _ := os.UserHomeDir()
+	out = []byte(strings.ReplaceAll(string(out), dir, "/project"))
+	return regexp.MustCompile(`[./]*`+regexp.QuoteMeta(home)+`/\S*?(node_modules|lib|bin)/`).ReplaceAll(out, []byte("/usr/$1/"))
+}
+
+func TestTheLogKeepsFailuresAndDropsPasses(t *testing.T) {
+	all := samples(t)
+	for name, c := range map[string]struct{ keep, drop []string }{
+		"go":       {[]string{"got 1, want 3", "undefined: Gone", "last words"}, []string{"chatter", "TestAdds", `"Action"`}},
+		"pytest":   {[]string{"1 != 3", "no database"}, []string{"PASSED"}},
+		"unittest": {[]string{"1 != 3", `File "test_a.py"`}, []string{"... ok"}},
+		"jest":     {[]string{"Expected: 3"}, []string{"✓", "\x1b"}},
+		"vitest":   {[]string{"expected 1 to be 3"}, []string{"✓", "\x1b"}},
+		"node-tap": {[]string{"1 == 3", "Cannot find module"}, []string{"adds"}},
+		"cargo":    {[]string{"left: 1"}, []string{"... ok"}},
+		"tap":      {[]string{"not ok 2", "# got 1, want 3"}, []string{"adds"}},
+	} {
+		var log strings.Builder
+		p := NewParser("/project", &log)
+		_, _ = io.WriteString(p, output(all[filepath.Join("testdata", name+".txtar")]))
+		p.Report()
+		for _, s := range slices.Concat(c.keep, c.drop) {
+			if strings.Contains(log.String(), s) != slices.Contains(c.keep, s) {
+				t.Errorf("%s: wrong about %q:\n%s", name, s, &log)
+			}
+		}
+	}
+}
+
+func TestInstrument(t *testing.T) {
+	dir := t.TempDir()
+	scripts := `{"scripts": {"test": "cross-env A=1 jest", "test:unit": "vitest run", "all": "jest && eslint .", "go": "go test"}}`
+	if err := os.WriteFile(filepath.Join(dir, "package.json"), []byte(scripts), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	for command, want := range map[string]string{
+		"go test ./... -args -x":    "go test -json ./... -args -x",
+		"go test -json ./...":       "",
+		"go vet ./...":              "",
+		"cargo test -- --nocapture": "cargo test --no-fail-fast -- --nocapture",
+		"python -m unittest a b":    "python -m unittest a b -v",
+		"npx jest src":              "npx jest src --verbose",
+		"npx vitest --reporter=dot": "",
+		"grep -q jest package.json": "",
+		"sh jest.sh":                "",
+		"./jest.sh":                 "",
+		"npm test":                  "npm test -- --verbose",
+		"npm t -- src":              "npm t -- src --verbose",
+		"npm test -- --verbose":     "",
+		"yarn test:unit":            "yarn test:unit --reporter=verbose",
+		"pnpm run test:unit":        "pnpm run test:unit --reporter=verbose",
+		"npm run all":               "",
+		"npm test --workspaces":     "",
+		"make test":                 "",
+	} {
+		argv := strings.Fields(command)
+		if want == "" {
+			want = command
+		}
+		if got, _ := Instrument(argv, dir); strings.Join(got, " ") != want || strings.Join(argv, " ") != command {
+			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestIsTestFile(t *testing.T) {
+	for want, paths := range map[bool]string{
+		true:  "a_test.go x/testdata/in.txt test_a.py tests/util.py a.test.tsx a.spec.js __tests__/a.js test.sh FooTest.java a/conftest.py",
+		false: "latest.go contest.py testing/a.go spec/openapi.yaml src/attest.rs Latest.java protests/a.js",
+	} {
+		for path := range strings.FieldsSeq(paths) {
+			if IsTestFile(path) != want {
+				t.Errorf("IsTestFile(%q) = %t", path, !want)
+			}
+		}
+	}
+}
+
+// However the output is cut into writes, the report is the same and the log is clean.
+func FuzzParser(f *testing.F) {
+	for _, a := range samples(f) {
+		f.Add(output(a), uint8(7))
+	}
+	f.Add("ok 1 - \x1b[31mred\xff\r50%\n  ---\nnot ok 2", uint8(0))
+	f.Fuzz(func(t *testing.T, out string, size uint8) {
+		var log strings.Builder
+		p := NewParser("/project", &log)
+		for chunk := range slices.Chunk([]byte(out), int(size)+1) {
+			_, _ = p.Write(chunk)
+		}
+		got := p.Report()
+		if want := Parse("/project", out); !reflect.DeepEqual(got, want) || got.Ran < 0 || got.Skipped < 0 {
+			t.Errorf("got:\n%swant:\n%s", describe(got), describe(want))
+		}
+		if strings.ContainsAny(log.String()+describe(got), "\x1b\r\x00") {
+			t.Errorf("control characters in %q", log.String()+describe(got))
+		}
+	})
+}
+
+func BenchmarkParser(b *testing.B) {
+	out := strings.Repeat("2026-01-02 12:00:00 some line that a test logged\n", 20_000)
+	b.SetBytes(int64(len(out)))
+	for b.Loop() {
+		Parse("/project", out)
+	}
+}
