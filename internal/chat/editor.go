@@ -46,6 +46,13 @@ func newEditor() *editor {
 func (e *editor) resize(width, maxHeight int) {
 	e.area.MaxHeight = max(1, maxHeight)
 	e.area.SetWidth(width)
+	e.write("")
+}
+
+// write inserts at the cursor, and keeps that in sight, which the text area does only in an update.
+func (e *editor) write(s string) {
+	e.area.InsertString(s)
+	e.area, _ = e.area.Update(nil)
 }
 
 func (e *editor) empty() bool { return e.area.Value() == "" }
@@ -86,7 +93,7 @@ func (e *editor) insert(pasted string) {
 		label := fmt.Sprintf("[paste %d: %s]", len(e.pastes)/2+1, text.Count(lines, "line"))
 		e.pastes, pasted = append(e.pastes, label, pasted), label
 	}
-	e.area.InsertString(pasted)
+	e.write(pasted)
 	e.suggest()
 }
 
@@ -110,7 +117,7 @@ func (e *editor) replace(old, with string) {
 	for keep := len(e.beforeCursor()) - len(old); len(e.beforeCursor()) > keep; {
 		e.area, _ = e.area.Update(tea.KeyPressMsg{Code: tea.KeyBackspace})
 	}
-	e.area.InsertString(with)
+	e.write(with)
 }
 
 func (e *editor) press(key tea.KeyPressMsg) {

@@ -66,21 +66,21 @@ func (m *model) activity() []string {
 	case r == nil:
 		return nil
 	case r.stopping:
-		return m.wrap(render.Faint, "… stopping", "· Ctrl-C leaves")
+		return m.wrap(render.Faint, "… stopping", "(Ctrl-C leaves)")
 	case r.explaining:
-		return m.wrap(render.Yellow, "Why not?", "Enter refuses,", "Esc goes back")
+		return m.wrap(render.Yellow, "Why not?", "(Enter refuses, Esc goes back)")
 	case m.answering():
-		choices := []string{"allow " + text.Line(r.gates[0].Tool, 80) + "?", "[y]es", "[a]lways this call", "all [e]dits", "[n]o", "no, with a [r]eason"}
+		choices := []string{"allow " + text.Line(r.gates[0].Tool, 80) + "?", "[y]es", "[a]lways this call", "all [e]dits", "[n]o", "no + [r]eason"}
 		if !m.gateIsEdit() {
 			choices = slices.Delete(choices, 3, 4)
 		}
 		return m.wrap(render.Yellow, choices...)
 	case len(r.gates) > 0:
-		return m.wrap(render.Yellow, "A call waits for you:", "send or clear your message", "to answer")
+		return m.wrap(render.Yellow, "A call waits for an answer.", "First send or clear your text.")
 	case time.Until(r.retryAt) > 0:
-		return m.wrap(render.Faint, fmt.Sprintf("… retrying in %.0fs", time.Until(r.retryAt).Seconds()), "· Esc interrupts")
+		return m.wrap(render.Faint, fmt.Sprintf("… retrying in %.0fs", time.Until(r.retryAt).Seconds()), "(Esc interrupts)")
 	}
-	return m.wrap(render.Faint, fmt.Sprintf("… %s %s", r.activity, time.Since(r.since).Truncate(time.Second)), "· Esc interrupts")
+	return m.wrap(render.Faint, fmt.Sprintf("… %s %s", r.activity, time.Since(r.since).Truncate(time.Second)), "(Esc interrupts)")
 }
 
 // wrap fills rows with phrases, so that none is lost on a narrow terminal.
@@ -122,10 +122,11 @@ func (m *model) status() string {
 	if m.readOnly {
 		figures = " · read-only"
 	}
-	if total.ContextWindow > 0 {
-		figures += fmt.Sprintf(" · context %d%%", 100*total.ContextTokens/total.ContextWindow)
-	} else if total.ContextTokens > 0 {
+	if total.ContextTokens > 0 {
 		figures += fmt.Sprintf(" · context %.1fk", float64(total.ContextTokens)/1000)
+	}
+	if total.ContextWindow > 0 {
+		figures += fmt.Sprintf(" (%d%%)", 100*total.ContextTokens/total.ContextWindow)
 	}
 	figures += " · " + text.USD(total.USD, total.Priced)
 	room := m.style.Width - ansi.StringWidth(figures)
