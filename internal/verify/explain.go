@@ -22,6 +22,9 @@ func (s *Suite) explain(v Verdict, e evidence, command string, caveats []string)
 	switch failing := v.Tests.StillFailing; {
 	case v.Status != protocol.StatusFailed && e.now.red():
 		v.Risks = append(v.Risks, "These tests failed before the change and still do: "+text.List(failing, 10)+".")
+		if e.now.Cut {
+			v.Risks = append(v.Risks, "The suite stops early at a known failure, so some tests may not have run.")
+		}
 	case v.Status == protocol.StatusFailed && e.knownFailures && (e.baseline == nil || e.now.Runner == ""):
 		v.Risks = append(v.Risks, "--known-failures needs a baseline and a test runner whose results Helix can read.")
 	case v.Status == protocol.StatusFailed && !e.knownFailures && len(v.Tests.Fixed) > 0 && len(failing) > 0 && len(v.Tests.Broken) == 0:

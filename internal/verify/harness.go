@@ -37,7 +37,7 @@ var recipeFiles = [...]struct{ program, names string }{
 var words = sync.OnceValue(func() (w struct{ any, interpreter, testlike, sequence *regexp.Regexp }) {
 	w.any = regexp.MustCompile(`[\w./:@+-]+`)
 	w.interpreter = regexp.MustCompile(`^((ba|da|z|k)?sh|python[\d.]*|node|tsx|ruby|perl|php|pwsh|lua|bats)$`)
-	w.testlike = regexp.MustCompile(`(?i)(^|[/_.-])((run)?tests?|checks?|verify|assert|expected|golden|lint|ci)([_.-][^/]*)?$`)
+	w.testlike = regexp.MustCompile(`(?i)(^|/)(run[_-]?)?(tests?|checks?|verify|assert|expected|golden|lint|ci)([_.-][^/]*)?$`)
 	w.sequence = regexp.MustCompile(`&&|\|\||;|\n`)
 	return w
 })

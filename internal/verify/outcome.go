@@ -34,7 +34,7 @@ func (o *outcome) red() bool   { return o != nil && o.exitCode != 0 }
 
 // empty reports whether the runner is known to have found no test.
 func (o *outcome) empty() bool {
-	return o.Counted && o.Ran == 0 && len(o.Unbuilt) == 0 && len(o.Names(results.Failed)) == 0 && o.aborted == ""
+	return o.Counted && o.Ran == 0 && !o.Cut && len(o.Names(results.Failed)) == 0
 }
 
 func (o *outcome) event(iteration int, reused bool) protocol.VerifyResult {
@@ -58,8 +58,14 @@ func (s *Suite) execute(ctx context.Context, at place, argv []string) (*outcome,
 	argv, env := results.Instrument(argv, at.dir)
 	if at.dir != s.config.Workspace {
 		// One module that fails to import must not hide how the others fare.
-		env[0] += " --continue-on-collection-errors"
+		for i, variable := range env {
+			if strings.HasPrefix(variable, "PYTEST_ADDOPTS=") {
+				env[i] += " --continue-on-collection-errors"
+			}
+		}
 	}
+	// Python would take an edit of the same size, in the same second, for no edit.
+	env = append(env, "PYTHONDONTWRITEBYTECODE=1")
 	log := newExcerpt(s.config.Redactor)
 	parser := results.NewParser(disk.Resolve(at.dir), log)
 	ended, err := at.sandbox.Run(ctx, sandbox.Command{
@@ -95,9 +101,9 @@ func (s *Suite) unstarted(err error) *outcome {
 
 var signs = sync.OnceValue(func() (s struct{ missing, asserted *regexp.Regexp }) {
 	s.missing = regexp.MustCompile(strings.Join([]string{
-		`ImportError|ModuleNotFoundError|NameError: name|AttributeError: .* (has no|does not have the) attribute`,
+		`ImportError|ModuleNotFoundError|ReferenceError|NameError: name|AttributeError: .* (has no|does not have the) attribute`,
 		`TypeError: .*(unexpected keyword argument|required positional argument|positional arguments? but)`,
-		`Cannot find module|ERR_MODULE_NOT_FOUND|does not provide an export|Named export .* not found|TypeError: .* is not a (function|constructor)`,
+		`Cannot find module|ERR_MODULE_NOT_FOUND|does not provide an export|Named export .* not found|(TypeError|error): .* is not (a function|a constructor|defined)`,
 		`: undefined: |error\[E\d+\]|error TS\d+|cannot find symbol|undefined reference to|implicit declaration of|: (command )?not found`,
 	}, "|"))
 	s.asserted = regexp.MustCompile(`(?m)AssertionError|ERR_ASSERTION|^E +assert |^\s*(Error: )?expect\(|^\s*--- FAIL|panicked at`)

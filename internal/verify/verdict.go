@@ -63,7 +63,7 @@ func decide(e evidence) (v Verdict, need protocol.ProbeKind) {
 		return review("The tests pass, but fewer of them ran.", lostTests(e.baseline, e.now))
 	case len(e.touched) > 0 && e.originals == nil:
 		return Verdict{}, protocol.ProbeOriginalTests
-	case len(e.touched) > 0 && !e.passes(e.originals) && !e.originals.empty():
+	case len(e.touched) > 0 && !e.passes(e.originals) && !e.hadNoTests():
 		if !e.baseline.red() && e.originals.onlyUnbuilt(e.baseline) {
 			return ok(protocol.ProofTestsChanged, "The tests pass, after changing along with the code.",
 				"The original tests no longer build or import, as after a rename, so they could not check the change: "+text.List(e.touched, 5)+".")
@@ -89,20 +89,20 @@ func (e evidence) passes(o *outcome) bool {
 		len(o.Names(results.Failed)) > 0 && len(newFailures(e.baseline, o)) == 0
 }
 
+// hadNoTests reports whether the originals are red only for being none, as in pytest.
+func (e evidence) hadNoTests() bool {
+	return e.originals.empty() && (e.baseline == nil || e.baseline.empty())
+}
+
 // newTestsFail reports whether the old code is red because of the run's tests.
 func (e evidence) newTestsFail() bool {
-	switch failed := e.oldCode.Names(results.Failed); {
+	switch {
 	case e.oldCode.green() || e.oldCode.aborted != "" || e.oldCode.cause.Hint != "":
 		return false
 	case e.baseline == nil:
-		return len(e.oldCode.Unbuilt) > 0 || slices.ContainsFunc(failed, e.fresh)
-	case len(e.oldCode.Unbuilt) > len(e.baseline.Unbuilt):
-		return true
-	case len(failed) == 0:
-		return e.baseline.green()
-	default:
-		return slices.ContainsFunc(failed, func(name string) bool { return e.baseline.Tests[name] == 0 })
+		return len(e.oldCode.Unbuilt) > 0 || slices.ContainsFunc(e.oldCode.Names(results.Failed), e.fresh)
 	}
+	return e.baseline.green() || len(e.oldCode.Unbuilt) > len(e.baseline.Unbuilt) || len(newFailures(e.baseline, e.oldCode)) > 0
 }
 
 // lostTests says how fewer tests ran or more were skipped, or is empty.
