@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -91,7 +92,7 @@ func (s *Store) capture(name string, want grade) (entry, error) {
 	if st.Inode, _ = identity(info); info.IsDir() {
 		return entry{Stat: st, grade: stored}, nil
 	}
-	open := func() (*os.File, error) { return os.OpenInRoot(s.workspace, name) }
+	open := func() (io.ReadCloser, error) { return os.OpenInRoot(s.workspace, name) }
 	return s.read(name, st, open, want, s.limits.named)
 }
 

@@ -77,7 +77,7 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // read learns as much of a file or link as want asks for and limit allows. Only
 // a failure to store it is an error.
-func (s *Store) read(name string, st walk.Stat, open func() (*os.File, error), want grade, limit int64) (entry, error) {
+func (s *Store) read(name string, st walk.Stat, open func() (io.ReadCloser, error), want grade, limit int64) (entry, error) {
 	unread := entry{Stat: st, hash: stamp(st.Size, st.Modified), grade: stamped}
 	buf := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buf)
