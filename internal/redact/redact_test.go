@@ -119,7 +119,7 @@ func TestJSON(t *testing.T) {
 
 func TestAStreamHoldsBackOnlyWhatMayBeASecret(t *testing.T) {
 	stream := sample().Stream()
-	for _, step := range [][2]string{{"It works.", "It works."}, {" Use corr", " Use "}, {"ect names, sk-", "correct names, "}, {random, ""}, {"! gh", Mark + "! "}} {
+	for _, step := range [][2]string{{"It works.", "It works."}, {" Use cor", " Use "}, {"rect names, sk-", "correct names, "}, {random, ""}, {"! gh", Mark + "! "}} {
 		if got := stream.Write(step[0]); got != step[1] {
 			t.Errorf("after %q: got %q, want %q", step[0], got, step[1])
 		}
