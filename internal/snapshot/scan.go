@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -108,7 +109,8 @@ func (sc *scanner) visit(found walk.Entry) (entry, error) {
 		limit = sc.limits.file
 	}
 	sc.learned.Store(true)
-	e, err := sc.read(found.Path, st, found.Open, sc.want, limit)
+	open := func() (io.ReadCloser, error) { return found.Open() }
+	e, err := sc.read(found.Path, st, open, sc.want, limit)
 	e.racy = e.grade != stamped && sc.racy(st)
 	return e, err
 }
