@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/report"
@@ -37,7 +39,7 @@ Exits with 1 if pass@1 is below --min-pass or the eval was cut short, and 2 on b
   helix eval compare ../opus ../sonnet`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := flags.check(cmd); err != nil {
+			if err := flags.check(cmd, a.env); err != nil {
 				return err
 			}
 			return a.eval(cmd.Context(), &flags)
@@ -65,7 +67,7 @@ func (f *evalFlags) register(cmd *cobra.Command) {
 	set.StringVar(&f.predictions, "predictions", "", "also write the patches to this `file` as SWE-bench predictions")
 }
 
-func (f *evalFlags) check(cmd *cobra.Command) error {
+func (f *evalFlags) check(cmd *cobra.Command, env *config.Env) error {
 	given := cmd.Flags().Changed
 	switch f.gated = given("min-pass"); {
 	case !(f.minPass >= 0 && f.minPass <= 1):
@@ -76,6 +78,12 @@ func (f *evalFlags) check(cmd *cobra.Command) error {
 		return usage("--jobs must be from 1 to %d", eval.MaxJobs)
 	case given("max-tasks") && f.settings.MaxTasks == 0:
 		return usage("--max-tasks must be 1 or more")
+	}
+	files := slices.DeleteFunc([]string{f.suite, f.out, f.junit, f.html, f.predictions}, func(file string) bool { return file == "" })
+	for i, file := range files {
+		if slices.ContainsFunc(files[:i], func(other string) bool { return env.Abs(other) == env.Abs(file) }) {
+			return usage("%s is given for two options, so one would overwrite the other", file)
+		}
 	}
 	return asUsage(f.settings.Check())
 }
@@ -104,7 +112,7 @@ func (a *app) eval(ctx context.Context, flags *evalFlags) error {
 			return asUsage(fmt.Errorf("--isolate could not save uncommitted work, and changed nothing: %w", err))
 		}
 		if ref != "" {
-			a.warn("uncommitted work was saved before the reset. To get it back: git reset --hard && git clean -d -i && git stash apply " + ref)
+			a.warn("uncommitted work was saved before the reset. To get it back, clear away the last attempt's edits and run: git stash apply " + ref)
 		}
 		run = func(ctx context.Context, job attempt.Job) (attempt.Result, error) {
 			if job.InPlace {

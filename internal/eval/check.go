@@ -52,24 +52,29 @@ func Check(ctx context.Context, host *attempt.Host, s *suite.Suite, options prot
 
 func checkTask(ctx context.Context, host *attempt.Host, task suite.Task, options protocol.Options) finding {
 	idle, err := host.Trial(ctx, task, options, "")
-	switch {
-	case err != nil:
+	if err != nil {
 		return untried(err)
-	case idle.Passed:
-		return finding{note: "doing nothing passes it"}
-	case task.Grade.Type == suite.SummaryContains:
-		return finding{sound: true, note: "doing nothing fails it; it is graded on words, so no solution was tried"}
+	}
+	f := finding{sound: true, note: "doing nothing fails it"}
+	if idle.Passed {
+		f = finding{note: "doing nothing passes it"}
+	}
+	switch {
 	case task.Solution == "":
-		return finding{sound: true, note: "doing nothing fails it; it has no solution to try"}
+		f.note += "; it has no solution to try"
+	case task.Grade.Type == suite.SummaryContains:
+		f.note += "; it is graded on words, so its solution was not tried"
+	default:
+		solved, err := host.Trial(ctx, task, options, task.Solution)
+		if err != nil {
+			return untried(err)
+		}
+		if !solved.Passed {
+			return finding{note: f.note + "; its solution fails: " + solved.Reason, output: solved.Output}
+		}
+		f.note += "; its solution passes"
 	}
-	solved, err := host.Trial(ctx, task, options, task.Solution)
-	switch {
-	case err != nil:
-		return untried(err)
-	case !solved.Passed:
-		return finding{note: "its solution fails: " + solved.Reason, output: solved.Output}
-	}
-	return finding{sound: true, note: "doing nothing fails it, and its solution passes"}
+	return f
 }
 
 func untried(err error) finding {

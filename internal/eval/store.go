@@ -90,7 +90,7 @@ func folder(plan *Plan, n int) string {
 		}
 		return '-'
 	}, task.ID)
-	return path.Join(attemptsDir, text.Head(name, 60)+"-"+task.Key, strconv.Itoa(sample))
+	return path.Join(attemptsDir, strings.TrimLeft(text.Head(name, 60)+"-"+task.Key, "-"), strconv.Itoa(sample))
 }
 
 // Finished returns an entry for each attempt of the plan: its record, or nil if

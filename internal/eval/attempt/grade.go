@@ -108,7 +108,7 @@ func (p *place) test(ctx context.Context, command string, required []string) (Ve
 	v := verdict(ended.ExitCode == 0, "%s %s%s", name, p.ending(ended), faults(tests))
 	if len(required) > 0 && !ended.TimedOut {
 		missed := missing(required, tests, ended.ExitCode == 0)
-		v = verdict(len(missed) == 0, "%d of %s did not pass: %s", len(missed), text.Count(len(required), "required test"), text.List(missed, 3))
+		v = verdict(len(missed) == 0, "%d of %s did not pass: %s", len(missed), text.Count(len(required), "required test"), text.List(missed, 1))
 	}
 	if v.Tests, v.TimedOut = tests, ended.TimedOut; !v.Passed {
 		v.Output = p.tail(log.String())
@@ -121,10 +121,10 @@ func (p *place) test(ctx context.Context, command string, required []string) (Ve
 
 func faults(tests results.Report) string {
 	if len(tests.Unbuilt) > 0 {
-		return "; did not build: " + text.List(tests.Unbuilt, 3)
+		return "; did not build: " + text.List(tests.Unbuilt, 1)
 	}
 	if failed := tests.Names(results.Failed); len(failed) > 0 {
-		return "; failed: " + text.List(failed, 3)
+		return "; failed: " + text.List(failed, 1)
 	}
 	return ""
 }

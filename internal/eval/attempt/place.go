@@ -13,6 +13,7 @@ import (
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/shell"
 	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/verify"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -114,6 +115,10 @@ func (p *place) options() protocol.Options {
 	if p.Task.Test != "" && !o.NoTest && !o.ReadOnly {
 		o.Test = p.Task.Test
 	}
+	if p.copy != nil && len(p.copy.Env) > 0 && !o.NoTest && !o.ReadOnly {
+		o.Test = withEnv(p.copy.Env, cmp.Or(o.Test, verify.Detect(p.dir)))
+		o.QuickTest = withEnv(p.copy.Env, o.QuickTest)
+	}
 	if p.copy == nil {
 		for _, pattern := range p.host.Source.OwnPatterns() {
 			o.Deny = append(slices.Clip(o.Deny), "read(./"+pattern+")", "write(./"+pattern+")")
@@ -122,13 +127,21 @@ func (p *place) options() protocol.Options {
 	return o
 }
 
+// withEnv carries variables to a command that the engine starts.
+func withEnv(env []string, command string) string {
+	if command == "" {
+		return ""
+	}
+	return "env " + shell.Join(env) + " " + command
+}
+
 func (p *place) warnings() []string {
 	if p.copy == nil {
 		return nil
 	}
 	warnings := slices.Clone(p.copy.Warnings)
-	if len(p.copy.Env) > 0 {
-		warnings = append(warnings, "an editable install points at the original source: the grader imports the copy's, but the agent's own test runs may not")
+	if len(p.copy.Env) > 0 && p.Options.AllowExec {
+		warnings = append(warnings, "an editable install points at the original source: verify and the grader import the copy's instead, but the agent's own commands may not")
 	}
 	if p.Options.AllowExec && p.sandbox.Level() == sandbox.Off {
 		warnings = append(warnings, "with no sandbox, the agent's commands could read the original workspace and the suite")

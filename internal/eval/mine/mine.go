@@ -163,12 +163,14 @@ func required(before, after []attempt.Verdict) (tests []string, ok bool) {
 	return tests, ok && !slices.ContainsFunc(after, func(v attempt.Verdict) bool { return v.TimedOut })
 }
 
-// why quotes the output too if it named no test, since the command may not have run any.
+// why quotes the likeliest line of the output too, if no test ran.
 func why(v attempt.Verdict) string {
-	if output := strings.TrimSpace(v.Output); len(v.Tests.Tests) == 0 && output != "" {
-		return v.Reason + ": " + text.Tail(output, 150)
+	lines := strings.Split(strings.TrimSpace(v.Output), "\n")
+	if len(v.Tests.Tests) > 0 || lines[0] == "" {
+		return v.Reason
 	}
-	return v.Reason
+	at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error:") })
+	return v.Reason + ": " + lines[max(at, 0)]
 }
 
 // testCommand is the one that suits the project as it was at base.

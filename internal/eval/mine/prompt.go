@@ -15,10 +15,11 @@ import (
 	"github.com/helixcoder/helix/internal/text"
 )
 
-var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, declaration *regexp.Regexp }) {
+var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, phrase, declaration *regexp.Regexp }) {
 	s.trailer = regexp.MustCompile(`(?mi)^([a-z-]+-by|change-id|reviewed-on): .*$`)
 	s.word = regexp.MustCompile(`[\pL_$][\pL\d_$]*`)
 	s.prose = regexp.MustCompile(`^\s*(//|#($|[^\[])|/?\*\s).*|\s(//|#)\s.*`)
+	s.phrase = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'`)
 	// A function or type in Go, Python, JavaScript or Rust.
 	s.declaration = regexp.MustCompile(`^\s*(?:(?:export|default|pub(?:\(\w+\))?|async|unsafe|const|abstract)\s+)*` +
 		`(?:func(?:\s*\([^)]*\))?|type|def|class|function\*?|interface|fn|struct|enum|trait)\s+([\pL_$][\pL\d_$]*)`)
@@ -32,7 +33,7 @@ func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []chang
 	if err != nil {
 		return "", err
 	}
-	usedWords := words(used)
+	usedWords, usedText := words(used), strings.Join(used, "\n")
 	fresh, err := unknownAt(ctx, repo, c.parents[0], usedWords)
 	if err != nil {
 		return "", err
@@ -44,8 +45,14 @@ func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []chang
 			return "", err
 		}
 		needs := needed(added, removed, usedWords, fresh)
+		old := phrases(removed)
+		for _, phrase := range phrases(added) {
+			if strings.Contains(usedText, phrase) && !slices.Contains(old, phrase) {
+				needs = append(needs, `the text "`+phrase+`"`)
+			}
+		}
 		stem := strings.TrimSuffix(path.Base(file.path), path.Ext(file.path))
-		imported := path.Ext(file.path) != ".go" && strings.Contains(strings.Join(used, "\n"), stem)
+		imported := path.Ext(file.path) != ".go" && strings.Contains(usedText, stem)
 		if len(needs) == 0 && (!file.added || !imported) {
 			continue
 		}
@@ -62,7 +69,7 @@ func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []chang
 	if list.Len() == 0 {
 		return message, nil
 	}
-	return message + "\n\nTests that you cannot see will check the change. They rely on these new names and signatures.\n" + strings.TrimRight(list.String(), ":\n"), nil
+	return message + "\n\nTests that you cannot see will check the change. They rely on the following, spelt just so.\n" + strings.TrimRight(list.String(), ":\n"), nil
 }
 
 // needed lists what one source file's change offers and the tests use: new and
@@ -79,7 +86,7 @@ func needed(added, removed []string, used, fresh map[string]bool) (needs []strin
 		}
 	}
 	var names []string
-	for _, word := range slices.Sorted(maps.Keys(words(added))) {
+	for _, word := range slices.Sorted(maps.Keys(words(withoutPhrases(added)))) {
 		if fresh[word] {
 			names = append(names, word)
 			delete(fresh, word)
@@ -89,6 +96,28 @@ func needed(added, removed []string, used, fresh map[string]bool) (needs []strin
 		needs = append(needs, text.List(names, 100))
 	}
 	return needs
+}
+
+// phrases returns the string literals of several words, such as error messages.
+func phrases(lines []string) (found []string) {
+	for _, line := range lines {
+		for _, m := range syntax().phrase.FindAllStringSubmatch(line, -1) {
+			if phrase := m[1] + m[2]; len(strings.Fields(phrase)) > 1 && !slices.Contains(found, phrase) {
+				found = append(found, phrase)
+			}
+		}
+	}
+	return found
+}
+
+func withoutPhrases(lines []string) (code []string) {
+	for _, line := range lines {
+		for _, phrase := range phrases([]string{line}) {
+			line = strings.Replace(line, phrase, "", 1)
+		}
+		code = append(code, line)
+	}
+	return code
 }
 
 type signature struct{ name, text string }
