@@ -97,7 +97,7 @@ func (e *Env) ownDir(xdg, belowHome string) string {
 
 // keyNames are the variables that hold Helix's own secrets.
 func keyNames() []string {
-	names := []string{"HELIX_TOKEN"}
+	names := []string{"HELIX_TOKEN", "TEMPORAL_API_KEY"}
 	for _, p := range providers.All {
 		names = append(names, p.KeyVar)
 	}
