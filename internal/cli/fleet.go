@@ -54,7 +54,7 @@ func (a *app) fleetEvalCommand(queue Queue) *cobra.Command {
 		Short: "Submit a suite to the workers, and report as helix eval does",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			switch err := flags.check(cmd); {
+			switch err := flags.check(cmd, a.env); {
 			case err != nil:
 				return err
 			case flags.suite == "" || flags.Workspace == "":
