@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"path/filepath"
 	"sync"
 	"time"
@@ -24,6 +25,7 @@ type Config struct {
 	Engine  *client.Client
 	Options protocol.Options // the editor chooses the workspace
 	Version string
+	Log     io.Writer // takes what is wrong with the editor's messages
 }
 
 // Serve talks to an editor until it closes in, or ctx ends. It then stops the
@@ -32,6 +34,7 @@ func Serve(ctx context.Context, c Config, in io.Reader, out io.Writer) error {
 	a := &agent{Config: c, sessions: map[sdk.SessionId]*session{}}
 	a.mu.Lock() // the connection starts serving before it is returned
 	a.editor = sdk.NewAgentSideConnection(a, out, in)
+	a.editor.SetLogger(slog.New(slog.NewTextHandler(c.Log, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	a.mu.Unlock()
 	select {
 	case <-a.editor.Done():
@@ -99,6 +102,9 @@ func (a *agent) ResumeSession(ctx context.Context, r sdk.ResumeSessionRequest) (
 func (a *agent) open(ctx context.Context, id sdk.SessionId, cwd string, servers []sdk.McpServer) (*session, error) {
 	if !filepath.IsAbs(cwd) {
 		return nil, invalid("cwd must be an absolute path, not %q", cwd)
+	}
+	if err := a.release(ctx, id); err != nil { // an editor may load what it has open
+		return nil, err
 	}
 	o := a.Options
 	o.Session, o.Workspace, o.Interactive, o.Responder = string(id), cwd, true, new(true)

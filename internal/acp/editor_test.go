@@ -60,7 +60,9 @@ func (b bench) connect(o protocol.Options) *editor {
 	agentIn, editorOut := io.Pipe()
 	editorIn, agentOut := io.Pipe()
 	served := make(chan error, 1)
-	go func() { served <- Serve(context.Background(), Config{Engine: b.engine, Options: o}, agentIn, agentOut) }()
+	go func() {
+		served <- Serve(context.Background(), Config{Engine: b.engine, Options: o, Log: io.Discard}, agentIn, agentOut)
+	}()
 	e := &editor{bench: b, choose: choosing("allow")}
 	e.agent = sdk.NewClientSideConnection(e, editorOut, editorIn)
 	e.agent.SetLogger(slog.New(slog.DiscardHandler))

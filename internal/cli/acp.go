@@ -27,7 +27,7 @@ workspace. The flags apply to every session.`,
 			if _, typed := terminal(a.stdin); typed {
 				a.warn("this command is for an editor to start, and now waits for one; for a session here, run helix")
 			}
-			config := acp.Config{Engine: a.connect(engine.Config{}), Options: options, Version: buildVersion()}
+			config := acp.Config{Engine: a.connect(engine.Config{}), Options: options, Version: buildVersion(), Log: a.stderr}
 			return acp.Serve(cmd.Context(), config, a.stdin, a.stdout)
 		},
 	}
