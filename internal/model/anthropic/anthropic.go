@@ -40,7 +40,7 @@ func (a adapter) post(ctx context.Context, client *wire.Client, body []byte) (re
 		option.WithHTTPClient(client), option.WithMaxRetries(0),
 	}}
 	if a.bindsThinking() {
-		api.Options = append(api.Options, option.WithHeader("anthropic-beta", string(sdk.AnthropicBetaThinkingBindingControls2026_08_01)))
+		api.Options = append(api.Options, option.WithHeader("anthropic-beta", sdk.AnthropicBetaThinkingBindingControls2026_08_01))
 	}
 	err = api.Post(ctx, "v1/messages", body, &resp)
 	return resp, err
@@ -48,7 +48,7 @@ func (a adapter) post(ctx context.Context, client *wire.Client, body []byte) (re
 
 func (a adapter) head(req model.Request) any {
 	p := sdk.MessageNewParams{
-		Model:        sdk.Model(a.Model),
+		Model:        a.Model,
 		MaxTokens:    cmp.Or(a.Info.MaxOutput, defaultMaxTokens),
 		CacheControl: sdk.NewCacheControlEphemeralParam(),
 	}

@@ -170,7 +170,7 @@ type roundTripper func(*http.Request) (*http.Response, error)
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
 // recorded returns a client that answers at once with the stream of readStep.
-func recorded(t testing.TB, at target) *http.Client {
+func recorded(t testing.TB) *http.Client {
 	server := modeltest.New(t, modeltest.Script(readStep))
 	var stream []byte
 	return &http.Client{Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
@@ -191,7 +191,7 @@ func BenchmarkTurn(b *testing.B) {
 	for _, at := range []target{claude, gemini, chat, responses} {
 		for _, turns := range []int{20, 200} {
 			b.Run(fmt.Sprintf("%s/%d", at.model, turns), func(b *testing.B) {
-				m, req := at.open(b, Config{HTTP: recorded(b, at)}), task()
+				m, req := at.open(b, Config{HTTP: recorded(b)}), task()
 				for range turns {
 					converse(b, m, &req, fileOutput)
 				}

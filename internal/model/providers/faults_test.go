@@ -23,7 +23,7 @@ func answering(stream string) *http.Client {
 
 // wholeStream is readStep in a target's format.
 func wholeStream(t testing.TB, at target) string {
-	client := recorded(t, at)
+	client := recorded(t)
 	converse(t, at.open(t, Config{HTTP: client}), new(task()), "")
 	resp, _ := client.Transport.RoundTrip(nil)
 	stream, _ := io.ReadAll(resp.Body)
