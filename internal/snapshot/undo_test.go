@@ -123,26 +123,34 @@ func TestNothingRunsWithoutASnapshot(t *testing.T) {
 	f.contains(fmt.Sprint(err), ".gitignore")
 }
 
-// The child is killed for real, in the middle of a change.
+// A child changes files without end, until it is killed at some moment.
 func TestKill(t *testing.T) {
-	if base := os.Getenv("SNAPSHOT_TEST_DIE_IN"); base != "" {
+	if base := os.Getenv("SNAPSHOT_TEST_CHILD"); base != "" {
 		f := setUpIn(t, base, nil)
-		f.edit("a", "2")
-		f.command(func() {
-			f.write(files{"b": "2", "new": "2"})
-			f.check(os.Remove(f.path("c")))
-			f.check(must(os.FindProcess(os.Getpid())).Kill())
-			select {}
-		})
+		for i := 0; ; i++ {
+			f.edit("a", fmt.Sprint("run ", i))
+			fmt.Println("changed")
+			f.command(func() {
+				f.write(files{"b": fmt.Sprint("run ", i), fmt.Sprint("new/", i): "x"})
+				_ = os.Remove(f.path(fmt.Sprint("old/", i)))
+			})
+		}
 	}
-	f := setUp(t, files{"a": "1", "b": "1", "c": "1"})
-	before := listing(f.dir, false)
-	child := exec.Command(os.Args[0], "-test.run=^TestKill$")
-	child.Env = append(os.Environ(), "SNAPSHOT_TEST_DIE_IN="+filepath.Dir(f.state))
-	f.equal(child.Run() != nil, true)
-	must(Prune(f.state, time.Hour))
-	f.equal(f.undo(), "a b c new /")
-	f.equal(listing(f.dir, false), before)
+	for round := range 20 {
+		f := setUp(t, files{"a": "1", "b": "1", "old/0": "1", "old/1": "1"})
+		before := listing(f.dir, false)
+		child := exec.Command(os.Args[0], "-test.run=^TestKill$")
+		child.Env = append(os.Environ(), "SNAPSHOT_TEST_CHILD="+filepath.Dir(f.state))
+		out := must(child.StdoutPipe())
+		f.check(child.Start())
+		_, err := out.Read(make([]byte, 1))
+		time.Sleep(time.Duration(round) * 370 * time.Microsecond)
+		f.check(errors.Join(err, child.Process.Kill()))
+		_ = child.Wait()
+		must(Prune(f.state, time.Hour))
+		f.undo()
+		f.equal(listing(f.dir, false), before)
+	}
 }
 
 func TestEditsAfterAKillAreTheUsers(t *testing.T) {

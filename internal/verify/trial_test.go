@@ -78,7 +78,7 @@ func TestAProbeHasItsSurroundingsAndLeavesTheWorkspaceAlone(t *testing.T) {
 
 func TestFeedbackIsSmallCleanAndHoldsTheFailure(t *testing.T) {
 	const secret = "correct-horse-77"
-	script := `seq 20000; echo "Error: the needle, ` + secret + `"; seq 20000; printf '\033[31m10%%\r100%% \377\n'; read line; exit 1`
+	script := `seq -f "line %g of chatter" 3000; echo "Error: the needle, ` + secret + `"; seq -f "line %g of chatter" 3000; printf '\033[31m10%%\r100%% \377\n'; read line; exit 1`
 	f := setUp(t, Config{Test: "sh check.sh", Redactor: redact.New(secret)}, files{"check.sh": script})
 	v := f.expect("failed none")
 	f.contains(v.Feedback, "the needle, "+redact.Mark)

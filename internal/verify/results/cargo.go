@@ -11,9 +11,9 @@ type cargo struct {
 }
 
 var (
-	cargoTarget  = pattern(`^ +(?:Running (?:unittests )?(\S+) \(.*?([^/\\]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$`)
-	cargoTest    = pattern(`^test (.+?)(?: ?- should panic| \(line \d+\).*?)? \.\.\. (ok|FAILED|ignored)`)
-	cargoUnbuilt = pattern("^error: could not compile `([^`]+)`")
+	cargoTarget  = lineWith(`^ +(?:Running (?:unittests )?(\S+) \(.*?([^/\\]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$`, "Running ", "Doc-tests ")
+	cargoTest    = lineWith(`^test (.+?)(?: ?- should panic| \(line \d+\).*?)? \.\.\. (ok|FAILED|ignored)`, " ... ")
+	cargoUnbuilt = lineWith("^error: could not compile `([^`]+)`", "error: ")
 )
 
 func (c *cargo) read(line string) bool {
@@ -21,14 +21,14 @@ func (c *cargo) read(line string) bool {
 		n := tally(totals)
 		c.Runner, c.Counted, c.running = "cargo test", true, false
 		c.Ran, c.Skipped = c.Ran+n["passed"]+n["failed"], c.Skipped+n["ignored"]
-	} else if m := cargoTest().FindStringSubmatch(line); m != nil {
+	} else if m := cargoTest(line); m != nil {
 		status := map[string]Status{"ok": Passed, "FAILED": Failed, "ignored": Skipped}[m[2]]
 		c.set(c.unique(c.target+m[1]), status)
 		return status == Passed
-	} else if m := cargoTarget().FindStringSubmatch(line); m != nil {
+	} else if m := cargoTarget(line); m != nil {
 		c.endTarget()
 		c.target, c.running = m[2]+m[3]+"::", m[3] == ""
-	} else if m := cargoUnbuilt().FindStringSubmatch(line); m != nil {
+	} else if m := cargoUnbuilt(line); m != nil {
 		c.Runner = "cargo test"
 		c.unbuilt(m[1])
 	} else if strings.HasPrefix(line, "  process didn't exit successfully") && c.running {

@@ -137,8 +137,8 @@ type goText struct {
 }
 
 var (
-	goTestLine    = pattern(`^\s*--- (PASS|FAIL|SKIP): (\S+) \(`)
-	goPackageLine = pattern(`^(ok  |FAIL|\?   )\t(\S+)[\t ]`)
+	goTestLine    = lineWith(`^\s*--- (PASS|FAIL|SKIP): (\S+) \(`, "--- ")
+	goPackageLine = lineWith(`^(ok  |FAIL|\?   )\t(\S+)[\t ]`, "\t")
 )
 
 func (g *goText) read(line string) bool {
@@ -147,11 +147,11 @@ func (g *goText) read(line string) bool {
 		return true
 	}
 	g.pending.Cut = g.pending.Cut || strings.HasPrefix(line, "panic: ")
-	if m := goTestLine().FindStringSubmatch(line); m != nil {
+	if m := goTestLine(line); m != nil {
 		g.pending.set(m[2], goStatus(m[1]))
 		return m[1] == "PASS"
 	}
-	m := goPackageLine().FindStringSubmatch(line)
+	m := goPackageLine(line)
 	if m == nil {
 		return false
 	}

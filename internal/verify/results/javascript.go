@@ -16,7 +16,7 @@ type jest struct {
 }
 
 var (
-	jestFile = pattern(`^ ?(PASS|FAIL) +(?:\S+ +)??(?:\./)?(\S.*?\.\w+)(?: \([\d.]+ m?s.*\))?$`)
+	jestFile = lineWith(`^ ?(PASS|FAIL) +(?:\S+ +)??(?:\./)?(\S.*?\.\w+)(?: \([\d.]+ m?s.*\))?$`, "PASS", "FAIL")
 	jestTest = pattern(`^([✓√✕×○✎]) (?:skipped |todo )?(.*?)(?: \([\d.]+ m?s\))?$`)
 )
 
@@ -39,7 +39,7 @@ func (j *jest) read(line string) bool {
 	if j.summary = j.summary || line == "Summary of all failing tests"; j.summary {
 		return true // a repeat
 	}
-	if m := jestFile().FindStringSubmatch(line); m != nil {
+	if m := jestFile(line); m != nil {
 		j.file, j.listing, j.groups = m[2], true, nil
 		return m[1] == "PASS"
 	}
@@ -82,21 +82,21 @@ type vitest struct {
 }
 
 var (
-	vitestTest    = pattern(`^ ([✓×↓□]) +(.+ > .+?)(?: \d+ms)?(?: \(retry x\d+\))?$`)
-	vitestFailure = pattern(`^ FAIL  +(.+?)( \[ .+ \])?$`)
-	vitestTotals  = pattern(`^ +Tests  (no tests|\d.* \(\d+\))$`)
+	vitestTest    = lineWith(`^ ([✓×↓□]) +(.+ > .+?)(?: \d+ms)?(?: \(retry x\d+\))?$`, " > ")
+	vitestFailure = lineWith(`^ FAIL  +(.+?)( \[ .+ \])?$`, " FAIL ")
+	vitestTotals  = lineWith(`^ +Tests  (no tests|\d.* \(\d+\))$`, " Tests ")
 )
 
 func (v *vitest) read(line string) bool {
-	if m := vitestTest().FindStringSubmatch(line); m != nil {
+	if m := vitestTest(line); m != nil {
 		v.set(v.unique(m[2]), markStatus(m[1]))
 		return markStatus(m[1]) == Passed
 	}
-	if m := vitestFailure().FindStringSubmatch(line); m != nil && m[2] != "" {
+	if m := vitestFailure(line); m != nil && m[2] != "" {
 		v.unbuilt(m[1])
 	} else if m != nil {
 		v.set(m[1], Failed)
-	} else if m := vitestTotals().FindStringSubmatch(line); m != nil {
+	} else if m := vitestTotals(line); m != nil {
 		v.addTotals("vitest", m[1])
 	}
 	return false
@@ -114,13 +114,13 @@ type nodeSpec struct {
 }
 
 var (
-	nodeTest   = pattern(`^([✔✖﹣⚠▶]) (.*?)( \([\d.]+ms\))?( # [^()]*)?$`)
-	nodeTotal  = pattern(`^ℹ (pass|fail|skipped) (\d{1,9})$`)
+	nodeTest   = lineWith(`^([✔✖﹣⚠▶]) (.*?)( \([\d.]+ms\))?( # [^()]*)?$`, "✔", "✖", "﹣", "⚠", "▶")
+	nodeTotal  = lineWith(`^ℹ (pass|fail|skipped) (\d{1,9})$`, "ℹ")
 	scriptFile = pattern(`^\S+\.[cm]?[jt]sx?$`)
 )
 
 func (n *nodeSpec) read(line string) bool {
-	if m := nodeTotal().FindStringSubmatch(line); m != nil {
+	if m := nodeTotal(line); m != nil {
 		count, _ := strconv.Atoi(m[2])
 		n.Runner, n.Counted = "node --test", true
 		switch m[1] {
@@ -134,7 +134,7 @@ func (n *nodeSpec) read(line string) bool {
 		return false
 	}
 	depth, rest := indent(line)
-	m := nodeTest().FindStringSubmatch(rest)
+	m := nodeTest(rest)
 	if n.recap = n.recap || line == "✖ failing tests:"; m == nil || n.recap {
 		return false
 	}

@@ -118,6 +118,20 @@ func pattern(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
+// lineWith matches expr against a line. Most lines hold none of the clues, one of
+// which every match does, and are spared the regular expression.
+func lineWith(expr string, clues ...string) func(line string) []string {
+	re := pattern(expr)
+	return func(line string) []string {
+		for _, clue := range clues {
+			if strings.Contains(line, clue) {
+				return re().FindStringSubmatch(line)
+			}
+		}
+		return nil
+	}
+}
+
 var tallyItem = pattern(`(\d{1,9}) ([a-z]+)`)
 
 // tally reads a summary such as "1 failed, 3 passed" as a map from word to number.

@@ -14,11 +14,11 @@ type pytest struct {
 
 var (
 	pytestResult = pattern(`^(PASSED|FAILED|ERROR|XFAIL|XPASS|SUBFAIL(?:ED)?(?:[(\[].*?[)\]])?) ([^\s\[]+(?:\[.*?\])?)(?: - .*| [^-].*)?$`)
-	pytestTotals = pattern(`^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$`)
+	pytestTotals = lineWith(`^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$`, " in ")
 )
 
 func (p *pytest) read(line string) bool {
-	if m := pytestTotals().FindStringSubmatch(line); m != nil {
+	if m := pytestTotals(line); m != nil {
 		n := tally(m[1])
 		ran, skipped := n["passed"]+n["failed"]+n["xpassed"], n["skipped"]+n["xfailed"]
 		if ran+skipped+n["error"]+n["errors"]+n["deselected"]+n["warning"]+n["warnings"] > 0 || len(n) == 0 {
@@ -74,14 +74,14 @@ type unittest struct {
 }
 
 var (
-	unittestName    = pattern(`^(FAIL: |ERROR: |UNEXPECTED SUCCESS: )?([\w.]+) \(([\w.]+)\)(?: |$)`)
+	unittestName    = lineWith(`^(FAIL: |ERROR: |UNEXPECTED SUCCESS: )?([\w.]+) \(([\w.]+)\)(?: |$)`, " (")
 	unittestOutcome = pattern(`(?:^| \.\.\. )(ok|FAIL|ERROR|expected failure|unexpected success|skipped .*)$`)
-	unittestTotal   = pattern(`^Ran (\d{1,9}) tests? in [\d.]+s$`)
+	unittestTotal   = lineWith(`^Ran (\d{1,9}) tests? in [\d.]+s$`, "Ran ")
 	unittestSkips   = pattern(`(?:skipped|expected failures)=(\d{1,9})`)
 )
 
 func (u *unittest) read(line string) bool {
-	if m := unittestTotal().FindStringSubmatch(line); m != nil {
+	if m := unittestTotal(line); m != nil {
 		u.total, _ = strconv.Atoi(m[1])
 		u.Runner, u.Counted, u.summing, u.running = "unittest", true, true, ""
 		return false
@@ -95,7 +95,7 @@ func (u *unittest) read(line string) bool {
 		u.Ran, u.Skipped, u.summing = u.Ran+max(0, u.total-skipped-len(u.Unbuilt)), u.Skipped+skipped, false
 		return false
 	}
-	if m := unittestName().FindStringSubmatch(line); m != nil {
+	if m := unittestName(line); m != nil {
 		u.begin(m[1] != "", m[2], m[3])
 	}
 	if u.running == "" {

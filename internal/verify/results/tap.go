@@ -18,14 +18,14 @@ type tap struct {
 }
 
 var (
-	tapResult = pattern(`^(not )?ok(?: (\d+))?(?: +-)?(?: +(.*?))??(?: +# *(?i:(skip|todo)\b.*|time=.*))?$`)
-	tapPlan   = pattern(`^1\.\.(\d{1,9})(?: +#.*)?$`)
+	tapResult = lineWith(`^(not )?ok(?: (\d+))?(?: +-)?(?: +(.*?))??(?: +# *(?i:(skip|todo)\b.*|time=.*))?$`, "ok")
+	tapPlan   = lineWith(`^1\.\.(\d{1,9})(?: +#.*)?$`, "1..")
 )
 
 func (t *tap) read(line string) bool {
 	depth, rest := indent(line)
 	if t.inYAML || t.afterResult && depth > 0 && rest == "---" {
-		t.inYAML, t.afterResult = rest != "..." && (depth > 0 || !tapResult().MatchString(rest)), false
+		t.inYAML, t.afterResult = rest != "..." && (depth > 0 || tapResult(rest) == nil), false
 		if t.inYAML || rest == "..." {
 			return t.passed || strings.Contains(rest, "(node:") || strings.HasPrefix(rest, "duration_ms:")
 		}
@@ -35,14 +35,14 @@ func (t *tap) read(line string) bool {
 		t.groups.open(depth, unescape(name))
 		return true
 	}
-	if m := tapPlan().FindStringSubmatch(line); m != nil {
+	if m := tapPlan(line); m != nil {
 		n, _ := strconv.Atoi(m[1])
 		t.Runner, t.Counted, t.declared, t.planned = "TAP", true, true, t.planned+n
 		return false
 	}
 	t.declared = t.declared || strings.HasPrefix(line, "TAP version ")
 	t.Cut = t.Cut || strings.HasPrefix(rest, "Bail out!")
-	m := tapResult().FindStringSubmatch(rest)
+	m := tapResult(rest)
 	// A bare "ok" may be anyone's.
 	if m == nil || m[2] == "" && !t.declared || depth > 0 && !t.declared {
 		return false
