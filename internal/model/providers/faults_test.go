@@ -136,7 +136,10 @@ func TestNoRedirectIsFollowed(t *testing.T) {
 }
 
 func TestWrongAddress(t *testing.T) {
-	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>Welcome</html>") }))
+	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Connection", "close") // so that later requests have to dial
+		_, _ = io.WriteString(w, "<html>Welcome</html>")
+	}))
 	defer page.Close()
 	at := target{"openai", "qwen3", page.URL}
 	reached := at.open(t, Config{})
