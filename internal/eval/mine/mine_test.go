@@ -43,10 +43,10 @@ func miner(t *testing.T, dir string) (Miner, *strings.Builder) {
 func TestEachCommitIsKeptOrDroppedWithAReason(t *testing.T) {
 	repo := evaltest.New(t, project)
 	lib := ""
-	commit := func(message, code string, more files) string {
+	commit := func(message, code string, more files) {
 		lib += code + "\n"
 		repo.Write(files{"lib.sh": lib})
-		return repo.Commit(message, more)
+		repo.Commit(message, more)
 	}
 	base := repo.Commit("Write notes", files{"NOTES": "x", "tests/old.sh": "true", "tests/gone.sh": "! command -v one"})
 	repo.Git("rm", "--quiet", "tests/gone.sh")
@@ -124,15 +124,20 @@ func TestThePromptGivesWhatTheTestsNeedAndNoMore(t *testing.T) {
 		{
 			files{"a.go": "func (l List) Len() int {}\nfunc Open(path string) {}\n"},
 			files{
-				"a.go":      "func (l List) Len() int {}\nfunc (s Set) Len() int { return secret }\nfunc Open(path string, v interface{}) {}\nfunc helper() {}\n\tStrict bool // quite remarkable\n" + `return "set is empty", "unseen words"`,
-				"a_test.go": `Set{Strict: true}.Len(); Open("x", 1); want("set is empty") // remarkable`,
+				"a.go":      "func (l List) Len() int {}\nfunc (s Set) Len() int { return secret }\nfunc Open(path string, v interface{}) {}\nfunc helper() {}\n\tStrict bool // quite remarkable\n" + `return "set %q is empty", "unseen words"`,
+				"a_test.go": `Set{Strict: true}.Len(); Open("x", 1); want("set 'a' is empty") // remarkable`,
 			},
-			"In a.go:\n    func (s Set) Len() int\n    func Open(path string, v interface{})\n    Strict\n    the text \"set is empty\"",
+			"In a.go:\n    func (s Set) Len() int\n    func Open(path string, v interface{})\n    Strict\n    the text \"set %q is empty\"",
 		},
 		{
 			files{"old.py": ""},
 			files{"pkg/wrap.py": "async def fill(\n    text: str,\n    width=70,\n) -> str: return secret\n", "test_wrap.py": "from pkg.wrap import fill\nfill('a', width=1)"},
 			"In pkg/wrap.py (a new file):\n    async def fill( text: str, width=70, ) -> str",
+		},
+		{
+			files{"a.py": ""},
+			files{"a.py": "class Box:\n  def __init__(self, size): pass\nclass _Lid:\n  def __init__(self): pass\n", "test_a.py": "Box(1).__init__"},
+			"In a.py:\n    class Box\n    def __init__(self, size)",
 		},
 		{
 			files{"index.js": "const x = 1\n"},

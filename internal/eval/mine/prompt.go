@@ -15,11 +15,12 @@ import (
 	"github.com/helixcoder/helix/internal/text"
 )
 
-var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, phrase, declaration *regexp.Regexp }) {
+var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, phrase, placeholder, declaration *regexp.Regexp }) {
 	s.trailer = regexp.MustCompile(`(?mi)^([a-z-]+-by|change-id|reviewed-on): .*$`)
 	s.word = regexp.MustCompile(`[\pL_$][\pL\d_$]*`)
 	s.prose = regexp.MustCompile(`^\s*(//|#($|[^\[])|/?\*\s).*|\s(//|#)\s.*`)
 	s.phrase = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'`)
+	s.placeholder = regexp.MustCompile(`%[-+#.\d]*[a-zA-Z]|\$?\{[^}]*\}`)
 	// A function or type in Go, Python, JavaScript or Rust.
 	s.declaration = regexp.MustCompile(`^\s*(?:(?:export|default|pub(?:\(\w+\))?|async|unsafe|const|abstract)\s+)*` +
 		`(?:func(?:\s*\([^)]*\))?|type|def|class|function\*?|interface|fn|struct|enum|trait)\s+([\pL_$][\pL\d_$]*)`)
@@ -47,7 +48,7 @@ func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []chang
 		needs := needed(added, removed, usedWords, fresh)
 		old := phrases(removed)
 		for _, phrase := range phrases(added) {
-			if strings.Contains(usedText, phrase) && !slices.Contains(old, phrase) {
+			if expects(usedText, phrase) && !slices.Contains(old, phrase) {
 				needs = append(needs, `the text "`+phrase+`"`)
 			}
 		}
@@ -77,8 +78,16 @@ func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []chang
 // names of fields and options. It takes the words that it lists out of fresh.
 func needed(added, removed []string, used, fresh map[string]bool) (needs []string) {
 	old := signatures(removed)
+	owner := ""
 	for _, d := range signatures(added) {
-		if used[d.name] && !slices.Contains(old, d) && !slices.Contains(needs, d.text) {
+		// Tests call a Python constructor by the name of its class.
+		name := d.name
+		if name == "__init__" {
+			name = owner
+		} else if strings.HasPrefix(d.text, "class ") {
+			owner = name
+		}
+		if used[name] && !slices.Contains(old, d) && !slices.Contains(needs, d.text) {
 			needs = append(needs, d.text)
 			for word := range words([]string{d.text}) {
 				delete(fresh, word)
@@ -108,6 +117,12 @@ func phrases(lines []string) (found []string) {
 		}
 	}
 	return found
+}
+
+// expects reports whether tests hold the longest fixed part of a phrase, which may be a format.
+func expects(tests, phrase string) bool {
+	part := slices.MaxFunc(syntax().placeholder.Split(phrase, -1), func(a, b string) int { return len(a) - len(b) })
+	return len(strings.Fields(part)) > 1 && strings.Contains(tests, strings.TrimSpace(part))
 }
 
 func withoutPhrases(lines []string) (code []string) {

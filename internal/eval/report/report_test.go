@@ -17,19 +17,19 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected files in testdata")
 
 func sample() Report {
-	pass := func(sample int, usd float64, ms int64) Attempt {
-		return Attempt{Sample: sample, Passed: true, Status: protocol.StatusOK, CostUSD: &usd, LatencyMS: ms, EditsToGreen: new(sample)}
+	pass := func(sample int, ms int64) Attempt {
+		return Attempt{Sample: sample, Passed: true, Status: protocol.StatusOK, CostUSD: new(0.25), LatencyMS: ms, EditsToGreen: new(sample)}
 	}
-	focused, idle := pass(1, 0.25, 4200), pass(3, 0.25, 900)
+	focused, idle := pass(1, 4200), pass(3, 900)
 	focused.ContextPrecision, focused.ContextRecall, focused.Dir = new(0.5), new(1.0), "attempts/fix-0123/1"
 	idle.Vacuous, idle.EditsToGreen = true, new(0)
 	red := Attempt{Sample: 1, Status: protocol.StatusFailed, Reason: "the grader exited 1", Output: "want <a> & \x1b[31mb\x00", CostUSD: new(1.0), LatencyMS: 95_400, ContextRecall: new(0.0)}
 	lost := Attempt{Sample: 2, Status: protocol.StatusError, Error: true, Reason: "the provider\nis down", LatencyMS: 1}
 	about := About{Suite: "s.json", Provider: "openai", Model: "m", Samples: 3, Skipped: 1, Incomplete: true, Stopped: "interrupted", NotRun: 2}
 	return Summarize(about, []Task{
-		{ID: "fix", Digest: "01", Passed: true, Attempts: []Attempt{focused, pass(2, 0.25, 3000), idle}},
-		{ID: "hard", Digest: "02", Attempts: []Attempt{red, lost, pass(3, 0.25, 8000)}},
-		{ID: "cut", Digest: "03", Passed: true, Attempts: []Attempt{pass(1, 0.25, 5000), lost}},
+		{ID: "fix", Digest: "01", Passed: true, Attempts: []Attempt{focused, pass(2, 3000), idle}},
+		{ID: "hard", Digest: "02", Attempts: []Attempt{red, lost, pass(3, 8000)}},
+		{ID: "cut", Digest: "03", Passed: true, Attempts: []Attempt{pass(1, 5000), lost}},
 	})
 }
 
