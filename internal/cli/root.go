@@ -25,6 +25,7 @@ permission and cent. With no command, it opens an interactive session here.`,
 		a.trustCommand(),
 		a.doctorCommand(),
 		a.serveCommand(),
+		a.acpCommand(),
 	)
 	return root
 }

@@ -49,7 +49,7 @@ func (g *gates) ask(ctx context.Context, call model.Call, diff string) error {
 		g.always[key] = answer.Decision == protocol.Always
 		return nil
 	case ctx.Err() != nil:
-		return ctx.Err()
+		return errors.New("the run was stopped before anyone answered")
 	}
 	reason := g.log.redactor.String(answer.Reason)
 	g.refused(call, reason)
