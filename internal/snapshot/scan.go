@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -46,44 +47,78 @@ func (s *Store) scan(ctx context.Context, want grade) (tree, error) {
 	}
 	generation := s.objects.generation()
 	sc := &scanner{Store: s, want: want, swept: generation != s.index.generation, start: time.Now()}
-	t := make(tree, len(s.index.tree))
-	var mu sync.Mutex
-	err = walk.Walk(ctx, root, ".", func(found walk.Entry) error {
-		e, err := sc.visit(found)
-		if err != nil || e.grade == absent {
-			return err
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		if t[found.Path] = e; len(t) > s.limits.entries {
-			return fmt.Errorf("the workspace has over %d files: name the folders that are not source in .gitignore", s.limits.entries)
-		}
-		if e.Mode.IsDir() && e.opaque() {
-			return fs.SkipDir
-		}
-		return nil
-	})
-	if err != nil {
+	sc.seen, sc.changed = make([]string, 0, len(s.index.tree)), tree{}
+	if err := walk.Walk(ctx, root, ".", sc.visit); err != nil {
 		return nil, err
 	}
-	s.index = &index{generation, t}
-	if sc.swept || sc.learned.Load() {
+	s.index = &index{generation, sc.result()}
+	// Reading a few files again costs less than writing a large cache.
+	if s.unsaved += sc.effort.Load(); sc.swept || s.unsaved*100 > int64(len(sc.seen)) {
+		s.unsaved = 0
 		_ = disk.Replace(s.indexFile(), s.index.encode(), 0o600) // only a cache
 	}
-	return t, nil
+	return s.index.tree, nil
 }
 
 // scanner is the state of one scan.
 type scanner struct {
 	*Store
-	want    grade
-	swept   bool // objects were removed since the index was made
-	start   time.Time
-	total   atomic.Int64
-	learned atomic.Bool
+	want   grade
+	swept  bool // objects were removed since the index was made
+	start  time.Time
+	total  atomic.Int64 // bytes
+	effort atomic.Int64 // about the number of small files read
+
+	collect sync.Mutex
+	seen    []string
+	changed tree
+	kept    int // of the last scan's paths
 }
 
-func (sc *scanner) visit(found walk.Entry) (entry, error) {
+func (sc *scanner) visit(found walk.Entry) error {
+	last := sc.index.tree[found.Path]
+	e, err := sc.examine(found, last)
+	if err != nil || e.grade == absent {
+		return err
+	}
+	sc.collect.Lock()
+	defer sc.collect.Unlock()
+	if sc.seen = append(sc.seen, found.Path); len(sc.seen) > sc.limits.entries {
+		return fmt.Errorf("the workspace has over %d files: name the folders that are not source in .gitignore", sc.limits.entries)
+	}
+	if last.grade != absent {
+		sc.kept++
+	}
+	if e != last {
+		sc.changed[found.Path] = e
+	}
+	if e.Mode.IsDir() && e.opaque() {
+		return fs.SkipDir
+	}
+	return nil
+}
+
+// result is the last tree with the changes made. To clone a large map is many
+// times faster than to fill one.
+func (sc *scanner) result() tree {
+	last := sc.index.tree
+	if len(sc.changed) == len(sc.seen) {
+		return sc.changed
+	}
+	var t tree
+	if sc.kept == len(last) {
+		t = maps.Clone(last)
+	} else {
+		t = make(tree, len(sc.seen))
+		for _, name := range sc.seen {
+			t[name] = last[name]
+		}
+	}
+	maps.Copy(t, sc.changed)
+	return t
+}
+
+func (sc *scanner) examine(found walk.Entry, last entry) (entry, error) {
 	st, err := found.Stat()
 	switch {
 	case err != nil:
@@ -99,7 +134,7 @@ func (sc *scanner) visit(found walk.Entry) (entry, error) {
 	if st.Size <= limit && sc.total.Add(st.Size) > sc.limits.tree {
 		limit = 0
 	}
-	if e := sc.index.tree[found.Path]; e.Stat == st && e.grade > ignored && !e.racy {
+	if e := last; e.Stat == st && e.grade > ignored && !e.racy {
 		if e.grade == stored && sc.swept && !sc.objects.has(e.hash, e.Size) {
 			e.grade = hashed
 		}
@@ -108,7 +143,7 @@ func (sc *scanner) visit(found walk.Entry) (entry, error) {
 		}
 		limit = sc.limits.file
 	}
-	sc.learned.Store(true)
+	sc.effort.Add(1 + min(st.Size, limit)>>14)
 	open := func() (io.ReadCloser, error) { return found.Open() }
 	e, err := sc.read(found.Path, st, open, sc.want, limit)
 	e.racy = e.grade != stamped && sc.racy(st)

@@ -42,6 +42,7 @@ type Store struct {
 
 	mu      sync.Mutex
 	index   *index           // nil until the first scan
+	unsaved int64            // the effort behind what index knows and its file does not
 	watched map[string]state // how each file that a run changed was at first
 }
 

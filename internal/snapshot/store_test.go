@@ -140,7 +140,7 @@ func TestUnreadableJournalsAreErrors(t *testing.T) {
 	}
 }
 
-// BenchmarkLargeTree compares snapshots of 50,000 files with git status.
+// BenchmarkLargeTree compares snapshots of 50,000 files with git status, each after an edit.
 func BenchmarkLargeTree(b *testing.B) {
 	content := files{".gitignore": "*.log\n/build/\nnode_modules/\n"}
 	for i := range 50_000 {
@@ -169,6 +169,7 @@ func BenchmarkLargeTree(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
+				f.write(files{"edited": time.Now().String()})
 				c.do()
 			}
 		})
