@@ -27,7 +27,7 @@ func Example() {
 
 	page, err := files.Read.Call(ctx, h, fs.ReadInput{Path: "README.md", Limit: 1})
 	fmt.Printf("%q %v\n", page.Content, err)
-	_, err = files.Remove.Call(ctx, h, fs.PathInput{Path: "notes.txt"})
+	_, err = files.Remove.Call(ctx, h, fs.RemoveInput{Path: "notes.txt"})
 	fmt.Println(err)
 	// Output:
 	// "# helm\n" <nil>
@@ -83,7 +83,7 @@ func ExampleConfig() {
 			}
 			return nil
 		},
-	}).Use(git.New(".", nil, git.Options{}).Skill()).Use(exec.New(".", nil).Skill())
+	}).Use(git.New(".", git.Options{}).Skill()).Use(exec.New(".", exec.Options{}).Skill())
 
 	for _, call := range [][2]string{{"git.status", `{}`}, {"git.commit", `{"message": "Hi"}`}, {"exec.run", `{"command": "ls"}`}} {
 		_, err := h.Call(context.Background(), call[0], []byte(call[1]))
@@ -99,7 +99,7 @@ func ExampleConfig() {
 }
 
 func ExampleHelm_Search() {
-	h := helm.New(helm.Config{}).Use(git.New(".", nil, git.Options{}).Skill())
+	h := helm.New(helm.Config{}).Use(git.New(".", git.Options{}).Skill())
 	for _, hit := range h.Search("create branch")[:2] {
 		fmt.Printf("%s (%s): %s\n", hit.Name, hit.Permission, hit.Description)
 	}

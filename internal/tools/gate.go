@@ -99,7 +99,7 @@ func (b *Box) describe(req helm.Request, paths []string) policy.Action {
 		if in.Cwd != "" {
 			a.Dir = b.realFolder(in.Cwd)
 		}
-	case http.Input:
+	case http.FetchInput:
 		a.URL = in.URL
 	case git.AddInput:
 		a.Paths = in.Paths

@@ -44,22 +44,20 @@ func (b *Box) present(c *invocation, result []byte) Outcome {
 		o.Output = showWritten(written, c.change)
 	case exec.RunInput:
 		o.Output, o.Failed = b.showRun(decoded[exec.Result](result))
-	default:
-		if c.op.Name != "fs.remove" {
-			o.Output = b.showJSON(result)
-			break
-		}
+	case fs.RemoveInput:
 		if o.Output = "Deleted " + c.targets[0] + "."; c.change != nil {
 			b.memory.changed(c.change, "", false)
 		}
+	default:
+		o.Output = b.showJSON(result)
 	}
 	return o
 }
 
 func showPage(p fs.Page) string {
 	switch {
-	case p.Binary != "":
-		return fmt.Sprintf("[%s is binary: %s, %s]", p.Path, p.Binary, text.Size(p.Size))
+	case p.Binary:
+		return fmt.Sprintf("[%s is binary: %s, %s]", p.Path, p.MediaType, text.Size(p.Size))
 	case p.Lines == 0:
 		return "[the file is empty]"
 	}
@@ -83,7 +81,7 @@ func showPage(p fs.Page) string {
 func showListing(l fs.Listing) string {
 	var lines []string
 	for _, e := range l.Entries {
-		lines = append(lines, e.Path+map[string]string{"folder": "/", "link": " (link)", "other": " (special)"}[e.Type])
+		lines = append(lines, e.Path+map[fs.Kind]string{fs.KindFolder: "/", fs.KindLink: " (link)", fs.KindOther: " (special)"}[e.Kind])
 	}
 	slices.Sort(lines)
 	if l.Next > 0 {

@@ -32,22 +32,24 @@ type searchInput struct {
 
 func (b *Box) register() {
 	gate := helm.New(helm.Config{Floor: b.floor, Ask: b.ask, Around: b.around})
-	direct := gate.Use(b.files.Skill()).Use(exec.New(b.config.Workspace, b.runCommand).Skill())
+	direct := gate.Use(b.files.Skill()).Use(exec.New(b.config.Workspace, exec.Options{Runner: b.runCommand}).Skill())
 	b.core = direct.Use(helm.Skill{Name: "tool", Ops: []helm.AnyOp{
 		helm.NewOp(helm.Spec{Name: "search_skills", Effects: []helm.Effect{helm.Read}, Default: helm.Allow}, b.searchSkills),
 	}})
 	b.builtIn = sync.OnceValue(func() *helm.Helm {
-		return direct.Use(b.gitSkill()).Use(http.New(http.Config{Redirect: b.mayFetch}).Skill())
+		return direct.Use(b.gitSkill()).Use(http.New(http.Options{Redirect: b.mayFetch}).Skill())
 	})
 }
 
 func (b *Box) gitSkill() helm.Skill {
 	c := b.config
-	ops := git.New(c.Workspace, c.Run, git.Options{Withhold: c.Policy.Withheld, Writer: c.GitWriter})
+	o := git.Options{Withhold: c.Policy.Withheld, Runner: c.Run, WriteRunner: c.GitWriter}
+	ops := git.New(c.Workspace, o)
 	// A checkout rewrites files, so it must also keep off those that may be read but not written.
-	ops.Checkout = git.New(c.Workspace, c.Run, git.Options{Writer: c.GitWriter, Withhold: func(path string) bool {
+	o.Withhold = func(path string) bool {
 		return b.denial(policy.Action{Op: "fs.write", Effects: []helm.Effect{helm.Write}, Paths: []string{path}}) != nil
-	}}).Checkout
+	}
+	ops.Checkout = git.New(c.Workspace, o).Checkout
 	return ops.Skill()
 }
 

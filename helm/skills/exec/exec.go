@@ -1,7 +1,7 @@
 // Package exec is the skill that runs a program, without a shell.
 //
-// A program can do whatever its user can. To confine it, pass [New] a [Runner]
-// that starts it in a sandbox.
+// A program can do whatever its user can. To confine it, set [Options.Runner]
+// to one that starts it in a sandbox.
 package exec
 
 import (
@@ -24,6 +24,12 @@ const (
 	maxTimeoutS     = 3600
 )
 
+// Options adjust the operations. The zero value is ready to use.
+type Options struct {
+	// Runner starts the commands. The default is [Local].
+	Runner Runner
+}
+
 // RunInput is the input of exec.run.
 type RunInput struct {
 	Command  string            `json:"command" jsonschema:"program and arguments; quotes work, but pipes and && need sh -c"`
@@ -39,10 +45,10 @@ type Ops struct {
 	Run *helm.Op[RunInput, Result]
 }
 
-// New returns the operations for commands that start in dir. If run is nil, it is [Local].
-func New(dir string, run Runner) *Ops {
-	if run == nil {
-		run = Local
+// New returns the operations for commands that start in dir.
+func New(dir string, o Options) *Ops {
+	if o.Runner == nil {
+		o.Runner = Local
 	}
 	return &Ops{Run: helm.NewOp(helm.Spec{
 		Name: "run", Description: "Run a command, without a shell, and get its output and exit code",
@@ -52,7 +58,7 @@ func New(dir string, run Runner) *Ops {
 		if err != nil {
 			return Result{}, err
 		}
-		return run(ctx, c)
+		return o.Runner(ctx, c)
 	})}
 }
 

@@ -21,7 +21,7 @@ func TestRun(t *testing.T) {
 	if err := errors.Join(os.Mkdir(filepath.Join(dir, "sub"), 0o755), os.WriteFile(filepath.Join(dir, "sub/f"), []byte("in sub"), 0o644), os.Symlink("..", filepath.Join(dir, "up"))); err != nil {
 		t.Fatal(err)
 	}
-	ops := New(dir, nil)
+	ops := New(dir, Options{})
 	h := helm.New(helm.Config{Permissions: map[string]helm.Permission{"exec.run": helm.Allow}}).Use(ops.Skill())
 	for _, c := range []struct {
 		in    RunInput
@@ -87,7 +87,7 @@ func TestLocalLeavesNoChildBehind(t *testing.T) {
 func TestLocalTellsCancellationFromATimeout(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	if r, err := Local(ctx, Command{Argv: []string{"sleep", "60"}, Timeout: time.Minute}); !errors.Is(err, context.DeadlineExceeded) {
+	if r, err := Local(ctx, Command{Argv: []string{"sleep", "60"}, Timeout: time.Minute}); !errors.Is(err, context.DeadlineExceeded) || r.TimedOut {
 		t.Errorf("%+v, %v", r, err)
 	}
 }

@@ -38,7 +38,7 @@ type Result struct {
 }
 
 // Runner runs a command to its end. It returns an error only when the command
-// could not start or the context ended.
+// could not start or the context ended, and then also any output so far.
 type Runner func(context.Context, Command) (Result, error)
 
 // Local is the Runner that starts an ordinary child process, with this process's
@@ -63,14 +63,14 @@ func Local(ctx context.Context, c Command) (Result, error) {
 		cmd.Stdin = strings.NewReader(c.Stdin)
 	}
 	err := runGroup(cmd)
-	if cmd.ProcessState == nil || ctx.Err() != nil {
+	if cmd.ProcessState == nil {
 		return Result{}, cmp.Or(ctx.Err(), err)
 	}
 	return Result{
 		Stdout: stdout.String(), Stderr: stderr.String(), ExitCode: cmd.ProcessState.ExitCode(),
-		TimedOut:  limited.Err() != nil && !cmd.ProcessState.Success(),
+		TimedOut:  limited.Err() != nil && ctx.Err() == nil && !cmd.ProcessState.Success(),
 		Truncated: stdout.omitted() > 0 || stderr.omitted() > 0,
-	}, nil
+	}, ctx.Err()
 }
 
 // capture keeps the first and the last half bytes written to it.

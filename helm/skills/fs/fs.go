@@ -40,12 +40,12 @@ type Ops struct {
 	Read   *helm.Op[ReadInput, Page]
 	List   *helm.Op[ListInput, Listing]
 	Search *helm.Op[SearchInput, Matches]
-	Stat   *helm.Op[PathInput, Info]
+	Stat   *helm.Op[StatInput, Info]
 	Write  *helm.Op[WriteInput, Written]
 	Edit   *helm.Op[EditInput, Written]
 	Patch  *helm.Op[PatchInput, Written]
-	Remove *helm.Op[PathInput, Entry]
-	Mkdir  *helm.Op[PathInput, Entry]
+	Remove *helm.Op[RemoveInput, Entry]
+	Mkdir  *helm.Op[MkdirInput, Entry]
 	Rename *helm.Op[RenameInput, Entry]
 
 	tree *tree
@@ -74,7 +74,7 @@ func New(root *os.Root, o Options) *Ops {
 		Read:   reader(t.read, "read", "Read a text file, whole or some of its lines", "content", "open", "view", "cat"),
 		List:   reader(t.list, "list", "List files and folders, nearest first, or find them by a glob", "directory", "tree", "ls"),
 		Search: reader(t.search, "search", "Search the text of files for a regular expression", "grep", "find"),
-		Stat:   reader(t.stat, "stat", "Get the type, size, mode and time of a file or folder", "exists", "info"),
+		Stat:   reader(t.stat, "stat", "Get the kind, size, mode and time of a file or folder", "exists", "info"),
 		Write:  writer(t, save[WriteInput], "write", "Create a file, or replace all its content", "save", "new"),
 		Edit:   writer(t, save[EditInput], "edit", "Replace a piece of text in a file", "change", "modify"),
 		Patch:  writer(t, save[PatchInput], "patch", "Make several edits to a file in one write: replace text, insert or remove lines"),

@@ -30,12 +30,12 @@ func (o *Ops) Paths(req helm.Request) (given, resolved []string, err error) {
 	case RenameInput:
 		add(in.From, existing|itself)
 		add(in.To, itself)
-	case PathInput:
-		if req.Op == "fs.mkdir" {
-			add(in.Path, 0)
-		} else {
-			add(in.Path, existing|itself)
-		}
+	case StatInput:
+		add(in.Path, existing|itself)
+	case RemoveInput:
+		add(in.Path, existing|itself)
+	case MkdirInput:
+		add(in.Path, 0)
 	}
 	return given, resolved, err
 }
@@ -69,17 +69,15 @@ func (o *Ops) Preview(req helm.Request) (*Change, error) {
 			c.Version, c.Size = version(d.old.data), d.old.info.Size()
 		}
 		return c, nil
-	case PathInput:
-		if req.Op == "fs.remove" {
-			return o.tree.previewRemoval(in.Path)
-		}
+	case RemoveInput:
+		return o.tree.previewRemoval(in.Path)
 	}
 	return nil, nil
 }
 
 func (t *tree) previewRemoval(name string) (*Change, error) {
 	e, err := t.removable(name)
-	if err != nil || e.Type != "file" {
+	if err != nil || e.Kind != KindFile {
 		return nil, err
 	}
 	c := &Change{Path: e.Path, Removed: true}

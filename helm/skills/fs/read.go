@@ -31,22 +31,34 @@ type Page struct {
 	// Truncated says that Content is only the start of one very long line.
 	Truncated bool  `json:"truncated,omitempty"`
 	Size      int64 `json:"size"`
-	// Binary is the media type of a file that is not text, and so has no Content.
-	Binary string `json:"binary,omitempty"`
+	// Binary says that the file is not text, and so has a MediaType and no Content.
+	Binary    bool   `json:"binary,omitempty"`
+	MediaType string `json:"media_type,omitempty"`
 	// Version differs whenever the file's bytes do.
 	Version string `json:"version"`
 }
 
-// PathInput is the input of fs.stat, fs.remove and fs.mkdir. A link stands for itself.
-type PathInput struct {
+// StatInput is the input of fs.stat. A link stands for itself.
+type StatInput struct {
 	Path string `json:"path"`
 }
 
 // Entry is something in a folder.
 type Entry struct {
 	Path string `json:"path"`
-	Type string `json:"type"` // file, folder, link or other
+	Kind Kind   `json:"kind"`
 }
+
+// Kind sorts entries.
+type Kind string
+
+// The kinds of [Entry].
+const (
+	KindFile   Kind = "file"
+	KindFolder Kind = "folder"
+	KindLink   Kind = "link"
+	KindOther  Kind = "other" // a pipe, socket or device
+)
 
 // Info describes an [Entry].
 type Info struct {
@@ -60,13 +72,13 @@ type Info struct {
 func newEntry(path string, mode fs.FileMode) Entry {
 	switch {
 	case mode.IsRegular():
-		return Entry{path, "file"}
+		return Entry{path, KindFile}
 	case mode.IsDir():
-		return Entry{path, "folder"}
+		return Entry{path, KindFolder}
 	case mode&fs.ModeSymlink != 0:
-		return Entry{path, "link"}
+		return Entry{path, KindLink}
 	}
-	return Entry{path, "other"}
+	return Entry{path, KindOther}
 }
 
 func (t *tree) read(_ context.Context, in ReadInput) (Page, error) {
@@ -84,8 +96,9 @@ func (t *tree) read(_ context.Context, in ReadInput) (Page, error) {
 	p := Page{Path: name, Size: int64(len(f.data)), Version: version(f.data)}
 	doc, isText := decode(f.data)
 	if !isText {
-		if p.Binary = http.DetectContentType(f.data); strings.HasPrefix(p.Binary, "text/plain") {
-			p.Binary = "application/octet-stream"
+		p.Binary, p.MediaType = true, http.DetectContentType(f.data)
+		if strings.HasPrefix(p.MediaType, "text/plain") {
+			p.MediaType = "application/octet-stream"
 		}
 		return p, nil
 	}
@@ -107,7 +120,7 @@ func (t *tree) read(_ context.Context, in ReadInput) (Page, error) {
 	return p, nil
 }
 
-func (t *tree) stat(_ context.Context, in PathInput) (Info, error) {
+func (t *tree) stat(_ context.Context, in StatInput) (Info, error) {
 	name, err := t.enter(in.Path, existing|itself)
 	if err != nil {
 		return Info{}, err

@@ -16,6 +16,16 @@ type WriteInput struct {
 	Content string `json:"content"`
 }
 
+// RemoveInput is the input of fs.remove. A link stands for itself.
+type RemoveInput struct {
+	Path string `json:"path"`
+}
+
+// MkdirInput is the input of fs.mkdir.
+type MkdirInput struct {
+	Path string `json:"path"`
+}
+
 // RenameInput is the input of fs.rename. Missing folders are made.
 type RenameInput struct {
 	From string `json:"from"`
@@ -125,7 +135,7 @@ func (t *tree) removable(given string) (Entry, error) {
 	return newEntry(name, info.Mode()), nil
 }
 
-func (t *tree) remove(in PathInput) (Entry, error) {
+func (t *tree) remove(in RemoveInput) (Entry, error) {
 	e, err := t.removable(in.Path)
 	if err != nil {
 		return e, err
@@ -133,7 +143,7 @@ func (t *tree) remove(in PathInput) (Entry, error) {
 	return e, explain(e.Path, t.root.Remove(e.Path))
 }
 
-func (t *tree) mkdir(in PathInput) (Entry, error) {
+func (t *tree) mkdir(in MkdirInput) (Entry, error) {
 	name, err := t.enter(in.Path, 0)
 	if err != nil {
 		return Entry{}, err

@@ -84,7 +84,7 @@ func (r repo) show(ctx context.Context, in ShowInput) (s Shown, err error) {
 	if err != nil {
 		return s, err
 	}
-	res, err := r.run(ctx, r.runner, exec.Command{Argv: []string{"cat-file", "blob", s.Commit.Hash + ":./" + paths[0]}, MaxOutput: maxText})
+	res, err := r.run(ctx, r.Runner, exec.Command{Argv: []string{"cat-file", "blob", s.Commit.Hash + ":./" + paths[0]}, MaxOutput: maxText})
 	if err != nil {
 		return s, fmt.Errorf("reading the file %q of %s: %w", file, ref, err)
 	}
@@ -140,7 +140,7 @@ func (r repo) compare(ctx context.Context, command, paths []string) (d Diff, err
 	if names == nil {
 		return d, nil
 	}
-	res, err := r.run(ctx, r.runner, exec.Command{Argv: diffArgs(command, names, "--numstat", "--patch"), MaxOutput: maxText})
+	res, err := r.run(ctx, r.Runner, exec.Command{Argv: diffArgs(command, names, "--numstat", "--patch"), MaxOutput: maxText})
 	counts, patch, _ := strings.Cut(res.Stdout, "\x00\x00")
 	d.Patch, d.Truncated = patch, d.Truncated || res.Truncated
 	countLines(d.Files, counts+"\x00")

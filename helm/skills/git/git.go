@@ -25,9 +25,11 @@ type Options struct {
 	// slash-separated path. Such a file is left out of every result, and is
 	// neither staged nor changed by a checkout.
 	Withhold func(path string) bool
-	// Writer runs the commands that change the repository, for a host whose
-	// usual runner may not. If nil, the usual runner does.
-	Writer exec.Runner
+	// Runner starts git. The default is [exec.Local].
+	Runner exec.Runner
+	// WriteRunner starts the commands that change the repository, for a host
+	// whose Runner may not. The default is Runner.
+	WriteRunner exec.Runner
 }
 
 // Ops are the skill's operations. Those that read default to Allow, the others to Ask.
@@ -43,18 +45,18 @@ type Ops struct {
 	Checkout *helm.Op[CheckoutInput, Head]
 }
 
-// New returns the operations on the repository that holds dir. If run is nil, it is [exec.Local].
-func New(dir string, run exec.Runner, o Options) *Ops {
-	if run == nil {
-		run = exec.Local
+// New returns the operations on the repository that holds dir.
+func New(dir string, o Options) *Ops {
+	if o.Runner == nil {
+		o.Runner = exec.Local
 	}
-	if o.Writer == nil {
-		o.Writer = run
+	if o.WriteRunner == nil {
+		o.WriteRunner = o.Runner
 	}
 	if o.Withhold == nil {
 		o.Withhold = func(string) bool { return false }
 	}
-	r := repo{dir: cmp.Or(dir, "."), runner: run, Options: o}
+	r := repo{dir: cmp.Or(dir, "."), Options: o}
 	return &Ops{
 		Status:   op(r, repo.status, helm.Read, "status", "Show the branch and what is staged, unstaged, untracked or in conflict", "changes", "modified"),
 		Diff:     op(r, repo.diff, helm.Read, "diff", "Show changes as a patch: unstaged, staged, or since a commit", "compare"),

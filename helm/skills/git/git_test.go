@@ -44,7 +44,7 @@ func setup(t *testing.T) *fixture {
 }
 
 func (f *fixture) at(sub string, o Options) *fixture {
-	f.Ops = New(filepath.Join(f.dir, sub), nil, o)
+	f.Ops = New(filepath.Join(f.dir, sub), o)
 	f.h = helm.New(helm.Config{Permissions: map[string]helm.Permission{"git.*": helm.Allow}}).Use(f.Skill())
 	return f
 }
@@ -349,7 +349,7 @@ func TestConfigurationRunsNothing(t *testing.T) {
 func TestOnlyWritesUseTheWriter(t *testing.T) {
 	f := setup(t)
 	writes := 0
-	f.at(".", Options{Writer: func(ctx context.Context, c exec.Command) (exec.Result, error) {
+	f.at(".", Options{WriteRunner: func(ctx context.Context, c exec.Command) (exec.Result, error) {
 		writes++
 		return exec.Local(ctx, c)
 	}})

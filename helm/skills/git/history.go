@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 const defaultLogLimit = 20
@@ -27,13 +28,13 @@ type Log struct {
 
 // Commit describes a commit.
 type Commit struct {
-	Hash    string   `json:"hash"`
-	Parents []string `json:"parents"`
-	Author  string   `json:"author"`
-	Email   string   `json:"email"`
-	Date    string   `json:"date"` // the author's, in ISO 8601
-	Subject string   `json:"subject"`
-	Body    string   `json:"body,omitempty"`
+	Hash    string    `json:"hash"`
+	Parents []string  `json:"parents"`
+	Author  string    `json:"author"`
+	Email   string    `json:"email"`
+	Date    time.Time `json:"date"` // the author's; zero if malformed
+	Subject string    `json:"subject"`
+	Body    string    `json:"body,omitempty"`
 }
 
 // BranchesInput is the input of git.branches.
@@ -87,10 +88,19 @@ func (r repo) commits(ctx context.Context, start string, n int, paths []string) 
 	commits := []Commit{}
 	for f := range slices.Chunk(records(out), len(fields)) {
 		if len(f) == len(fields) {
-			commits = append(commits, Commit{f[0], strings.Fields(f[1]), f[2], f[3], f[4], f[5], strings.TrimSpace(f[6])})
+			commits = append(commits, Commit{f[0], strings.Fields(f[1]), f[2], f[3], parseDate(f[4]), f[5], strings.TrimSpace(f[6])})
 		}
 	}
 	return commits, err
+}
+
+// parseDate gives the zero time for what JSON could not carry: git stores any date.
+func parseDate(s string) time.Time {
+	date, _ := time.Parse(time.RFC3339, s)
+	if _, err := date.MarshalJSON(); err != nil {
+		return time.Time{}
+	}
+	return date
 }
 
 func (r repo) describe(ctx context.Context, ref string) (Commit, error) {

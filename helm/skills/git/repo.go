@@ -26,8 +26,7 @@ const (
 // repo runs git. Each call of an operation works on its own copy, from open.
 type repo struct {
 	Options
-	dir    string
-	runner exec.Runner
+	dir string
 
 	prefix string   // of dir within the repository: "" or "sub/"
 	off    []string // settings that are emptied, which for a switch means false
@@ -96,7 +95,7 @@ func (e *exitError) Error() string { return e.message }
 
 // read returns the whole output of a command that changes nothing.
 func (r repo) read(ctx context.Context, args ...string) (string, error) {
-	res, err := r.run(ctx, r.runner, exec.Command{Argv: args, MaxOutput: maxListing})
+	res, err := r.run(ctx, r.Runner, exec.Command{Argv: args, MaxOutput: maxListing})
 	if err == nil && res.Truncated {
 		err = fmt.Errorf("git %s printed more than %s: ask for less", args[0], text.Size(maxListing))
 	}
@@ -104,7 +103,7 @@ func (r repo) read(ctx context.Context, args ...string) (string, error) {
 }
 
 func (r repo) write(ctx context.Context, stdin string, args ...string) error {
-	_, err := r.run(ctx, r.Writer, exec.Command{Argv: args, Stdin: stdin})
+	_, err := r.run(ctx, r.WriteRunner, exec.Command{Argv: args, Stdin: stdin})
 	return err
 }
 

@@ -36,28 +36,41 @@ type Head struct {
 // Change is what happened to a file.
 type Change struct {
 	Path string `json:"path"`
-	// Kind is added, modified, deleted, renamed, copied, type_changed or conflicted.
-	Kind string `json:"kind"`
+	Kind Kind   `json:"kind"`
 	// From is the old path of a renamed or copied file.
 	From string `json:"from,omitempty"`
 }
 
+// Kind sorts changes.
+type Kind string
+
+// The kinds of [Change].
+const (
+	KindAdded       Kind = "added"
+	KindModified    Kind = "modified"
+	KindDeleted     Kind = "deleted"
+	KindRenamed     Kind = "renamed"
+	KindCopied      Kind = "copied"
+	KindTypeChanged Kind = "type_changed"
+	KindConflicted  Kind = "conflicted"
+)
+
 func newChange(letter byte, path, from string) Change {
 	switch letter {
 	case 'A':
-		return Change{path, "added", ""}
+		return Change{path, KindAdded, ""}
 	case 'D':
-		return Change{path, "deleted", ""}
+		return Change{path, KindDeleted, ""}
 	case 'R':
-		return Change{path, "renamed", from}
+		return Change{path, KindRenamed, from}
 	case 'C':
-		return Change{path, "copied", from}
+		return Change{path, KindCopied, from}
 	case 'T':
-		return Change{path, "type_changed", ""}
+		return Change{path, KindTypeChanged, ""}
 	case 'U':
-		return Change{path, "conflicted", ""}
+		return Change{path, KindConflicted, ""}
 	}
-	return Change{path, "modified", ""}
+	return Change{path, KindModified, ""}
 }
 
 // withholds reports whether either name of a file is withheld.

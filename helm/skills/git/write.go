@@ -72,7 +72,7 @@ func (r repo) add(ctx context.Context, in AddInput) (a Added, err error) {
 
 func names(changes []Change) (paths []string) {
 	for _, c := range changes {
-		if c.Kind == "renamed" {
+		if c.Kind == KindRenamed {
 			paths = append(paths, c.From)
 		}
 		paths = append(paths, c.Path)

@@ -13,19 +13,19 @@ import (
 const dialTimeout = 10 * time.Second
 
 // dial looks a host up once, and connects to the very addresses that it checked.
-func (c Config) dial(ctx context.Context, network, address string) (net.Conn, error) {
+func (o Options) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, err
 	}
-	addrs, err := c.resolve(ctx, host)
+	addrs, err := o.resolve(ctx, host)
 	if err != nil {
 		return nil, err
 	}
-	if !c.AllowPrivate && slices.ContainsFunc(addrs, private) {
+	if !o.AllowPrivate && slices.ContainsFunc(addrs, private) {
 		return nil, fmt.Errorf("%s is a private, local or reserved address, and only public ones are allowed", host)
 	}
-	dial := c.Dial
+	dial := o.Dial
 	if dial == nil {
 		dial = (&net.Dialer{Timeout: dialTimeout}).DialContext
 	}
@@ -39,12 +39,12 @@ func (c Config) dial(ctx context.Context, network, address string) (net.Conn, er
 	return nil, err
 }
 
-func (c Config) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
+func (o Options) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
 	if addr, err := netip.ParseAddr(host); err == nil {
 		return []netip.Addr{addr}, nil
 	}
-	if c.Resolve != nil {
-		return c.Resolve(ctx, host)
+	if o.Resolve != nil {
+		return o.Resolve(ctx, host)
 	}
 	return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 }

@@ -1,6 +1,6 @@
 // Package http is the skill that makes HTTP requests, within limits of size and time.
 //
-// Unless [Config.AllowPrivate] is set it connects to public addresses only, so a
+// Unless [Options.AllowPrivate] is set it connects to public addresses only, so a
 // caller cannot reach this machine or its network. The address is checked as
 // each connection is made, which covers redirects and names that change their
 // answer. Proxy settings in the environment are ignored, as a proxy would
@@ -32,8 +32,8 @@ const (
 	maxExcerpt     = 200 // bytes of a body quoted in an error
 )
 
-// Config sets the limits. The zero value is ready to use.
-type Config struct {
+// Options adjust the operations. The zero value is ready to use.
+type Options struct {
 	// AllowPrivate also permits loopback, private, link-local and reserved addresses.
 	AllowPrivate bool
 	// MaxBody is the most bytes read of a response, after decompression. The default is 1 MiB.
@@ -48,8 +48,8 @@ type Config struct {
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
-// Input is the input of http.fetch and http.json.
-type Input struct {
+// FetchInput is the input of http.fetch and http.json.
+type FetchInput struct {
 	URL      string            `json:"url"`
 	Method   string            `json:"method,omitempty" jsonschema:"GET by default"`
 	Headers  map[string]string `json:"headers,omitempty"`
@@ -65,26 +65,26 @@ type Response[Body any] struct {
 	// Headers has names in lower case, and repeated values joined by commas.
 	Headers map[string]string `json:"headers"`
 	Body    Body              `json:"body"`
-	// Truncated says that the body was cut at [Config.MaxBody].
+	// Truncated says that the body was cut at [Options.MaxBody].
 	Truncated bool `json:"truncated,omitempty"`
 }
 
 // Ops are the skill's operations. Both default to Ask: even a GET sends data out.
 type Ops struct {
-	Fetch *helm.Op[Input, Response[string]]
+	Fetch *helm.Op[FetchInput, Response[string]]
 	// JSON fails if the body is cut or is not JSON. An empty body is null.
-	JSON *helm.Op[Input, Response[json.RawMessage]]
+	JSON *helm.Op[FetchInput, Response[json.RawMessage]]
 }
 
 // New returns the operations.
-func New(c Config) *Ops {
-	c.MaxBody, c.Timeout = cmp.Or(max(c.MaxBody, 0), defaultMaxBody), cmp.Or(max(c.Timeout, 0), defaultTimeout)
+func New(o Options) *Ops {
+	o.MaxBody, o.Timeout = cmp.Or(max(o.MaxBody, 0), defaultMaxBody), cmp.Or(max(o.Timeout, 0), defaultTimeout)
 	spec := func(name, description string, tags ...string) helm.Spec {
 		return helm.Spec{Name: name, Description: description, Tags: tags, Effects: []helm.Effect{helm.Network}, Default: helm.Ask}
 	}
 	return &Ops{
-		Fetch: helm.NewOp(spec("fetch", "Request a URL and get the response as text", "web", "page", "download", "post"), c.fetch),
-		JSON:  helm.NewOp(spec("json", "Request a URL and get the response as parsed JSON", "web", "api", "rest", "post"), c.fetchJSON),
+		Fetch: helm.NewOp(spec("fetch", "Request a URL and get the response as text", "web", "page", "download", "post"), o.fetch),
+		JSON:  helm.NewOp(spec("json", "Request a URL and get the response as parsed JSON", "web", "api", "rest", "post"), o.fetchJSON),
 	}
 }
 
@@ -93,21 +93,21 @@ func (o *Ops) Skill() helm.Skill {
 	return helm.Skill{Name: "http", Description: "Requests over the network", Ops: []helm.AnyOp{o.Fetch, o.JSON}}
 }
 
-func (c Config) fetch(ctx context.Context, in Input) (Response[string], error) {
-	return c.send(ctx, in, http.Header{})
+func (o Options) fetch(ctx context.Context, in FetchInput) (Response[string], error) {
+	return o.send(ctx, in, http.Header{})
 }
 
-func (c Config) fetchJSON(ctx context.Context, in Input) (out Response[json.RawMessage], err error) {
+func (o Options) fetchJSON(ctx context.Context, in FetchInput) (out Response[json.RawMessage], err error) {
 	header := http.Header{"Accept": {"application/json"}}
 	if in.Body != "" {
 		header.Set("Content-Type", "application/json")
 	}
-	r, err := c.send(ctx, in, header)
+	r, err := o.send(ctx, in, header)
 	if err != nil {
 		return out, err
 	}
 	if r.Truncated {
-		return out, fmt.Errorf("the response is larger than %s: ask for less", text.Size(int64(c.MaxBody)))
+		return out, fmt.Errorf("the response is larger than %s: ask for less", text.Size(int64(o.MaxBody)))
 	}
 	body := json.RawMessage(cmp.Or(strings.TrimSpace(text.Decode([]byte(r.Body))), "null"))
 	if !json.Valid(body) {
@@ -116,8 +116,8 @@ func (c Config) fetchJSON(ctx context.Context, in Input) (out Response[json.RawM
 	return Response[json.RawMessage]{Status: r.Status, URL: r.URL, Headers: r.Headers, Body: body}, nil
 }
 
-func (c Config) send(ctx context.Context, in Input, header http.Header) (out Response[string], err error) {
-	timeout := c.Timeout
+func (o Options) send(ctx context.Context, in FetchInput, header http.Header) (out Response[string], err error) {
+	timeout := o.Timeout
 	if in.TimeoutS > 0 && float64(in.TimeoutS) < timeout.Seconds() {
 		timeout = time.Duration(in.TimeoutS) * time.Second
 	}
@@ -134,19 +134,19 @@ func (c Config) send(ctx context.Context, in Input, header http.Header) (out Res
 	for name, value := range in.Headers {
 		req.Header.Set(name, value)
 	}
-	client := http.Client{CheckRedirect: c.checkRedirect, Transport: &http.Transport{
-		DialContext: c.dial, ForceAttemptHTTP2: true, DisableKeepAlives: true, MaxResponseHeaderBytes: maxHeaders,
+	client := http.Client{CheckRedirect: o.checkRedirect, Transport: &http.Transport{
+		DialContext: o.dial, ForceAttemptHTTP2: true, DisableKeepAlives: true, MaxResponseHeaderBytes: maxHeaders,
 	}}
 	resp, err := client.Do(req)
 	if err != nil {
 		return out, err
 	}
 	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, int64(c.MaxBody)+1))
+	body, err := io.ReadAll(io.LimitReader(resp.Body, int64(o.MaxBody)+1))
 	if err != nil {
 		return out, fmt.Errorf("reading the response: %w", err)
 	}
-	out = Response[string]{resp.StatusCode, resp.Request.URL.Redacted(), map[string]string{}, text.Head(string(body), c.MaxBody), len(body) > c.MaxBody}
+	out = Response[string]{resp.StatusCode, resp.Request.URL.Redacted(), map[string]string{}, text.Head(string(body), o.MaxBody), len(body) > o.MaxBody}
 	for name, values := range resp.Header {
 		out.Headers[strings.ToLower(name)] = strings.Join(values, ", ")
 	}
@@ -154,7 +154,7 @@ func (c Config) send(ctx context.Context, in Input, header http.Header) (out Res
 }
 
 // checkRedirect keeps the caller's headers, any of which may hold a key, from another origin.
-func (c Config) checkRedirect(req *http.Request, via []*http.Request) error {
+func (o Options) checkRedirect(req *http.Request, via []*http.Request) error {
 	if len(via) > maxRedirects {
 		return fmt.Errorf("more than %d redirects", maxRedirects)
 	}
@@ -165,8 +165,8 @@ func (c Config) checkRedirect(req *http.Request, via []*http.Request) error {
 			}
 		}
 	}
-	if c.Redirect != nil {
-		return c.Redirect(req.URL.String())
+	if o.Redirect != nil {
+		return o.Redirect(req.URL.String())
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func site(w http.ResponseWriter, r *http.Request) {
 
 // pretend returns a way to call the skill on a made-up network, where every
 // connection leads to the test's own server, and the addresses that were dialled.
-func pretend(t *testing.T, c Config) (call func(op, args string) string, dialled *[]string) {
+func pretend(t *testing.T, c Options) (call func(op, args string) string, dialled *[]string) {
 	server := httptest.NewServer(http.HandlerFunc(site))
 	t.Cleanup(server.Close)
 	dialled = new([]string)
@@ -62,7 +62,7 @@ func pretend(t *testing.T, c Config) (call func(op, args string) string, dialled
 }
 
 func TestRequests(t *testing.T) {
-	call, dialled := pretend(t, Config{MaxBody: 41, Redirect: func(url string) error {
+	call, dialled := pretend(t, Options{MaxBody: 41, Redirect: func(url string) error {
 		if strings.HasSuffix(url, "/refused") {
 			return errors.New("the host says no")
 		}
@@ -99,14 +99,14 @@ func TestRequests(t *testing.T) {
 }
 
 func TestAllowPrivate(t *testing.T) {
-	call, _ := pretend(t, Config{AllowPrivate: true})
+	call, _ := pretend(t, Options{AllowPrivate: true})
 	if got := call("fetch", `{"url":"http://inner.test/"}`); !strings.Contains(got, "GET inner.test") {
 		t.Error(got)
 	}
 }
 
 func TestACallerCannotLengthenTheTimeout(t *testing.T) {
-	call, _ := pretend(t, Config{Timeout: 50 * time.Millisecond})
+	call, _ := pretend(t, Options{Timeout: 50 * time.Millisecond})
 	if got := call("fetch", `{"url":"http://a.test/slow","timeout_s":600}`); !strings.Contains(got, "timed out after 50ms") {
 		t.Error(got)
 	}
