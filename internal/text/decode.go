@@ -42,10 +42,12 @@ func Read(r io.Reader, limit int) (string, error) {
 		return "", err
 	}
 	if len(data) > limit {
-		return "", fmt.Errorf("larger than the limit of %s", Size(int64(limit)))
+		return "", tooLarge(limit)
 	}
 	return Decode(data), nil
 }
+
+func tooLarge(limit int) error { return fmt.Errorf("larger than the limit of %s", Size(int64(limit))) }
 
 // ReadFile is [Read] on a file. Its errors name the file.
 func ReadFile(path string, limit int) (string, error) {
@@ -54,8 +56,12 @@ func ReadFile(path string, limit int) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.IsDir() {
+	switch info, err := f.Stat(); {
+	case err != nil:
+	case info.IsDir():
 		return "", fmt.Errorf("%s is a folder, not a file", path)
+	case info.Size() > int64(limit):
+		return "", fmt.Errorf("%s: %w", path, tooLarge(limit))
 	}
 	s, err := Read(f, limit)
 	if err != nil {
