@@ -210,3 +210,18 @@ func FuzzCall(f *testing.F) {
 		}
 	})
 }
+
+func TestAWholeNumberMayHaveAFraction(t *testing.T) {
+	type input struct {
+		N int64   `json:"n"`
+		F float64 `json:"f"`
+		S string  `json:"s"`
+	}
+	echo := helm.NewOp(helm.Spec{Name: "echo", Effects: []helm.Effect{helm.Read}, Default: helm.Allow},
+		func(_ context.Context, in input) (input, error) { return in, nil })
+	h := helm.New(helm.Config{}).Use(helm.Skill{Name: "test", Ops: []helm.AnyOp{echo}})
+	out, err := h.Call(t.Context(), "test.echo", []byte(`{"n": 9007199254740993.00, "f": 1.05, "s": "\"v1.0"}`))
+	if want := `{"n":9007199254740993,"f":1.05,"s":"\"v1.0"}`; string(out) != want {
+		t.Errorf("got %s, %v", out, err)
+	}
+}

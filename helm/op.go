@@ -77,6 +77,10 @@ func NewOp[In, Out any](s Spec, handler func(context.Context, In) (Out, error)) 
 		decode: func(args json.RawMessage) (any, error) {
 			var in In
 			err := json.Unmarshal(args, &in)
+			if _, misfit := errors.AsType[*json.UnmarshalTypeError](err); misfit {
+				in = *new(In)
+				err = json.Unmarshal(plainIntegers(args), &in)
+			}
 			return in, err
 		},
 		handle: func(ctx context.Context, input any) (any, error) {

@@ -8,8 +8,10 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -163,6 +165,15 @@ func shorten(err error) string {
 		return fmt.Sprintf("field %q: %s", strings.ReplaceAll(path, "/properties/", "."), reason)
 	}
 	return reason
+}
+
+// zeroFraction matches a JSON string, so as to pass over it, or the ".0" of a whole number.
+var zeroFraction = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`("(?:[^"\\]|\\.)*")|\.0+\b`) })
+
+// plainIntegers writes 2.0 as 2. It is an integer to JSON Schema and to some
+// models, but not to encoding/json.
+func plainIntegers(args json.RawMessage) json.RawMessage {
+	return zeroFraction().ReplaceAll(args, []byte("$1"))
 }
 
 // explainDecoding words what fits the schema but not the Go type, such as a number that is too large.

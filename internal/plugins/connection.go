@@ -125,5 +125,5 @@ func (c *connection) call(ctx context.Context, params *mcp.CallToolParams) (*mcp
 		err = fmt.Errorf("no answer in %v", callTimeout)
 		c.notice("MCP server %s: %s: %v", c.name, params.Name, err)
 	}
-	return nil, errors.New(c.redactor.String(text.Clip(err.Error(), maxResult)))
+	return nil, errors.New(text.Clip(c.redactor.String(err.Error()), maxResult))
 }

@@ -132,7 +132,9 @@ func (s *session) noticed(want string) {
 
 func TestAStdioServerBecomesASkill(t *testing.T) {
 	t.Setenv("OURS", "private")
-	s := start(t, Config{Servers: map[string]Server{"git": fake("works")}, Env: []string{"GIVEN=passed"}})
+	server := fake("works")
+	server.Env["DB_PASSWORD"] = "${OTHER}"
+	s := start(t, Config{Servers: map[string]Server{"git": server}, Env: []string{"GIVEN=passed", "OTHER=ours-9f3k2m1x"}})
 	if got := s.operations(); got != "mcp_git.exit mcp_git.fail mcp_git.flood mcp_git.hang mcp_git.say_it mcp_git.say_it_2" {
 		t.Fatalf("operations %s", got)
 	}
@@ -140,6 +142,7 @@ func TestAStdioServerBecomesASkill(t *testing.T) {
 		t.Errorf("%+v", op)
 	}
 	s.call("mcp_git.say_it", `{"text":"($OURS) $API_TOKEN"}`, `"() passed\n[image/png, 3 bytes, not shown]"`)
+	s.call("mcp_git.say_it", `{"text":"with $DB_PASSWORD"}`, "with [REDACTED]")
 	s.call("mcp_git.say_it", `{}`, `missing field "text"`)
 	s.call("mcp_git.say_it_2", `{"text":"y"}`, `{\"n\":1}`)
 	s.call("mcp_git.fail", `{}`, "no luck")

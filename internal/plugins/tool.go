@@ -30,10 +30,12 @@ func (c *connection) operation(name string, tool *mcp.Tool) (op helm.AnyOp) {
 		if err != nil {
 			return "", err
 		}
+		// The session's redactor does not know the secrets that this server was given.
+		said := text.Clip(c.redactor.String(resultText(result)), maxResult)
 		if result.IsError {
-			return "", errors.New(cmp.Or(resultText(result), "the tool failed, and did not say why"))
+			return "", errors.New(cmp.Or(said, "the tool failed, and did not say why"))
 		}
-		return resultText(result), nil
+		return said, nil
 	}
 	for _, schema := range []any{tool.InputSchema, loosen(tool.InputSchema), map[string]any{"type": "object"}} {
 		object, _ := schema.(map[string]any)
@@ -92,7 +94,7 @@ func resultText(result *mcp.CallToolResult) string {
 		encoded, _ := json.Marshal(result.StructuredContent) // it came as JSON
 		parts = append(parts, string(encoded))
 	}
-	return text.Clip(strings.Join(parts, "\n"), maxResult)
+	return strings.Join(parts, "\n")
 }
 
 func notShown(mimeType string, data []byte) string {

@@ -38,6 +38,7 @@ type Policy struct {
 // An Action is one call, as far as rules can tell calls apart.
 type Action struct {
 	Op      string // or "search_skills", which has no operation
+	Tool    string // that the model called, if any
 	Effects []helm.Effect
 	Paths   []string // clean, slash, workspace-relative: as given and with links resolved
 	URL     string
@@ -124,6 +125,8 @@ func (p *Policy) Decide(a Action, opDefault helm.Permission) Decision {
 		}
 	}
 	switch {
+	case c.stored && slices.ContainsFunc(p.deny, func(r rule) bool { return r.withholds() }):
+		return Decision{Permission: helm.Deny, Reason: "this git command could print a file that a rule of the user's withholds; use search_files, or git.diff or git.show through call_skill, which leave such files out"}
 	case slices.ContainsFunc(p.allow, func(r rule) bool { return r.allows(c) }):
 		return Decision{Permission: helm.Allow}
 	case opDefault == helm.Deny:
@@ -178,6 +181,7 @@ type call struct {
 	Action
 	commands [][]string
 	touches  []touch
+	stored   bool // see [floor.Reach]
 }
 
 // A touch is what an operation does to a path, or what a command does in its stead.
@@ -201,7 +205,7 @@ func (p *Policy) examine(a Action) (call, error) {
 		if err != nil {
 			return c, fmt.Errorf("this command is always refused: %w", err)
 		}
-		c.commands = reach.Commands
+		c.commands, c.stored = reach.Commands, reach.Stored
 		add("fs.read", reach.Reads)
 		add("fs.write", reach.Writes)
 		add("fs.remove", reach.Removes)

@@ -49,7 +49,7 @@ func (r *rule) allows(c call) bool {
 func (r *rule) denies(c call) bool {
 	switch {
 	case !r.narrowed:
-		return r.names(c.Op, c.Effects) || slices.Contains(c.Effects, helm.Effect(r.name)) || r.deniesTwin(c)
+		return r.name == c.Tool || r.names(c.Op, c.Effects) || slices.Contains(c.Effects, helm.Effect(r.name)) || r.deniesTwin(c)
 	case r.command.words != nil:
 		if verb, ok := strings.CutPrefix(c.Op, "git."); ok && classOfBuiltin(c.Op) == helm.Write {
 			return r.command.words[0] == "git" && r.command.denies([]string{"git", verb})

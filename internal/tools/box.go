@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/helixcoder/helix/helm"
@@ -117,6 +118,10 @@ func (b *Box) Call(ctx context.Context, call model.Call) Outcome {
 	if err != nil {
 		_, refused := errors.AsType[refusal](err)
 		o = Outcome{Output: b.advise(c, err), Failed: true, Denied: refused && policy.ClassOf(t.op.Effects) != protocol.ClassRead}
+		if stop := ctx.Err(); stop != nil { // the error may say more than that, so the rest stays
+			o.Output = strings.ReplaceAll(o.Output, stop.Error(), "interrupted before it finished: check what it did before you repeat it")
+		}
+		o.Output = strings.Join(append([]string{o.Output}, b.showStreams(c.partial)...), "\n")
 	} else {
 		o.Paths = slices.DeleteFunc(c.targets, func(path string) bool { return path == "." })
 	}

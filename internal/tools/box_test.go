@@ -170,6 +170,7 @@ func TestMalformedCalls(t *testing.T) {
 	b.fails("call_skill", args{"name": "fs.read", "path": "a"}, "inside args")
 	b.fails("write_file", args{"path": "a\x00b", "content": ""}, "NUL")
 	b.ok("call_skill", args{"name": "fs.read", "args": `{"path": "a"}`}, "x")
+	b.ok("read_file", args{"path": "a", "offset": json.Number("1.0")}, "x")
 	b.ok("call_skill", args{"name": "read_file", "args": args{"path": "a"}}, "x")
 	if len(b.asked)+len(b.changes) > 0 {
 		t.Errorf("asked %q, changed %q", b.asked, b.changes)

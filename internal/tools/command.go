@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/helixcoder/helix/helm/skills/exec"
@@ -18,11 +19,34 @@ const (
 
 func (b *Box) runCommand(ctx context.Context, c exec.Command) (exec.Result, error) {
 	c.MaxOutput = maxCaptured
-	return b.config.Run(ctx, c)
+	r, err := b.config.Run(ctx, c)
+	r.Stdout, r.Stderr = hideBinary(r.Stdout, r.Truncated), hideBinary(r.Stderr, r.Truncated)
+	if err != nil {
+		current(ctx).partial = r
+	}
+	return r, err
 }
 
-func (b *Box) showRun(r exec.Result) (output string, failed bool) {
-	var parts []string
+// hideBinary leaves only the type and size of binary output. It needs the very
+// bytes, which JSON would change.
+func hideBinary(stream string, cut bool) string {
+	if !binary(stream) {
+		return stream
+	}
+	size := text.Size(int64(len(stream)))
+	if cut {
+		size = "at least " + size
+	}
+	return fmt.Sprintf("[binary data, not shown: %s, %s]", http.DetectContentType([]byte(stream)), size)
+}
+
+// binary lets a few NULs pass, which may separate records as in git's -z.
+func binary(s string) bool {
+	return strings.ContainsRune(s, 0) && (strings.ContainsAny(s, "\x01\x02\x03\x04\x05\x06\uFFFD") || strings.Contains(s, "\x00\x00\x00"))
+}
+
+// showStreams returns what a command printed, as paragraphs.
+func (b *Box) showStreams(r exec.Result) (parts []string) {
 	cut := r.Truncated
 	for _, stream := range []string{r.Stdout, r.Stderr} {
 		if stream = strings.TrimRight(b.memory.mask(readable(stream)), "\n"); stream != "" {
@@ -32,6 +56,11 @@ func (b *Box) showRun(r exec.Result) (output string, failed bool) {
 	if cut {
 		parts = append(parts, "[the output was cut: ask for less, or send it to a file with sh -c and search that]")
 	}
+	return parts
+}
+
+func (b *Box) showRun(r exec.Result) (output string, failed bool) {
+	parts := b.showStreams(r)
 	switch {
 	case r.TimedOut:
 		parts = append(parts, "[timed out and stopped: raise timeout_s if it only needs longer; a server or watcher never ends]")
@@ -47,14 +76,10 @@ func (b *Box) showRun(r exec.Result) (output string, failed bool) {
 // readable is output as a terminal would have left it: without colours, and with
 // only the last state of a progress bar.
 func readable(output string) string {
-	// A few NULs may separate records, as in git's -z; binary data has other control bytes too.
-	if strings.ContainsRune(output, 0) {
-		if strings.ContainsAny(output, "\x01\x02\x03\x04\x05\x06\uFFFD") || strings.Contains(output, "\x00\x00\x00") {
-			return "[binary data, not shown]"
-		}
-		output = strings.ReplaceAll(output, "\x00", "\n")
+	if binary(output) {
+		return "[binary data, not shown]"
 	}
-	lines := strings.Split(output, "\n")
+	lines := strings.Split(strings.ReplaceAll(output, "\x00", "\n"), "\n")
 	for i, line := range lines {
 		line = strings.TrimRight(line, "\r")
 		lines[i] = line[strings.LastIndexByte(line, '\r')+1:]

@@ -33,6 +33,8 @@ type invocation struct {
 	targets    []string
 	change     *fs.Change // nil unless a file's content changes
 	diff       string
+
+	partial exec.Result // of a command that was interrupted
 }
 
 type invocationKey struct{}
@@ -62,7 +64,9 @@ func (b *Box) floor(ctx context.Context, req helm.Request) error {
 		}
 	}
 	given, targets, pathErr := b.files.Paths(req)
-	decision := b.config.Policy.Decide(b.describe(req, slices.Concat(given, targets)), c.op.Default)
+	action := b.describe(req)
+	action.Tool, action.Paths = c.call.Name, slices.Concat(action.Paths, given, targets)
+	decision := b.config.Policy.Decide(action, c.op.Default)
 	switch {
 	case decision.Permission == helm.Deny:
 		return refusal{errors.New(decision.Reason)}
@@ -88,9 +92,9 @@ func (b *Box) floor(ctx context.Context, req helm.Request) error {
 	return err
 }
 
-// describe says what a call reaches, in the policy's terms.
-func (b *Box) describe(req helm.Request, paths []string) policy.Action {
-	a := policy.Action{Op: req.Op, Effects: req.Effects, Paths: paths}
+// describe says what a call reaches, in the policy's terms, apart from the paths of file operations.
+func (b *Box) describe(req helm.Request) policy.Action {
+	a := policy.Action{Op: req.Op, Effects: req.Effects}
 	switch in := req.Input.(type) {
 	case searchInput:
 		a.Op = "search_skills"

@@ -32,6 +32,7 @@ type sight struct {
 	version string
 	through int // lines from the top, without a gap
 	whole   bool
+	cut     bool // a line was too long to show
 }
 
 func (m *memory) read(p fs.Page) {
@@ -43,6 +44,9 @@ func (m *memory) read(p fs.Page) {
 	}
 	if p.First <= s.through+1 {
 		s.through = max(s.through, p.Last)
+	}
+	for line := range strings.Lines(p.Content) {
+		s.cut = s.cut || len(line) > maxLine
 	}
 	s.whole = s.whole || s.through == p.Lines
 	m.files[p.Path] = s
@@ -57,7 +61,7 @@ func (m *memory) changed(c *fs.Change, version string, rewritten bool) {
 	case c.Removed:
 		delete(m.files, c.Path)
 	case rewritten || s.version == c.Version:
-		m.files[c.Path] = sight{version: version, whole: rewritten || s.whole}
+		m.files[c.Path] = sight{version: version, whole: rewritten || s.whole, cut: !rewritten && s.cut}
 	}
 }
 
@@ -96,6 +100,8 @@ func (m *memory) guard(input any, c *fs.Change) error {
 		return fmt.Errorf("%s has changed since you read it: read it again first", c.Path)
 	case blind && !known:
 		return fmt.Errorf("%s exists, and you have not read it: read it first", c.Path)
+	case blind && rewrites && s.cut:
+		return fmt.Errorf("%s has a line too long for you to see whole: change it with edit_file, or delete it first if all of it is to go", c.Path)
 	case blind && rewrites && !s.whole:
 		return fmt.Errorf("you have read only a part of %s: change it with edit_file, or read all of it first", c.Path)
 	case m.writesMark(c):

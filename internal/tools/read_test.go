@@ -3,11 +3,13 @@
 package tools
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/helixcoder/helix/internal/policy"
 )
@@ -35,13 +37,15 @@ func TestHugeResultsComeInPages(t *testing.T) {
 
 func TestAwkwardFilesGetSmallAnswers(t *testing.T) {
 	pad := strings.Repeat("x", 1<<20)
-	b := newBench(t, files{"min.js": pad + "needle" + pad, "a.png": "\x89PNG\r\n\x1a\n\x00\x00\x00needle", "empty": "", "sub/a": ""}, policy.Config{AllowExec: true})
+	b := newBench(t, files{"min.js": pad + "needle" + pad, "a.png": "\x89PNG\r\n\x1a\n\x00\x00\x00needle", "empty": "", "sub/a": "", "latin1": "caf\xe9\n"}, policy.Config{AllowExec: true})
 	must(t, syscall.Mkfifo(b.path("pipe"), 0o644))
 	for _, o := range []Outcome{
 		b.ok("read_file", args{"path": "min.js"}, "this line goes on"),
 		b.ok("search_files", args{"pattern": "needle"}, "min.js:1:[a long line, around column 1048577]", "xneedlex"),
 		b.ok("read_file", args{"path": "a.png"}, "binary: image/png, 17 bytes"),
-		b.ok("run_command", args{"command": "cat a.png"}, "binary data"),
+		b.ok("run_command", args{"command": "cat a.png"}, "binary data, not shown: image/png, 17 bytes"),
+		b.fails("write_file", args{"path": "min.js", "content": pad[:maxLine]}, "too long for you to see"),
+		b.ok("search_files", args{"pattern": "café"}, "latin1:1:café"),
 		b.ok("read_file", args{"path": "empty"}, "empty"),
 		b.fails("read_file", args{"path": "pipe"}, "pipe, socket or device"),
 		b.fails("search_files", args{"pattern": "x", "path": "pipe"}, "pipe, socket or device"),
@@ -138,4 +142,19 @@ func TestCommandOutput(t *testing.T) {
 		t.Error("a slip of syntax counts as denied")
 	}
 	b.fails("run_command", args{"command": "./no-such-program"}, "no-such-program")
+}
+
+func TestAnInterruptedCommandKeepsItsOutput(t *testing.T) {
+	b := newBench(t, nil, policy.Config{AllowExec: true})
+	ctx, interrupt := context.WithCancel(t.Context())
+	go func() {
+		defer interrupt()
+		for _, err := os.Stat(b.path("started")); err != nil && ctx.Err() == nil; _, err = os.Stat(b.path("started")) {
+			time.Sleep(time.Millisecond)
+		}
+	}()
+	o := b.Call(ctx, toCall("run_command", args{"command": "sh -c 'echo early correct-horse-77; touch started; sleep 60'"}))
+	if !o.Failed || o.Denied || !strings.HasPrefix(o.Output, "interrupted") || !strings.HasSuffix(o.Output, "\nearly [REDACTED]") {
+		t.Errorf("%+v", o)
+	}
 }

@@ -60,6 +60,7 @@ type searcher struct {
 	pattern *regexp.Regexp
 	filter  prefilter
 	context int
+	ascii   bool // the pattern, which then finds the same in Latin-1 as in UTF-8
 	redact  func(string) string
 	found   *window[Match]
 	buffers sync.Pool // of *buffers
@@ -107,6 +108,7 @@ func newSearcher(in SearchInput, redact func(string) string) (s *searcher, err e
 		in.Pattern = "(?i)" + in.Pattern
 	}
 	s = &searcher{context: in.Context, redact: redact, filter: newPrefilter(in.Pattern)}
+	s.ascii = utf8.RuneCountInString(in.Pattern) == len(in.Pattern)
 	s.buffers.New = func() any { return &buffers{data: make([]byte, chunkSize)} }
 	if s.pattern, err = regexp.Compile(in.Pattern); err != nil {
 		return nil, fmt.Errorf(`%w; put \ before any of ()[]{}.*+?|^$ that stands for itself, and use no lookaround`, err)
@@ -133,7 +135,7 @@ func (s *searcher) file(ctx context.Context, name string, f io.ReadCloser) {
 			rest, _ := io.ReadAll(io.LimitReader(f, maxFile))
 			data, more = slices.Concat(b.data, rest), false
 		}
-		if !hit {
+		if hit = hit || !s.ascii && !utf8.Valid(data); !hit {
 			s.eachMatch(b, bytes.TrimPrefix(data, []byte(bom)), func(int, int, int) bool { hit = true; return false })
 		}
 		if hit {

@@ -38,6 +38,8 @@ type Command struct {
 type Reach struct {
 	Commands               [][]string // the command itself, then each that it starts
 	Reads, Writes, Removes []string
+	// Stored says that it may print any file from git's own copies, which no sandbox hides.
+	Stored bool
 }
 
 // Inspect returns the reach of c, and an error that says why if c must not run.

@@ -32,6 +32,21 @@ func (in *inspector) git(args []string) {
 		in.unresolved("git "+verb, args)
 	}
 	in.gitReach(verb, args)
+	in.Stored = in.Stored || printsStored(verb, parse(args, ""))
+}
+
+// printsStored reports whether a git command prints the content of files that it need not name.
+func printsStored(verb string, a arguments) bool {
+	patch := a.has("-p -u -U --patch --unified --cc --word-diff --color-words")
+	switch verb {
+	case "diff", "show":
+		return patch || !a.has("-s --no-patch --quiet --stat --numstat --shortstat --name-only --name-status")
+	case "log", "whatchanged", "reflog", "stash", "diff-tree", "diff-index", "diff-files":
+		return patch && (verb != "stash" || oneOf(a.verb(), "show list"))
+	case "status":
+		return a.has("-v --verbose")
+	}
+	return oneOf(verb, "grep cat-file archive format-patch fast-export range-diff")
 }
 
 // gitLoss says what a git command would destroy. guarded is whether it could
