@@ -108,17 +108,20 @@ func BenchmarkEval(b *testing.B) {
 	for _, attempts := range []int{200, 2000} {
 		b.Run(fmt.Sprintf("attempts=%d", attempts), func(b *testing.B) {
 			var peak float64
+			var cpu time.Duration
 			for b.Loop() {
 				w := newWorld(b, tiny, fixing)
 				cmd := w.evaluate(numberedTasks(attempts), "--no-test", "--jobs", "1", "--out", "results")
 				if run := w.run(cmd); run.report(b).Summary.Passed != attempts {
 					b.Fatal(run.err)
 				}
+				cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 				if peak = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024; runtime.GOOS == "darwin" {
 					peak /= 1024 // it counts bytes
 				}
 			}
 			b.ReportMetric(float64(b.Elapsed().Milliseconds())/float64(b.N*attempts), "ms/attempt")
+			b.ReportMetric(float64(cpu.Milliseconds())/float64(b.N*attempts), "cpu-ms/attempt")
 			b.ReportMetric(peak, "peak-MB")
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"iter"
 	"sync"
+	"sync/atomic"
 )
 
 // Map yields do of each item, with up to jobs of them under way. If the loop
@@ -16,17 +17,27 @@ func Map[In, Out any](ctx context.Context, items []In, jobs int, do func(context
 		defer running.Wait()
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		var pending []chan Out
+		results, queue := make([]chan Out, len(items)), make(chan int, len(items))
+		for i := range items {
+			results[i] = make(chan Out, 1)
+			queue <- i
+		}
+		close(queue)
+		var abandoned atomic.Bool
+		defer abandoned.Store(true)
+		for range max(jobs, 1) {
+			running.Go(func() {
+				for i := range queue {
+					if !abandoned.Load() {
+						results[i] <- do(ctx, items[i])
+					}
+				}
+			})
+		}
 		for i, item := range items {
-			for _, next := range items[i+len(pending) : min(i+max(jobs, 1), len(items))] {
-				result := make(chan Out, 1)
-				pending = append(pending, result)
-				running.Go(func() { result <- do(ctx, next) })
-			}
-			if !yield(item, <-pending[0]) {
+			if !yield(item, <-results[i]) {
 				return
 			}
-			pending = pending[1:]
 		}
 	}
 }

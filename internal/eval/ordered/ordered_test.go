@@ -22,12 +22,12 @@ func TestResultsKeepTheirOrderAndABreakEndsTheRest(t *testing.T) {
 		}
 		start := time.Now()
 		var got []int
-		for item, result := range Map(t.Context(), []int{3, 1, 2, 60, 60, 60}, 3, wait) {
+		for item, result := range Map(t.Context(), []int{4, 1, 2, 60, 60, 60}, 2, wait) {
 			if got = append(got, result); item == 2 {
 				break
 			}
 		}
-		if !slices.Equal(got, []int{-3, -1, -2}) || time.Since(start) != 3*time.Second || ended.Load() != 5 {
+		if !slices.Equal(got, []int{-4, -1, -2}) || time.Since(start) != 4*time.Second || ended.Load() < 4 || ended.Load() > 5 {
 			t.Errorf("got %v after %s, and %d ended", got, time.Since(start), ended.Load())
 		}
 	})
