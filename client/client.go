@@ -8,8 +8,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 
@@ -137,6 +139,9 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte, hea
 		header.Set("Authorization", "Bearer "+c.token)
 	}
 	reply, err := c.http.Do(request)
+	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
+		return nil, fmt.Errorf("no engine answers at %s: check that `helix serve` is running there (%w)", c.url, dial.Err)
+	}
 	if err != nil || reply.StatusCode < http.StatusMultipleChoices {
 		return reply, err
 	}

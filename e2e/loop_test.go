@@ -154,3 +154,31 @@ func TestControlBytesNeverReachTheScreen(t *testing.T) {
 		}
 	}
 }
+
+func TestABudgetHoldsAtAHostThatCountsNoTokens(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, tiny, func(r modeltest.Request) modeltest.Step {
+		call := fmt.Sprintf(`{"index":0,"function":{"name":"read_file","arguments":"{\"path\":\"%d\"}"}}`, len(r.Results))
+		return modeltest.Step{Raw: `data: {"choices":[{"delta":{"tool_calls":[` + call + `]},"finish_reason":"tool_calls"}]}` + "\n\ndata: [DONE]\n\n"}
+	})
+	run := w.run(w.agent("--no-test", "--provider", "openai", "--max-cost", "0.001"))
+	if run.ended(t, protocol.StatusOverBudget); len(w.model.Requests()) > 20 || strings.Count(run.out, "no token counts") != 1 {
+		t.Errorf("%d requests, and %s", len(w.model.Requests()), run.out)
+	}
+}
+
+func TestADenyRuleCannotQuietlyHideTheTests(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, tiny, modeltest.Script())
+	run := w.run(w.agent("--test", "true", "--deny", "read(hidden/**)"))
+	result := run.ended(t, protocol.StatusOK)
+	if payloads[protocol.RunStarted](run.events(t))[0].Sandbox != "full" {
+		t.Skip("only the full sandbox hides files")
+	}
+	if !strings.Contains(strings.Join(result.OpenRisks, ""), "hidden from the tests") {
+		t.Errorf("open risks: %q", result.OpenRisks)
+	}
+	if run := w.run(w.agent("--test", "sh ./check.sh", "--deny", "read(*.sh)")); run.code != 2 || !strings.Contains(run.err, "deny write") {
+		t.Errorf("a hidden test script: %+v", run)
+	}
+}

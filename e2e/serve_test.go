@@ -5,6 +5,7 @@ package e2e
 import (
 	"bufio"
 	"net/http"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -14,20 +15,40 @@ import (
 	"github.com/helixcoder/helix/protocol"
 )
 
+func (w *world) serve(flags ...string) (url string, server *os.Process, wait func() outcome) {
+	cmd := w.command(append([]string{"serve"}, flags...)...)
+	stdout, err := cmd.StdoutPipe()
+	must(w.t, err)
+	wait = w.start(cmd)
+	line, err := bufio.NewReader(stdout).ReadString('\n')
+	must(w.t, err)
+	return strings.TrimSpace(line), cmd.Process, wait
+}
+
+func TestAServedDemoAnswersItsOwnGates(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, nil, modeltest.Script())
+	w.env = []string{"HELIX_TOKEN=short\r"}
+	url, server, wait := w.serve()
+	w.run(w.command("run", "--engine", url, "--json", "x")).ended(t, protocol.StatusOK)
+	must(t, server.Signal(syscall.SIGTERM))
+	if served := wait(); !strings.Contains(served.err, "easy to guess") {
+		t.Errorf("no warning of the short token: %+v", served)
+	}
+	if run := w.run(w.command("run", "--engine", url, "x")); run.code != 1 || !strings.Contains(run.err, "helix serve") {
+		t.Errorf("with the engine gone: %+v", run)
+	}
+}
+
 func TestServe(t *testing.T) {
 	t.Parallel()
 	const token = "a-token-for-this-test"
-	w := newWorld(t, tiny, modeltest.Script(append(fixTiny, modeltest.Say("Done."), modeltest.Step{Text: "Thinking.", Hang: true})...))
+	w := newWorld(t, tiny, modeltest.Script(append(fixTiny, modeltest.Say("Done."), modeltest.Say("Still done."), modeltest.Step{Text: "Thinking.", Hang: true})...))
 	w.env = []string{"HELIX_TOKEN=" + token}
-	server := w.command("serve", "--workspace", w.ws, "--test", "sh check.sh", "--allow", "write")
-	stdout, err := server.StdoutPipe()
-	must(t, err)
-	wait := w.start(server)
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	must(t, err)
-	url := strings.TrimSpace(line)
+	url, server, wait := w.serve("--workspace", w.ws, "--test", "sh check.sh", "--allow", "write")
 
 	w.run(w.command("run", "--engine", url, "--json", "fix it")).ended(t, protocol.StatusOK)
+	w.run(w.command("run", "--engine", url, "--json", "--continue", "go on")).ended(t, protocol.StatusOK)
 	if run := w.run(w.command("run", "--engine", url, "--autonomy", "x")); run.code != 2 || !strings.Contains(run.err, "operator") {
 		t.Errorf("beyond the ceiling: %+v", run)
 	}
@@ -56,7 +77,7 @@ func TestServe(t *testing.T) {
 	must(t, err)
 	result, err := c.Run(t.Context(), session.Session, "think", func(event protocol.Event) error {
 		if _, first := event.Payload().(protocol.RunStarted); first {
-			return server.Process.Signal(syscall.SIGTERM)
+			return server.Signal(syscall.SIGTERM)
 		}
 		return nil
 	})

@@ -4,7 +4,9 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -26,7 +28,9 @@ func TestASessionSurvivesEverySignal(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t, map[string]string{"slow.sh": "exec 3<>pipe; touch began; sleep 600\n"}, modeltest.Script(modeltest.Do("run_command", `{"command":"sh slow.sh"}`)))
+			w := newWorld(t, map[string]string{"slow.sh": "exec 3<>pipe; touch began; sleep 600\n"}, modeltest.Script(
+				modeltest.Do("write_file", `{"path":"early","content":""}`), modeltest.Do("run_command", `{"command":"sh slow.sh"}`),
+			))
 			pipe := filepath.Join(w.ws, "pipe")
 			must(t, syscall.Mkfifo(pipe, 0o600))
 			w.env = []string{"HELIX_SANDBOX=1"}
@@ -48,10 +52,14 @@ func TestASessionSurvivesEverySignal(t *testing.T) {
 
 			events := w.run(w.agent("--no-test", "--continue")).events(t)
 			requests := w.model.Requests()
-			if last := requests[len(requests)-1]; len(last.Results) != 1 {
-				t.Errorf("the interrupted call has %d results", len(last.Results))
+			if last := requests[len(requests)-1]; len(last.Results) != 2 || !strings.Contains(last.Results[1], "Interrupted") {
+				t.Errorf("the interrupted call has the results %q", last.Results)
 			}
-			checkWellFormed(t, w.run(w.command("sessions", "show", "--json", events[0].Session)).events(t))
+			events = w.run(w.command("sessions", "show", "--json", events[0].Session)).events(t)
+			checkWellFormed(t, events)
+			if changed := payloads[protocol.RunCompleted](events)[0].ChangedFiles; !slices.Contains(changed, "early") {
+				t.Errorf("the interrupted run is said to have changed %q", changed)
+			}
 		})
 	}
 }
@@ -63,10 +71,11 @@ func TestAClosedStdoutStopsTheSpending(t *testing.T) {
 	must(t, err)
 	must(t, reader.Close())
 	defer writer.Close()
-	cmd := w.agent("--no-test")
-	cmd.Stdout = writer
-	if run := w.run(cmd); run.code != 1 || run.err != "" || len(w.model.Requests()) > 1 {
-		t.Errorf("%+v after %d requests", run, len(w.model.Requests()))
+	for _, cmd := range []*exec.Cmd{w.agent("--no-test"), w.command("sessions", "--json")} {
+		cmd.Stdout = writer
+		if run := w.run(cmd); run.code != 1 || run.err != "" || len(w.model.Requests()) > 1 {
+			t.Errorf("%+v after %d requests", run, len(w.model.Requests()))
+		}
 	}
 }
 

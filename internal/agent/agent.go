@@ -20,7 +20,7 @@ import (
 
 const (
 	maxSteps = 300 // replies in a run
-	// maxTruncated counts replies in a row that ended inside a call.
+	// maxTruncated counts replies in a row that reached the output limit.
 	maxTruncated = 3
 )
 
@@ -61,7 +61,9 @@ type run struct {
 	summary          string
 	retrieved        []string
 	denied           string // the latest write or command that was refused
+	unrecorded       error  // the latest failure to snapshot a change, as on a full disk
 	gateShut         atomic.Bool
+	guessedCost      bool
 }
 
 // ending stops a run early, with a status of its own.
@@ -134,7 +136,7 @@ func (r *run) work(ctx context.Context) error {
 		reply, err := r.ask(ctx)
 		if fault, ok := errors.AsType[*model.Error](err); ok && fault.Kind == model.Truncated && truncated < maxTruncated {
 			truncated++
-			r.notice(protocol.Warn, "the reply was cut off inside a tool call, which was not run; asking for smaller pieces")
+			r.notice(protocol.Warn, "the reply reached the output limit, so none of its calls was run; asking for smaller pieces")
 			r.Conversation.Add(model.Message{Role: model.User, Text: cutOffAdvice})
 			continue
 		}
@@ -163,11 +165,7 @@ func (r *run) verify(ctx context.Context) (verify.Verdict, error) {
 	case r.Options.Interactive && !changed:
 		unverified.Reason = "Nothing was changed, so no tests ran."
 	default:
-		verdict, err := r.trial.Verify(ctx, r.iterations+1)
-		if err == nil && verdict.Status != protocol.StatusOK {
-			err = r.blocked()
-		}
-		return verdict, err
+		return r.trial.Verify(ctx, r.iterations+1)
 	}
 	return unverified, ctx.Err()
 }
@@ -191,7 +189,15 @@ func (a *Agent) Change(ctx context.Context, paths []string, do func() error) err
 	if err := r.blocked(); err != nil {
 		return err
 	}
-	return r.snapshot.Record(ctx, paths, do)
+	var own error
+	err := r.snapshot.Record(ctx, paths, func() error {
+		own = do()
+		return own
+	})
+	if err != nil && own == nil && ctx.Err() == nil {
+		r.unrecorded = err
+	}
+	return err
 }
 
 // Refused notes that a gate was answered no, with the user's reason if any.

@@ -82,7 +82,9 @@ func (r *run) runTogether(ctx context.Context, steps []step) {
 			s, began := &steps[i], time.Now()
 			s.Outcome = tools.Outcome{Output: "Not run: the run was stopped.", Failed: true}
 			if ctx.Err() == nil {
-				s.Outcome = r.Tools.Call(ctx, s.Call)
+				if s.Outcome = r.Tools.Call(ctx, s.Call); s.Failed && ctx.Err() != nil {
+					s.Output = interruptedResult
+				}
 			}
 			s.took = time.Since(began)
 			return nil

@@ -101,7 +101,7 @@ func (r *run) summarize(ctx context.Context, messages []model.Message) (string, 
 	asking.add(model.Message{Role: model.User, Text: summaryRequest})
 	request := r.request
 	request.Messages, request.NoCalls = asking.messages, true
-	reply, err := model.Ask(ctx, r.Model, request, r.observer())
+	reply, err := r.send(ctx, request, r.observer())
 	if fault, ok := errors.AsType[*model.Error](err); ok && (fault.Kind == model.Overflow || fault.Kind == model.Truncated) {
 		err = nil
 	}

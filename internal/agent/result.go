@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/snapshot"
 	"github.com/helixcoder/helix/internal/verify"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -17,11 +18,8 @@ func (r *run) conclude(ctx context.Context, verdict verify.Verdict, stopped erro
 	result := protocol.RunCompleted{
 		Status: verdict.Status, Proof: cmp.Or(verdict.Proof, protocol.ProofNone), Reason: verdict.Reason, Tests: verdict.Tests,
 		Summary: r.summary, CostUSD: r.cost.USD, Iterations: r.iterations,
-		RetrievedFiles: append([]string{}, r.retrieved...), ChangedFiles: []string{},
+		RetrievedFiles: append([]string{}, r.retrieved...), ChangedFiles: ChangedFiles(r.snapshot),
 		OpenRisks: append([]string{}, slices.Concat(verdict.Risks, r.snapshot.Gaps())...),
-	}
-	for _, change := range r.snapshot.Changes() {
-		result.ChangedFiles = append(result.ChangedFiles, change.Path)
 	}
 	changed := len(result.ChangedFiles) > 0
 	if stopped != nil {
@@ -31,15 +29,33 @@ func (r *run) conclude(ctx context.Context, verdict verify.Verdict, stopped erro
 			result.OpenRisks = append(result.OpenRisks, "The run stopped before its changes were verified: see `helix diff`, or `helix undo`.")
 		}
 	}
-	switch settled := result.Status == protocol.StatusOK || result.Status == protocol.StatusFailed; {
-	case r.denied == "":
-	case changed || !settled:
-		result.OpenRisks = append(result.OpenRisks, fmt.Sprintf("A call to %s was denied, so the work may be incomplete.", r.denied))
-	default:
-		result.Status, result.Proof = protocol.StatusBlocked, protocol.ProofNone
-		result.Reason = fmt.Sprintf("A call to %s was denied and nothing was changed. %s", r.denied, r.wayPastDenial())
+	// A run that was kept from all its work is neither a success nor the model's failure.
+	hindered := func(status protocol.Status, reason, risk string) {
+		if changed || result.Status != protocol.StatusOK && result.Status != protocol.StatusFailed {
+			result.OpenRisks = append(result.OpenRisks, risk)
+		} else {
+			result.Status, result.Proof, result.Reason = status, protocol.ProofNone, reason
+		}
+	}
+	if r.unrecorded != nil {
+		why := fmt.Sprintf("A change failed: %v.", r.unrecorded)
+		hindered(protocol.StatusError, why, why)
+	}
+	if r.denied != "" {
+		hindered(protocol.StatusBlocked,
+			fmt.Sprintf("A call to %s was denied and nothing was changed. %s", r.denied, r.wayPastDenial()),
+			fmt.Sprintf("A call to %s was denied, so the work may be incomplete.", r.denied))
 	}
 	return result
+}
+
+// ChangedFiles lists the paths that a run changed. It is never nil.
+func ChangedFiles(run *snapshot.Run) []string {
+	paths := []string{}
+	for _, change := range run.Changes() {
+		paths = append(paths, change.Path)
+	}
+	return paths
 }
 
 func explain(ctx context.Context, stopped error) (status protocol.Status, reason string, permanent bool) {

@@ -51,9 +51,27 @@ func (r *run) stream(ctx context.Context) (model.Reply, error) {
 	}
 	request := r.request
 	request.Messages = r.Conversation.messages
-	reply, err := model.Ask(ctx, r.Model, request, observer)
+	reply, err := r.send(ctx, request, observer)
 	show(secrets.Flush())
 	return reply, err
+}
+
+// send is [model.Ask], but keeps a budget even at a host that counts no tokens.
+func (r *run) send(ctx context.Context, request model.Request, observer model.Observer) (model.Reply, error) {
+	reply, err := model.Ask(ctx, r.Model, request, observer)
+	if err != nil || reply.Usage != (model.Usage{}) || r.Options.MaxCost == 0 {
+		return reply, err
+	}
+	if !r.guessedCost {
+		r.guessedCost = true
+		r.notice(protocol.Warn, "the host reports no token counts, so the cost that --max-cost limits is estimated from the size of the text")
+	}
+	sent := len(request.System) + size(request.Messages)
+	for _, tool := range request.Tools {
+		sent += len(tool.Description) + len(tool.Schema)
+	}
+	r.charge(model.Usage{Input: int64(sent / bytesPerToken), Output: int64(size([]model.Message{reply.Message}) / bytesPerToken)})
+	return reply, nil
 }
 
 // observer keeps the accounts and the budget, for any request of the run.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -81,7 +82,8 @@ func execute(ctx context.Context, p Process, command func(*app) *cobra.Command) 
 	if err != nil && !parsed {
 		err = usage("%s\nSee `%s --help`.", strings.TrimSpace(err.Error()), cmd.CommandPath())
 	}
-	if err != nil && !errors.Is(err, errFailed) {
+	// Whoever closed the pipe or pressed Ctrl-C wants to hear no more.
+	if err != nil && !errors.Is(err, errFailed) && !errors.Is(err, syscall.EPIPE) && !errors.Is(err, context.Canceled) {
 		fmt.Fprintf(a.stderr, "%s: %s\n", root.Name(), text.Clean(err.Error()))
 	}
 	return exitCode(err)

@@ -80,9 +80,6 @@ func (f *agentFlags) registerSession(cmd *cobra.Command) {
 func (f *agentFlags) options(env *config.Env) (protocol.Options, error) {
 	o := f.Options
 	o.Workspace, o.Prices, o.MCPConfig = env.Abs(o.Workspace), env.Abs(o.Prices), env.Abs(o.MCPConfig)
-	if o.Continue && o.Workspace == "" {
-		o.Workspace = env.Dir
-	}
 	if err := config.Check(o); err != nil {
 		return o, usageError{err}
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/helixcoder/helix/client"
+	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/disk"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -19,13 +20,19 @@ type patchFile struct {
 	name string
 }
 
-func preparePatch(path string) (*patchFile, error) {
-	if path == "" {
+func (a *app) preparePatch(name string) (*patchFile, error) {
+	if name == "" {
 		return nil, nil
 	}
-	path = disk.Resolve(path)
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, usage("--patch: %s is not an ordinary file: give the name of a file to write", path)
+	path := disk.Resolve(a.env.Abs(name))
+	info, err := os.Stat(path)
+	if name == "-" || err == nil && !info.Mode().IsRegular() {
+		return nil, usage("--patch: %s is not an ordinary file: name a file to write, or print the patch afterwards with `helix diff`", name)
+	}
+	if err != nil {
+		if err := config.Writable(filepath.Dir(path)); err != nil {
+			return nil, usage("--patch: no file can be made in %s: %w", filepath.Dir(path), err)
+		}
 	}
 	dir, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {

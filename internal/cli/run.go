@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -58,7 +58,7 @@ func (a *app) run(ctx context.Context, flags *runFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	patch, err := preparePatch(a.env.Abs(flags.patch))
+	patch, err := a.preparePatch(flags.patch)
 	if err != nil {
 		return err
 	}
@@ -68,29 +68,42 @@ func (a *app) run(ctx context.Context, flags *runFlags, args []string) error {
 		return err
 	}
 	_, attended := terminal(a.stdin)
-	isDemo := options.Workspace+options.Session+flags.engine == ""
-	options.Responder = new(attended || isDemo)
-	session, err := c.Create(ctx, options)
+	session, err := openSession(ctx, c, options, attended)
 	if err != nil {
 		return err
 	}
 	afterwards := context.WithoutCancel(ctx)
 	defer func() { _ = c.Close(afterwards, session.Session) }()
 
+	isDemo := session.Provider == demo.Provider
 	w := &watcher{app: a, client: c, session: session.Session, attended: attended, selfAnswer: isDemo && !attended, json: flags.json}
-	if session.Provider == demo.Provider {
+	if isDemo {
 		w.remark(demoOpening)
 		defer w.remark(demoClosing)
 	}
 	a.warn(session.Warnings...)
 	result, err := w.follow(ctx, prompt)
 	if w.run != "" {
-		err = errors.Join(err, patch.write(afterwards, c, session.Session, w.run))
+		err = cmp.Or(patch.write(afterwards, c, session.Session, w.run), err)
 	}
 	if err == nil && result.Status != protocol.StatusOK {
 		return errFailed
 	}
 	return err
+}
+
+// openSession opens a session that has a responder if there is a terminal, or if
+// it is the demo, which answers itself. Only the engine knows whether it is.
+func openSession(ctx context.Context, c *client.Client, o protocol.Options, attended bool) (protocol.SessionInfo, error) {
+	o.Responder = &attended
+	session, err := c.Create(ctx, o)
+	if err != nil || attended || session.Provider != demo.Provider {
+		return session, err
+	}
+	if err := c.Close(ctx, session.Session); err != nil {
+		return session, err
+	}
+	return openSession(ctx, c, o, true)
 }
 
 // prompt joins the arguments, so that a prompt works without quotes too.
@@ -134,10 +147,10 @@ func (a *app) dial(address string) (*client.Client, error) {
 	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, usage("--engine takes the URL that `helix serve` prints, such as http://127.0.0.1:7433")
 	}
-	if a.env.Get("HELIX_TOKEN") == "" {
+	if a.token() == "" {
 		return nil, usage("HELIX_TOKEN is not set: export the token of `helix serve`")
 	}
-	return client.New(address, a.env.Get("HELIX_TOKEN")), nil
+	return client.New(address, a.token()), nil
 }
 
 // show returns what prints events: as JSON lines, or for a person.

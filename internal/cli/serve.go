@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,14 +32,13 @@ the defaults of every session, and the most that a client can ask for.`,
 	return cmd
 }
 
+// token drops the spaces around HELIX_TOKEN, which no header could carry.
+func (a *app) token() string { return strings.TrimSpace(a.env.Get("HELIX_TOKEN")) }
+
 func (a *app) serve(ctx context.Context, flags *agentFlags, address string) error {
 	operator, err := flags.options(a.env)
 	if err != nil {
 		return err
-	}
-	token := a.env.Get("HELIX_TOKEN")
-	if token != "" && len(token) < minToken {
-		return usage("HELIX_TOKEN is too easy to guess: use %d characters or more, or unset it to have one generated", minToken)
 	}
 	// What would fail every session fails here, once.
 	trial := a.connect(engine.Config{})
@@ -56,9 +56,19 @@ func (a *app) serve(ctx context.Context, flags *agentFlags, address string) erro
 	if err != nil {
 		return usage("--listen: %w", err)
 	}
+	defer listener.Close()
+	host, _, _ := net.SplitHostPort(listener.Addr().String())
+	token, local := a.token(), config.IsLoopback(host)
+	if token != "" && len(token) < minToken {
+		weak := fmt.Sprintf("HELIX_TOKEN is easy to guess: use %d characters or more, or unset it to have one generated", minToken)
+		if !local {
+			return usage("%s", weak)
+		}
+		session.Warnings = append(session.Warnings, weak)
+	}
 	a.printf("http://%s\n", listener.Addr())
 	a.warn(session.Warnings...)
-	if host, _, _ := net.SplitHostPort(listener.Addr().String()); !config.IsLoopback(host) {
+	if !local {
 		a.warn("other machines can reach this address, and nothing is encrypted: put a TLS proxy in front")
 	}
 	if operator.Workspace == "" {

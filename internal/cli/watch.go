@@ -3,11 +3,9 @@ package cli
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
-	"syscall"
 
 	"github.com/helixcoder/helix/client"
 	"github.com/helixcoder/helix/internal/render"
@@ -46,7 +44,7 @@ func (w *watcher) notes() io.Writer {
 func (w *watcher) follow(ctx context.Context, prompt string) (protocol.RunCompleted, error) {
 	show, printer := w.show(w.json)
 	defer printer.Pause("")
-	result, err := w.client.Run(ctx, w.session, prompt, func(event protocol.Event) error {
+	return w.client.Run(ctx, w.session, prompt, func(event protocol.Event) error {
 		w.run = event.Run
 		if err := show(event); err != nil || event.Type != (protocol.PermissionRequested{}).EventType() || !w.attended && !w.selfAnswer {
 			return err
@@ -54,17 +52,16 @@ func (w *watcher) follow(ctx context.Context, prompt string) (protocol.RunComple
 		gate, _ := event.Payload().(protocol.PermissionRequested)
 		printer.Pause(gate.Call)
 		answer := protocol.GateAnswer{Session: w.session, Gate: gate.Gate, Decision: w.decide(ctx, gate, event.Seq)}
-		// A gate that has closed meanwhile, as when the run is cancelled, needs no answer.
+		if ctx.Err() != nil {
+			// A "no" could arrive before the cancellation, and set the model going again.
+			return nil
+		}
+		// A gate that has closed meanwhile, as at the run's timeout, needs no answer.
 		if err := w.client.Answer(ctx, answer); ctx.Err() == nil && exitCode(err) == exitFailed {
 			return err
 		}
 		return nil
 	})
-	if errors.Is(err, syscall.EPIPE) {
-		// Whoever closed the pipe wants to hear no more.
-		err = errFailed
-	}
-	return result, err
 }
 
 func (w *watcher) decide(ctx context.Context, gate protocol.PermissionRequested, seq int64) protocol.Decision {

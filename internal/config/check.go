@@ -11,6 +11,8 @@ import (
 
 	"github.com/helixcoder/helix/internal/disk"
 	"github.com/helixcoder/helix/internal/model/providers"
+	"github.com/helixcoder/helix/internal/plugins"
+	"github.com/helixcoder/helix/internal/policy"
 	"github.com/helixcoder/helix/internal/shell"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -51,6 +53,14 @@ func Check(o protocol.Options) error {
 	return nil
 }
 
+// CheckBaseURL refuses --base-url with a provider that does not take it.
+func CheckBaseURL(baseURL, provider string) error {
+	if baseURL != "" && provider != "openai" {
+		return errors.New("--base-url is only for OpenAI-compatible hosts: add --provider openai")
+	}
+	return nil
+}
+
 // parseBaseURL never quotes the value, which may hold a password.
 func parseBaseURL(source, value string) (*url.URL, error) {
 	u, err := url.Parse(value)
@@ -73,4 +83,52 @@ func (e *Env) Workspace(dir string) (string, error) {
 		return "", fmt.Errorf("the workspace %s is a file: give --workspace the repository's folder", path)
 	}
 	return path, nil
+}
+
+// StateFor returns the state folder, if a run with these options can use it.
+func (e *Env) StateFor(o protocol.Options) (string, error) {
+	dir, err := e.StateDir()
+	switch {
+	case err != nil:
+		return "", err
+	case disk.Within(o.Workspace, dir) || disk.Within(dir, o.Workspace):
+		return "", fmt.Errorf("the workspace %s overlaps Helix's state in %s: work in a project's own folder, or set HELIX_HOME elsewhere", o.Workspace, dir)
+	case o.ReadOnly:
+		return dir, nil
+	}
+	if err = os.MkdirAll(dir, 0o700); err == nil {
+		err = Writable(dir)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s cannot be written, so no change could be undone: set HELIX_HOME to a folder that can (%w)", dir, err)
+	}
+	return dir, nil
+}
+
+// Policy builds the rules of s. It refuses to run any command unasked, unless the
+// operator has said that the machine is disposable or the sandbox is sure to hold.
+func (e *Env) Policy(s Settings) (p *policy.Policy, warnings []string, err error) {
+	p, err = policy.New(policy.Config{
+		ReadOnly: s.ReadOnly, AllowExec: s.AllowExec, AllowNet: s.AllowNet,
+		Allow: s.Allow, Deny: s.Deny, Plugins: plugins.Names(s.Servers), Workspace: s.Workspace,
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	switch unattended := s.AllowExec && (s.Autonomy || p.AllowsEveryCommand()); {
+	case !unattended, s.Sandbox == "require" && !s.AllowNet, e.Real("HELIX_SANDBOX") == "1":
+		return p, nil, nil
+	case e.Get("HELIX_SANDBOX") == "1":
+		return p, []string{"HELIX_SANDBOX=1 comes from .env: commands run unasked, on its word that this machine is disposable"}, nil
+	}
+	return nil, nil, errors.New("--allow-exec would run any command unasked: add --sandbox require (without --allow-net), or set HELIX_SANDBOX=1 on a disposable machine")
+}
+
+// Writable says why no file can be made in dir, if none can.
+func Writable(dir string) error {
+	probe, err := os.CreateTemp(dir, ".helix-probe-")
+	if err != nil {
+		return errors.Unwrap(err) // without the probe's name
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }

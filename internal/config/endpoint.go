@@ -100,16 +100,3 @@ func IsLoopback(host string) bool {
 	addr, err := netip.ParseAddr(host)
 	return strings.EqualFold(host, "localhost") || err == nil && addr.IsLoopback()
 }
-
-// CheckUnattended refuses to run any command unasked, unless the operator has
-// said that the machine is disposable or the sandbox is sure to hold.
-func (e *Env) CheckUnattended(s Settings, allowsEveryCommand bool) (warnings []string, err error) {
-	unattended := s.AllowExec && (s.Autonomy || allowsEveryCommand)
-	switch {
-	case !unattended, s.Sandbox == "require" && !s.AllowNet, e.Real("HELIX_SANDBOX") == "1":
-		return nil, nil
-	case e.Get("HELIX_SANDBOX") == "1":
-		return []string{"HELIX_SANDBOX=1 comes from .env: commands run unasked, on its word that this machine is disposable"}, nil
-	}
-	return nil, fmt.Errorf("--allow-exec would run any command unasked: add --sandbox require (without --allow-net), or set HELIX_SANDBOX=1 on a disposable machine")
-}

@@ -71,8 +71,8 @@ func (e *Env) Resolve(given, earlier protocol.Options) (Settings, error) {
 	s.MaxIters = cmp.Or(s.MaxIters, DefaultMaxIters)
 	s.TestTimeout = cmp.Or(s.TestTimeout, protocol.Duration(DefaultTestTimeout))
 	s.chooseModel([]layer{{given, fromCaller}, {earlier, fromCaller}, {repo, fromRepo}, {user, fromUser}})
-	if given.BaseURL != "" && s.Provider != "openai" {
-		return Settings{}, fmt.Errorf("--base-url is for OpenAI-compatible hosts, but the provider is %s: add --provider openai", s.Provider)
+	if err := CheckBaseURL(given.BaseURL, s.Provider); err != nil {
+		return Settings{}, err
 	}
 	if _, err := e.dotenv(); err != nil {
 		s.warn("%v; it was skipped", err)

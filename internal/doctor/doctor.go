@@ -5,9 +5,7 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/helixcoder/helix/internal/config"
@@ -66,10 +64,14 @@ func Examine(ctx context.Context, env *config.Env, o protocol.Options) []Finding
 		x.settings, err = env.Resolve(o, protocol.Options{})
 	}
 	if x.judge("settings", x.settings.Warnings, err) {
+		_, warnings, err := env.Policy(x.settings)
+		x.judge("rules", warnings, err)
 		x.model()
-		if state, ok := x.state(); ok {
-			x.tests(x.sandbox(ctx, state))
+		state, err := env.StateFor(x.settings.Options)
+		if x.judge("state", nil, err) {
+			x.note("state", Good, "sessions and snapshots are kept in %s", state)
 		}
+		x.tests(x.sandbox(ctx, state))
 		x.git(ctx)
 	}
 	return x.findings
@@ -91,24 +93,6 @@ func (x *examination) model() {
 	} else {
 		x.note("model", Weak, "%s has no known price, so costs show as unpriced: give one with --prices FILE", s.Model)
 	}
-}
-
-func (x *examination) state() (string, bool) {
-	dir, err := x.env.StateDir()
-	if !x.judge("state", nil, err) {
-		return "", false
-	}
-	_ = os.MkdirAll(dir, 0o700)
-	probe, err := os.CreateTemp(dir, ".doctor-")
-	if err == nil {
-		err = errors.Join(probe.Close(), os.Remove(probe.Name()))
-	}
-	if err != nil {
-		x.note("state", Bad, "%s cannot be written: set HELIX_HOME to a folder that can (%v)", dir, err)
-	} else {
-		x.note("state", Good, "sessions and snapshots are kept in %s", dir)
-	}
-	return dir, true
 }
 
 func (x *examination) sandbox(ctx context.Context, state string) *sandbox.Sandbox {

@@ -41,6 +41,7 @@ func (e *Engine) underCeiling(o protocol.Options) (protocol.Options, error) {
 		{"known_failures", o.KnownFailures && !top.KnownFailures},
 		{"no_baseline", o.NoBaseline && !top.NoBaseline},
 		{"allow", !top.Autonomy && slices.ContainsFunc(o.Allow, func(rule string) bool { return !slices.Contains(limits.Allow, rule) })},
+		{"hide", len(o.Hide) > 0}, // it could hide the tests
 		{"expose", len(o.Expose) > 0},
 		{"sandbox", o.Sandbox != "" && strength(o.Sandbox) < strength(top.Sandbox)},
 		{"max_iters", o.MaxIters > limits.MaxIters},

@@ -54,10 +54,11 @@ func (s *session) configure(change protocol.Configure) (warnings []string, err e
 	if change.ReadOnly != nil {
 		next.ReadOnly = *change.ReadOnly
 	}
-	if _, _, err := s.newPolicy(next); err != nil {
+	rules, _, err := s.env.Policy(next)
+	if err != nil {
 		return nil, err
 	}
-	if _, _, err := s.newSuite(next.Options); err != nil {
+	if _, _, err := s.newSuite(next.Options, rules); err != nil {
 		return nil, err
 	}
 
@@ -65,7 +66,7 @@ func (s *session) configure(change protocol.Configure) (warnings []string, err e
 	s.policy.SetReadOnly(next.ReadOnly)
 	if err == nil && (len(change.Deny) > 0 || next.ReadOnly != s.settings.ReadOnly) {
 		// The new suite's sandbox hides what the new rules withhold.
-		s.suite, s.test, err = s.newSuite(next.Options)
+		s.suite, s.test, err = s.newSuite(next.Options, s.policy)
 	}
 	if newModel {
 		s.agent.Conversation.ModelChanged()

@@ -128,7 +128,7 @@ func TestAClientGetsNoMoreThanTheOperatorGave(t *testing.T) {
 	for _, o := range []protocol.Options{
 		{Workspace: elsewhere}, {Workspace: filepath.Join(dir, "link")}, {Workspace: filepath.Join(dir, ".git")}, {Workspace: dir + "/.."},
 		{Provider: "google"}, {BaseURL: "http://127.0.0.1:1"}, {Prices: "p.json"}, {MCPConfig: "m.json"}, {Test: "touch x"}, {QuickTest: "touch x"},
-		{AllowExec: true}, {AllowNet: true}, {Autonomy: true}, {Allow: []string{"write"}}, {Sandbox: "off"}, {Expose: []string{"/"}},
+		{AllowExec: true}, {AllowNet: true}, {Autonomy: true}, {Allow: []string{"write"}}, {Sandbox: "off"}, {Expose: []string{"/"}}, {Hide: []string{dir}},
 		{AllowTestEdits: true}, {KnownFailures: true}, {NoBaseline: true}, {MaxIters: 5}, {MaxCost: 2}, {Timeout: 2 * hour}, {TestTimeout: hour},
 	} {
 		if _, err := c.Create(t.Context(), o); code(err) != protocol.CodeForbidden {

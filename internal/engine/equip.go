@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/helixcoder/helix/helm/skills/exec"
@@ -12,6 +14,7 @@ import (
 	"github.com/helixcoder/helix/internal/plugins"
 	"github.com/helixcoder/helix/internal/policy"
 	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/shell"
 	"github.com/helixcoder/helix/internal/tools"
 	"github.com/helixcoder/helix/internal/verify"
 	"github.com/helixcoder/helix/protocol"
@@ -27,22 +30,9 @@ func (s *session) connect(settings config.Settings) (config.Endpoint, error) {
 	return s.env.Endpoint(settings)
 }
 
-// newPolicy also applies the rule on unattended commands.
-func (s *session) newPolicy(settings config.Settings) (p *policy.Policy, warnings []string, err error) {
-	p, err = policy.New(policy.Config{
-		ReadOnly: settings.ReadOnly, AllowExec: settings.AllowExec, AllowNet: settings.AllowNet,
-		Allow: settings.Allow, Deny: settings.Deny, Plugins: plugins.Names(settings.Servers), Workspace: settings.Workspace,
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	warnings, err = s.env.CheckUnattended(settings, p.AllowsEveryCommand())
-	return p, warnings, err
-}
-
 // equip gives the agent its policy and tools, and starts the plugins.
 func (s *session) equip() error {
-	rules, warnings, err := s.newPolicy(s.settings)
+	rules, warnings, err := s.env.Policy(s.settings)
 	if err != nil {
 		return err
 	}
@@ -75,8 +65,30 @@ func (s *session) confined(writableGit bool) *sandbox.Sandbox {
 	return s.sandbox.With(func(c *sandbox.Config) { c.HideGlobs, c.WritableGit = s.policy.WithheldGlobs(), writableGit })
 }
 
+// hidesFiles reports whether deny rules keep some files from the tests.
+func (s *session) hidesFiles(rules *policy.Policy) bool {
+	return s.sandbox.Level() == sandbox.Full && len(rules.WithheldGlobs()) > 0
+}
+
+// checkVisible refuses a test command that names a hidden file: it would find
+// the file empty, and an empty script passes.
+func (s *session) checkVisible(rules *policy.Policy, workspace, test string) error {
+	argv, _ := shell.Split(test)
+	for _, word := range argv {
+		path := word
+		if !filepath.IsAbs(word) {
+			path = filepath.Join(workspace, word)
+		}
+		rel, _ := filepath.Rel(workspace, path)
+		if _, err := os.Lstat(path); err == nil && filepath.IsLocal(rel) && s.hidesFiles(rules) && rules.Withheld(filepath.ToSlash(rel)) {
+			return fmt.Errorf("`%s` needs %s, but what may not be read is hidden from the tests too: to protect it, deny write instead of read", test, word)
+		}
+	}
+	return nil
+}
+
 // newSuite returns the tests and their command, or nothing if runs go unverified.
-func (s *session) newSuite(o protocol.Options) (*verify.Suite, string, error) {
+func (s *session) newSuite(o protocol.Options, rules *policy.Policy) (*verify.Suite, string, error) {
 	if o.NoTest || o.ReadOnly {
 		return nil, "", nil
 	}
@@ -88,6 +100,9 @@ func (s *session) newSuite(o protocol.Options) (*verify.Suite, string, error) {
 		return nil, "", nil
 	}
 	test := cmp.Or(known, fallbackTest)
+	if err := s.checkVisible(rules, o.Workspace, test); err != nil {
+		return nil, "", err
+	}
 	suite, err := verify.New(verify.Config{
 		Workspace: o.Workspace, Test: test, QuickTest: o.QuickTest, Timeout: time.Duration(o.TestTimeout),
 		NoBaseline: o.NoBaseline, AllowTestEdits: o.AllowTestEdits, KnownFailures: o.KnownFailures,

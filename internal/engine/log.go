@@ -113,11 +113,10 @@ func (l *eventLog) touched() (when time.Time) {
 
 // finishInterrupted ends a run that a kill left open, so that for every reader
 // each call completes and each run ends.
-func (l *eventLog) finishInterrupted() {
+func (l *eventLog) finishInterrupted(changedBy func(run string) []string) {
 	result := protocol.RunCompleted{
 		Status: protocol.StatusError, Proof: protocol.ProofNone, Reason: "Helix was stopped before the run ended.",
-		RetrievedFiles: []string{}, ChangedFiles: []string{},
-		OpenRisks: []string{"The run may have left unverified changes: see `helix diff`."},
+		RetrievedFiles: []string{}, OpenRisks: []string{"The run may have left unverified changes: see `helix diff`."},
 	}
 	var open []protocol.ToolRequested
 	completed := map[string]bool{}
@@ -139,6 +138,10 @@ scan:
 		}
 		l.run = event.Run
 	}
+	if l.run == "" {
+		return
+	}
+	result.ChangedFiles = changedBy(l.run)
 	for _, call := range open {
 		l.emit(protocol.ToolCompleted{Call: call.Call, Tool: call.Tool, Class: call.Class, Error: "interrupted"})
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/helixcoder/helix/internal/agent"
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/demo"
-	"github.com/helixcoder/helix/internal/disk"
 	"github.com/helixcoder/helix/internal/journal"
 	"github.com/helixcoder/helix/internal/redact"
 	"github.com/helixcoder/helix/internal/sandbox"
@@ -63,11 +62,14 @@ func (e *Engine) open(s *session, o protocol.Options) (err error) {
 
 // openDemo sets up the sample project. It reads no config and leaves no state.
 func (s *session) openDemo(o protocol.Options) (err error) {
-	if o.Provider+o.Model+o.BaseURL+o.Test+o.QuickTest != "" {
+	if err := config.CheckBaseURL(o.BaseURL, o.Provider); err != nil {
+		return err
+	}
+	if o.Provider+o.Model+o.BaseURL+o.Prices+o.MCPConfig+o.Test+o.QuickTest != "" {
 		s.warnings = append(s.warnings, "the demo has its own model and tests: add --workspace DIR to use yours")
 	}
 	if s.stateDir, err = os.MkdirTemp("", "helix-state-"); err != nil {
-		return err
+		return fmt.Errorf("the demo needs a temporary folder: set TMPDIR (%w)", err)
 	}
 	s.onClose(func() error { return os.RemoveAll(s.stateDir) })
 	if o.Workspace, err = demo.Workspace(); err != nil {
@@ -82,10 +84,6 @@ func (s *session) openDemo(o protocol.Options) (err error) {
 }
 
 func (e *Engine) openWorkspace(s *session, o protocol.Options) (stored journal.Content, err error) {
-	if s.stateDir, err = s.env.StateDir(); err != nil {
-		return stored, err
-	}
-	store := journal.NewStore(s.stateDir)
 	if o.Session != "" && o.Workspace == "" {
 		info, err := e.stored(o.Session)
 		if err != nil {
@@ -96,9 +94,10 @@ func (e *Engine) openWorkspace(s *session, o protocol.Options) (stored journal.C
 	if o.Workspace, err = e.workspace(cmp.Or(o.Workspace, ".")); err != nil {
 		return stored, err
 	}
-	if disk.Within(o.Workspace, s.stateDir) || disk.Within(s.stateDir, o.Workspace) {
-		return stored, fmt.Errorf("the workspace %s overlaps Helix's state in %s: work in a project's own folder, or set HELIX_HOME elsewhere", o.Workspace, s.stateDir)
+	if s.stateDir, err = s.env.StateFor(o); err != nil {
+		return stored, err
 	}
+	store := journal.NewStore(s.stateDir)
 	if o.Continue {
 		if o.Session, o.Continue = latest(store, o.Workspace), false; o.Session == "" {
 			return stored, refuse(protocol.CodeNotFound, "%s has no session to continue: start one without --continue", o.Workspace)
@@ -170,7 +169,7 @@ func (s *session) assemble(stored journal.Content) (err error) {
 		return err
 	}
 	s.agent.Instructions = agent.NewInstructions(o.Workspace, s.policy.Withheld, s.log.warn)
-	if s.suite, s.test, err = s.newSuite(o); err != nil {
+	if s.suite, s.test, err = s.newSuite(o, s.policy); err != nil {
 		return err
 	}
 	if s.suite == nil && !o.NoTest && !o.ReadOnly {
@@ -179,6 +178,14 @@ func (s *session) assemble(stored journal.Content) (err error) {
 	if o.Ephemeral {
 		s.onClose(func() error { return s.agent.Snapshots.Forget(s.id) })
 	}
-	s.log.finishInterrupted()
+	s.log.finishInterrupted(s.changedBy)
 	return nil
+}
+
+// changedBy lists the files that the session's latest run changed.
+func (s *session) changedBy(run string) []string {
+	if latest, err := s.agent.Snapshots.Latest(s.id); err == nil && latest != nil && latest.ID() == run {
+		return agent.ChangedFiles(latest)
+	}
+	return []string{}
 }

@@ -131,6 +131,9 @@ func (s *session) start(prompt string, do func(context.Context, agent.Task) prot
 		result := do(ctx, task)
 		cancel()
 		release()
+		if task.Suite != nil && result.Iterations > 0 && s.hidesFiles(s.policy) {
+			result.OpenRisks = append(result.OpenRisks, "Files that a deny rule withholds are hidden from the tests too, so any test among them did not run.")
+		}
 		if err := cmp.Or(unstored, s.log.file.Err()); err != nil {
 			result.OpenRisks = append(result.OpenRisks, fmt.Sprintf("The session could not be stored whole, so --continue may miss this run: %v.", err))
 		}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/helixcoder/helix/internal/agent"
 	"github.com/helixcoder/helix/internal/journal"
 	"github.com/helixcoder/helix/internal/snapshot"
 	"github.com/helixcoder/helix/protocol"
@@ -129,10 +130,7 @@ func (e *Engine) diff(_ context.Context, t protocol.Target) (protocol.Diff, erro
 	if run == nil || err != nil {
 		return diff, err
 	}
-	for _, change := range run.Changes() {
-		diff.Files = append(diff.Files, change.Path)
-	}
-	diff.Run = run.ID()
+	diff.Run, diff.Files = run.ID(), agent.ChangedFiles(run)
 	diff.Patch, err = run.Patch()
 	return diff, err
 }
