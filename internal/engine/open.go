@@ -99,7 +99,7 @@ func (e *Engine) openWorkspace(s *session, o protocol.Options) (stored journal.C
 	}
 	store := journal.NewStore(s.stateDir)
 	if o.Continue {
-		if o.Session, o.Continue = latest(store, o.Workspace), false; o.Session == "" {
+		if o.Session, o.Continue = s.latest(store, o.Workspace), false; o.Session == "" {
 			return stored, refuse(protocol.CodeNotFound, "%s has no session to continue: start one without --continue", o.Workspace)
 		}
 	}
@@ -114,10 +114,14 @@ func (e *Engine) openWorkspace(s *session, o protocol.Options) (stored journal.C
 	return stored, err
 }
 
-func latest(store journal.Store, workspace string) string {
+// latest finds the session to continue, and warns of any that it may have missed.
+func (s *session) latest(store journal.Store, workspace string) string {
 	for info := range store.All() {
-		if info.Workspace == workspace {
+		switch info.Workspace {
+		case workspace:
 			return info.ID
+		case "":
+			s.warnings = append(s.warnings, fmt.Sprintf("the later session %s was passed over: it is damaged, or from a newer Helix", info.ID))
 		}
 	}
 	return ""
