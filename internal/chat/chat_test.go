@@ -223,3 +223,14 @@ func TestTheViewFitsAnyTerminal(t *testing.T) {
 		}
 	})
 }
+
+func TestAMessageBegunAtAGateIsNoAnswer(t *testing.T) {
+	d := drive(t, add)
+	d.input("add it", enter)
+	d.settle()
+	d.input("please stop")
+	d.settle()
+	if d.holds("please stop"); d.file("new.txt") != "" {
+		t.Error("a letter of the message allowed the call")
+	}
+}

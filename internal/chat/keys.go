@@ -28,7 +28,7 @@ func (m *model) press(key tea.KeyPressMsg) {
 	case name == "esc" && m.run != nil:
 		m.interrupt()
 	case m.answering():
-		m.pressAtGate(strings.ToLower(name))
+		m.pressAtGate(key)
 	case name == "enter" && !m.editor.continueLine():
 		m.submit()
 	case name != "enter":
@@ -74,8 +74,10 @@ var editTools = []string{"write_file", "edit_file", "delete_file"}
 
 func (m *model) gateIsEdit() bool { return slices.Contains(editTools, m.run.gates[0].Tool) }
 
-func (m *model) pressAtGate(key string) {
-	switch {
+// pressAtGate lets any other letter begin a message, or a later one of "please
+// stop" would be taken for an answer.
+func (m *model) pressAtGate(press tea.KeyPressMsg) {
+	switch key := strings.ToLower(press.String()); {
 	case key == "y":
 		m.answer(protocol.Allow, "")
 	case key == "a":
@@ -87,6 +89,8 @@ func (m *model) pressAtGate(key string) {
 		m.answer(protocol.Deny, "")
 	case key == "r":
 		m.run.explaining = true
+	case press.Text != "":
+		m.editor.press(press)
 	}
 }
 

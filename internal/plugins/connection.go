@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 	"time"
 
@@ -26,6 +27,7 @@ const (
 type connection struct {
 	name   string
 	notice func(format string, args ...any)
+	ended  chan struct{} // closed once the server is gone, and the user has been told
 
 	ready    chan struct{} // closed once the fields below are final
 	skill    helm.Skill    // without operations if the server did not start
@@ -39,6 +41,7 @@ type connection struct {
 func (c *connection) serve(ctx context.Context, server Server, config Config) {
 	ready := sync.OnceFunc(func() { close(c.ready) })
 	defer ready()
+	defer close(c.ended)
 	e := expander{env: config.Env}
 	server = e.server(server)
 	c.redactor = redact.New(e.secrets...)
@@ -116,10 +119,17 @@ func (c *connection) call(ctx context.Context, params *mcp.CallToolParams) (*mcp
 	defer context.AfterFunc(c.alive, cancel)()
 	c.meter.used.Store(0)
 	result, err := c.session.CallTool(limited, params)
+	if errors.Is(err, io.EOF) || errors.Is(err, mcp.ErrConnectionClosed) {
+		select { // a call can learn of the server's end before serve does
+		case <-limited.Done():
+		case <-time.After(exitGrace):
+		}
+	}
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return result, err
 	case c.alive.Err() != nil:
+		<-c.ended // or the run could end before the notice
 		err = fmt.Errorf("the server has stopped, so go on without its tools: %w", context.Cause(c.alive))
 	case limited.Err() != nil:
 		err = fmt.Errorf("no answer in %v", callTimeout)

@@ -57,7 +57,7 @@ func Start(c Config) *Set {
 	names := Names(c.Servers)
 	for i, key := range slices.Sorted(maps.Keys(c.Servers)) {
 		server := c.Servers[key]
-		conn := &connection{name: names[i], ready: make(chan struct{}), notice: s.notice}
+		conn := &connection{name: names[i], ready: make(chan struct{}), ended: make(chan struct{}), notice: s.notice}
 		s.servers = append(s.servers, conn)
 		s.running.Go(func() { conn.serve(ctx, server, c) })
 	}

@@ -173,7 +173,8 @@ func TestAServerThatCannotStartCostsANotice(t *testing.T) {
 func TestAServerThatStopsCostsANotice(t *testing.T) {
 	for tool, want := range map[string]string{"exit": "exit code 4", "flood": "more than the limit of 16 MiB"} {
 		s := start(t, Config{Servers: map[string]Server{"s": fake("works")}})
-		s.call("s."+tool, `{}`, "s."+tool+": ")
+		s.call("s."+tool, `{}`, "the server has stopped")
+		s.Close() // as a run that ends at once would
 		s.noticed(want)
 		s.call("s.fail", `{}`, "the server has stopped")
 	}

@@ -137,6 +137,19 @@ func (p *Policy) Decide(a Action, opDefault helm.Permission) Decision {
 	return Decision{Permission: helm.Ask}
 }
 
+// DeniedOps returns the operations of a skill that deny rules name one by one.
+// Those of a plugin could not be checked when the rules were given.
+func (p *Policy) DeniedOps(skill string) (ops []string) {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	for _, r := range p.deny {
+		if strings.HasPrefix(r.name, skill+".") && r.name != skill+".*" {
+			ops = append(ops, r.name)
+		}
+	}
+	return ops
+}
+
 // AllowsEveryCommand reports whether some allow rule lets any program start.
 func (p *Policy) AllowsEveryCommand() bool {
 	p.mu.RLock()

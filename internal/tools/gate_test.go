@@ -121,7 +121,7 @@ func TestPlugins(t *testing.T) {
 			return "sunny in " + in.City + " correct-horse-77\x1b[2J", nil
 		})
 	waits := 0
-	b := newBench(t, files{"a": "x"}, policy.Config{}, func(c *Config) {
+	b := newBench(t, files{"a": "x"}, policy.Config{Plugins: []string{"weather"}}, func(c *Config) {
 		c.Plugins = func(context.Context) []helm.Skill {
 			waits++
 			return []helm.Skill{{Name: "not a name"}, {Name: "weather", Ops: []helm.AnyOp{forecast}}}
@@ -138,6 +138,10 @@ func TestPlugins(t *testing.T) {
 	}
 	if o := b.ok("search_skills", args{"query": "zebra"}, "git.status", "weather.forecast"); strings.Contains(o.Output, "exec.run") {
 		t.Errorf("offers what the role lacks: %s", o.Output)
+	}
+	must(t, b.config.Policy.Add(nil, []string{"weather.forcast"}))
+	if o := b.fails("weather.forecast", args{"city": "Oslo"}, `deny rule "weather.forcast"`); !o.Denied {
+		t.Error("a misspelt deny rule left a hole")
 	}
 	for name, want := range map[string]protocol.Class{
 		"weather.forecast": protocol.ClassExec, "git.commit": protocol.ClassWrite, "http.json": protocol.ClassNetwork,

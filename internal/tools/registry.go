@@ -124,9 +124,21 @@ func (b *Box) route(ctx context.Context, call model.Call) (target, error) {
 		return t, nil
 	}
 	if t, found := lookUp(b.everything(ctx), name, args); found {
-		return t, nil
+		return t, b.misspeltDenial(t)
 	}
 	return target{}, fmt.Errorf("there is no operation %q: find its exact name with search_skills", text.Line(name, 80))
+}
+
+// misspeltDenial refuses a server's tool while a deny rule names one that the
+// server lacks: the rule may have been meant for this one.
+func (b *Box) misspeltDenial(t target) error {
+	skill, _, _ := strings.Cut(t.op.Name, ".")
+	for _, op := range b.config.Policy.DeniedOps(skill) {
+		if _, found := t.helm.Lookup(op); !found && slices.Contains(t.op.Effects, helm.Exec) {
+			return refusal{fmt.Errorf("no tool of %s runs until the user mends the deny rule %q, which names none of them (helix skills lists the names)", skill, op)}
+		}
+	}
+	return nil
 }
 
 // unwrap reads the arguments of call_skill.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/helixcoder/helix/internal/model"
@@ -23,9 +24,13 @@ type chunk struct {
 		NativeReason string `json:"native_finish_reason"`
 		Usage        *chatUsage
 	}
-	Usage *chatUsage
-	Groq  struct{ Usage *chatUsage } `json:"x_groq"`
-	Error json.RawMessage
+	Usage   *chatUsage
+	Groq    struct{ Usage *chatUsage } `json:"x_groq"`
+	Timings struct {
+		Cached int64 `json:"cache_n"`
+	}
+	Error   json.RawMessage
+	Message json.RawMessage // of an error with no wrapper
 }
 
 type chatUsage struct {
@@ -33,12 +38,13 @@ type chatUsage struct {
 	Completion int64        `json:"completion_tokens"`
 	Total      int64        `json:"total_tokens"`
 	CacheHits  int64        `json:"prompt_cache_hit_tokens"`
+	Cached     int64        `json:"cached_tokens"`
 	Details    tokenDetails `json:"prompt_tokens_details"`
 }
 
 // fragment is a piece of a call.
 type fragment struct {
-	Index    int
+	Index    *int
 	ID       string
 	Function struct {
 		Name      string
@@ -76,7 +82,10 @@ func (a *arguments) UnmarshalJSON(data []byte) error {
 // chatReader reads one reply.
 type chatReader struct {
 	*wire.Draft
-	calls    map[int]*wire.Block // the latest at each index
+	calls map[int]*wire.Block // the latest at each index
+	// renamed is a whole call whose name has come again, and nothing with it. Only
+	// further arguments show that this began another call.
+	renamed  *wire.Block
 	thinking *thinking
 	refusal  strings.Builder
 }
@@ -103,11 +112,11 @@ func (r *chatReader) chunk(data []byte) error {
 		r.finish(choice.FinishReason, choice.NativeReason)
 	}
 	if usage != nil && usage.Prompt+usage.Completion > 0 {
-		usage.Details.Read = cmp.Or(usage.Details.Read, usage.CacheHits)
+		usage.Details.Read = cmp.Or(usage.Details.Read, usage.CacheHits, usage.Cached, c.Timings.Cached)
 		// Some hosts count reasoning in the total alone.
 		r.Usage = usage.Details.usage(usage.Prompt, max(usage.Completion, usage.Total-usage.Prompt))
 	}
-	if wire.Present(c.Error) {
+	if wire.Present(c.Error) || quoted(c.Message) && c.Choices == nil {
 		return wire.ErrReported
 	}
 	return nil
@@ -128,30 +137,44 @@ func (r *chatReader) think(delta thinkingDelta) {
 // each fragment a new ID, or repeat the name, so none of those tells by itself
 // that a new call has begun.
 func (r *chatReader) join(f fragment) {
-	call := r.calls[f.Index]
-	if call == nil || begins(f, call) {
+	call, name := r.latest(f), f.Function.Name
+	switch {
+	case call == nil || name != "" && call.Name != "" && name != call.Name:
 		call = r.Add(&wire.Block{Call: true})
-		r.calls[f.Index] = call
+	case name == "" && r.renamed != call || call.Name == "" || !whole(call.Args):
+	case f.Function.Arguments == "" && (f.ID == "" || f.ID == call.ID):
+		r.renamed = call
+	default:
+		call = r.Add(&wire.Block{Call: true, Name: call.Name})
 	}
-	call.ID, call.Name = cmp.Or(call.ID, f.ID), cmp.Or(call.Name, f.Function.Name)
+	if f.Index != nil {
+		r.calls[*f.Index] = call
+	}
+	call.ID, call.Name = cmp.Or(call.ID, f.ID), cmp.Or(call.Name, name)
 	call.Args = append(call.Args, f.Function.Arguments...)
 	if wire.Present(f.Extra) {
 		call.Opaque = f.Extra
 	}
 }
 
-// begins reports whether f starts a call after the one that has its index.
-func begins(f fragment, last *wire.Block) bool {
-	name, args := f.Function.Name, bytes.TrimSpace(last.Args)
-	switch {
-	case name == "" || last.Name == "":
-		return false
-	case name != last.Name:
-		return true
-	case f.ID == last.ID && f.Function.Arguments == "":
-		return false
+// latest returns the call that f would go on with: that at its index, or else
+// the last with its ID, or else the last of all.
+func (r *chatReader) latest(f fragment) (call *wire.Block) {
+	if f.Index != nil {
+		return r.calls[*f.Index]
 	}
-	return bytes.HasSuffix(args, []byte("}")) && json.Valid(args)
+	for _, b := range slices.Backward(r.Blocks) {
+		if b.Call && f.ID != "" && b.ID == f.ID {
+			return b
+		} else if b.Call && call == nil {
+			call = b
+		}
+	}
+	return call
+}
+
+func whole(args []byte) bool {
+	return bytes.HasSuffix(bytes.TrimSpace(args), []byte("}")) && json.Valid(args)
 }
 
 func (r *chatReader) finish(reason, native string) {

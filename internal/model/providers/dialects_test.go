@@ -28,10 +28,18 @@ func TestCompatibleHostsFragments(t *testing.T) {
 		"one index for all": {[]string{
 			`"id":"a","function":{"name":"f"}`, `"function":{"arguments":"{\"x\":1}"}`, `"id":"b","function":{"name":"f"}`, `"function":{"arguments":"{\"x\":2}"}`,
 		}, `f{"x":1} f{"x":2}`},
-		"a new ID on each fragment": {[]string{`"id":"a","function":{"name":"f","arguments":"{\"x\":{}"}`, `"id":"b","function":{"name":"f","arguments":"}"}`}, `f{"x":{}}`},
-		"the name once more":        {[]string{`"id":"a","function":{"name":"f","arguments":"{}"}`, `"id":"a","function":{"name":"f","arguments":""}`}, `f{}`},
-		"arguments as an object":    {[]string{`"id":"a","function":{"name":"f","arguments":{"x":1}}`}, `f{"x":1}`},
-		"no arguments":              {[]string{`"id":null,"function":{"name":"f","arguments":null}`}, `f{}`},
+		"fragments with no index and no ID": {[]string{
+			`"function":{"name":"f"}`, `"function":{"arguments":"{\"x\":1}"}`, `"function":{"name":"f"}`, `"function":{"arguments":"{\"x\":2}"}`,
+		}, `f{"x":1} f{"x":2}`},
+		"interleaved by ID alone": {[]string{
+			`"id":"a","function":{"name":"f"}`, `"id":"b","function":{"name":"g"}`, `"id":"a","function":{"arguments":"{\"x\":1}"}`,
+		}, `f{"x":1} g{}`},
+		"an index on the first alone":        {[]string{`"index":1,"id":"a","function":{"name":"f"}`, `"function":{"arguments":"{\"x\":1}"}`}, `f{"x":1}`},
+		"the name once more, without the ID": {[]string{`"id":"a","function":{"name":"f","arguments":"{}"}`, `"function":{"name":"f"}`}, `f{}`},
+		"a new ID on each fragment":          {[]string{`"id":"a","function":{"name":"f","arguments":"{\"x\":{}"}`, `"id":"b","function":{"name":"f","arguments":"}"}`}, `f{"x":{}}`},
+		"the name once more":                 {[]string{`"id":"a","function":{"name":"f","arguments":"{}"}`, `"id":"a","function":{"name":"f","arguments":""}`}, `f{}`},
+		"arguments as an object":             {[]string{`"id":"a","function":{"name":"f","arguments":{"x":1}}`}, `f{"x":1}`},
+		"no arguments":                       {[]string{`"id":null,"function":{"name":"f","arguments":null}`}, `f{}`},
 	} {
 		var events []string
 		for _, f := range tt.fragments {
@@ -52,6 +60,8 @@ func TestCompatibleHostsUsage(t *testing.T) {
 		`{"x_groq":{"usage":` + counts + `}}`:                                              {Input: 10, Output: 3},
 		`{"choices":[{"usage":` + counts + `}]}`:                                           {Input: 10, Output: 3},
 		`{"usage":{"prompt_tokens":10,"completion_tokens":3,"prompt_cache_hit_tokens":9}}`: {Input: 1, CacheRead: 9, Output: 3},
+		`{"usage":{"prompt_tokens":10,"completion_tokens":3,"cached_tokens":9}}`:           {Input: 1, CacheRead: 9, Output: 3},
+		`{"usage":` + counts + `,"timings":{"cache_n":9}}`:                                 {Input: 1, CacheRead: 9, Output: 3},
 		`{"usage":{"prompt_tokens":10,"completion_tokens":3,"total_tokens":50}}`:           {Input: 10, Output: 40},
 	} {
 		m, _ := chat.play(t, stream(chatDelta(`"content":[{"type":"text","text":"Hi."}]`), chatStop, event, event))
