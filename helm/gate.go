@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/helixcoder/helix/internal/text"
 )
@@ -61,7 +62,7 @@ func (h *Helm) Call(ctx context.Context, name string, args json.RawMessage) (jso
 		return nil, &Error{text.Line(name, maxQuoted), Unknown, h.missing(name)}
 	}
 	e := h.entries[i]
-	if args = bytes.TrimSpace(args); len(args) == 0 || string(args) == "null" && e.shape.input.Type == "object" {
+	if args = bytes.TrimSpace(args); len(args) == 0 || string(args) == "null" && slices.Equal(kinds(e.shape.input), []string{"object"}) {
 		args = json.RawMessage("{}")
 	}
 	result, err := h.gate(ctx, e, args, e.op.decode)

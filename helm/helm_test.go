@@ -225,3 +225,20 @@ func TestAWholeNumberMayHaveAFraction(t *testing.T) {
 		t.Errorf("got %s, %v", out, err)
 	}
 }
+
+func TestAPointerInputIsNeverNilAndTagsMayQuote(t *testing.T) {
+	type item struct {
+		ID int64 `json:"id,string"`
+	}
+	type input struct {
+		Items []item `json:"items,omitempty"`
+	}
+	echo := helm.NewOp(helm.Spec{Name: "echo", Effects: []helm.Effect{helm.Read}, Default: helm.Allow},
+		func(_ context.Context, in *input) (input, error) { return *in, nil })
+	h := helm.New(helm.Config{}).Use(helm.Skill{Name: "test", Ops: []helm.AnyOp{echo}})
+	for args, want := range map[string]string{`null`: `{}`, `{"items":null}`: `{}`, `{"items":[{"id":"7"}]}`: `{"items":[{"id":"7"}]}`} {
+		if out, err := h.Call(t.Context(), "test.echo", []byte(args)); string(out) != want {
+			t.Errorf("%s: got %s, %v", args, out, err)
+		}
+	}
+}

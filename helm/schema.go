@@ -1,11 +1,13 @@
 package helm
 
 import (
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,7 +18,7 @@ import (
 // mistake in the definition is put off until a search or a call needs it.
 type shape struct {
 	input    *jsonschema.Schema
-	isStruct bool // the input type
+	isStruct bool // the input type, or what it points to
 	resolved func() (*jsonschema.Resolved, error)
 	spec     func() Spec // with the signature and schemas filled in
 }
@@ -32,7 +34,7 @@ func newShape(s Spec, in, out reflect.Type) (*shape, error) {
 	}
 	sh := &shape{
 		input:    input,
-		isStruct: in.Kind() == reflect.Struct,
+		isStruct: in.Kind() == reflect.Struct || in.Kind() == reflect.Pointer && in.Elem().Kind() == reflect.Struct,
 		resolved: sync.OnceValues(func() (*jsonschema.Resolved, error) { return input.Resolve(nil) }),
 		spec: sync.OnceValue(func() Spec {
 			full := s
@@ -73,6 +75,7 @@ func schemaOf(given json.RawMessage, t reflect.Type) (*jsonschema.Schema, error)
 	if err != nil {
 		return nil, fmt.Errorf("%w: give the schema in the Spec", err)
 	}
+	quoteFields(s, t)
 	correctNulls(s, false)
 	return s, nil
 }
@@ -103,6 +106,32 @@ func findSpecial(t reflect.Type, found map[reflect.Type]*jsonschema.Schema) {
 		}
 	case t.Kind() == reflect.Pointer, t.Kind() == reflect.Slice, t.Kind() == reflect.Array, t.Kind() == reflect.Map:
 		findSpecial(t.Elem(), found)
+	}
+}
+
+// quoteFields makes a string of each number or boolean whose json tag has the option "string".
+func quoteFields(s *jsonschema.Schema, t reflect.Type) {
+	if s == nil {
+		return
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		quoteFields(s, t.Elem())
+	case reflect.Slice, reflect.Array, reflect.Map:
+		quoteFields(cmp.Or(s.Items, s.AdditionalProperties), t.Elem())
+	case reflect.Struct:
+		for _, field := range reflect.VisibleFields(t) {
+			tag := strings.Split(field.Tag.Get("json"), ",")
+			p := s.Properties[cmp.Or(tag[0], field.Name)]
+			switch {
+			case p == nil || !slices.Contains(tag[1:], "string") || allowsKind(p, "array") || allowsKind(p, "object"):
+				quoteFields(p, field.Type)
+			case p.Type == "":
+				*p = jsonschema.Schema{Types: []string{"null", "string"}, Description: p.Description}
+			default:
+				*p = jsonschema.Schema{Type: "string", Description: p.Description}
+			}
+		}
 	}
 }
 

@@ -66,7 +66,9 @@ type model struct {
 	outbox   []string  // lines for the scrollback
 	printing bool
 	ticking  bool
-	armed    bool // the last key was Ctrl-C, so another leaves
+	armed    bool   // the last key was Ctrl-C, so another leaves
+	yesRest  string // what is still to come if the user is typing out "yes" at a gate
+	yesAt    time.Time
 	leaving  bool
 	err      error
 }

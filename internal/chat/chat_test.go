@@ -39,7 +39,7 @@ func TestEditDiffAndUndo(t *testing.T) {
 	d.style.Color = true
 	d.say("fix it")
 	d.shows("\x1b[31m-41", "\x1b[32m+42", "all [e]dits")
-	d.input("x", enter, "y")
+	d.input(enter, "y")
 	d.settle()
 	if d.shows("verify 1 passed", "fixed"); strings.Count(d.printed, "+42") != 1 || d.file("answer.txt") != "42\n" {
 		t.Fatalf("the file holds %q after:\n%s", d.file("answer.txt"), d.printed)
@@ -232,5 +232,16 @@ func TestAMessageBegunAtAGateIsNoAnswer(t *testing.T) {
 	d.settle()
 	if d.holds("please stop"); d.file("new.txt") != "" {
 		t.Error("a letter of the message allowed the call")
+	}
+}
+
+func TestYesTypedOutIsOneAnswer(t *testing.T) {
+	d := drive(t, add)
+	d.input("add it", enter)
+	d.settle()
+	d.input("yes")
+	d.settle()
+	if d.holds(""); d.file("new.txt") == "" {
+		t.Error("the call was not allowed")
 	}
 }

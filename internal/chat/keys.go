@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -15,6 +16,7 @@ func (m *model) press(key tea.KeyPressMsg) {
 	name, armed := key.String(), m.armed
 	m.armed = false
 	switch {
+	case m.finishesYes(key):
 	case name == "ctrl+c":
 		m.controlC(armed)
 	case name == "ctrl+d" && m.editor.empty():
@@ -34,6 +36,17 @@ func (m *model) press(key tea.KeyPressMsg) {
 	case name != "enter":
 		m.editor.press(key)
 	}
+}
+
+// finishesYes takes the rest of a typed "yes", whose e would allow all edits at the next gate.
+func (m *model) finishesYes(key tea.KeyPressMsg) bool {
+	const typing = 500 * time.Millisecond // from one letter to the next, at most
+	rest, fits := strings.CutPrefix(m.yesRest, strings.ToLower(key.Text))
+	if m.yesRest = ""; !fits || key.Text == "" || time.Since(m.yesAt) > typing {
+		return false
+	}
+	m.yesRest, m.yesAt = rest, time.Now()
+	return true
 }
 
 // controlC stops the run or else clears the editor. A second in a row leaves.
@@ -79,6 +92,7 @@ func (m *model) gateIsEdit() bool { return slices.Contains(editTools, m.run.gate
 func (m *model) pressAtGate(press tea.KeyPressMsg) {
 	switch key := strings.ToLower(press.String()); {
 	case key == "y":
+		m.yesRest, m.yesAt = "es", time.Now()
 		m.answer(protocol.Allow, "")
 	case key == "a":
 		m.answer(protocol.Always, "")

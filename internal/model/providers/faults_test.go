@@ -167,6 +167,7 @@ func TestFaultsInMidStream(t *testing.T) {
 		{claude, stream(`{"type":"message_delta","delta":{"stop_reason":"model_context_window_exceeded"}}`), "overflow"},
 		{claude, stream(openCall, `{"type":"message_delta","delta":{"stop_reason":"tool_use"}}`), "broken"},
 		{claude, stream(`{"type":"message_stop"}`), "broken"},
+		{chat, stream(`{"message":"Too long","type":"invalid_request_error","code":"context_length_exceeded"}`), "overflow Too long"},
 		{gemini, stream(`{"promptFeedback":{"blockReason":"SAFETY"}}`), "refused"},
 		{gemini, stream(`{"candidates":[{"finishReason":"RECITATION"}]}`), "refused"},
 		{gemini, stream(`{"candidates":[{"finishReason":"MALFORMED_FUNCTION_CALL"}]}`), "broken"},
