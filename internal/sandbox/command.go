@@ -24,8 +24,12 @@ const (
 	defaultPath = "/usr/local/bin:/usr/bin:/bin"
 )
 
-// unattended keeps tools from waiting for a person.
-var unattended = []string{"CI=1", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "EDITOR=true", "VISUAL=true", "GIT_TERMINAL_PROMPT=0"}
+// unattended keeps tools from waiting for a person, or counting on a person's pace.
+var unattended = []string{
+	"CI=1", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "EDITOR=true", "VISUAL=true", "GIT_TERMINAL_PROMPT=0",
+	// Python would take an edit of the same size, in the same second, for no edit.
+	"PYTHONDONTWRITEBYTECODE=1",
+}
 
 // Command is a program to run, with no shell and no terminal.
 type Command struct {

@@ -27,6 +27,7 @@ func TestResults(t *testing.T) {
 			"kill -KILL $$":                          {ExitCode: 137, Signal: "SIGKILL"},
 			"read line || echo end of input":         {Output: "end of input\n"},
 			"echo $CI $PAGER $GIT_EDITOR":            {Output: "1 cat true\n"},
+			"echo $PYTHONDONTWRITEBYTECODE":          {Output: "1\n"},
 			"(echo >/dev/tty) 2>/dev/null || echo -": {Output: "-\n"},
 			"(echo >&3 || echo >&4 || : <&5) 2>/dev/null || echo no descriptor leaks": {Output: "no descriptor leaks\n"},
 		} {
@@ -70,6 +71,27 @@ func TestTimeoutKeepsCappedOutput(t *testing.T) {
 		}
 		if out := result.Output; len(out) > maxOutput || !strings.HasPrefix(out, "first\n") || !strings.Contains(out, "left out") {
 			t.Errorf("got %d bytes that start %.20q", len(out), out)
+		}
+	})
+}
+
+// slowWriter takes its time over the first write.
+type slowWriter struct{ got []byte }
+
+func (w *slowWriter) Write(p []byte) (int, error) {
+	if w.got == nil {
+		time.Sleep(1500 * time.Millisecond)
+	}
+	w.got = append(w.got, p...)
+	return len(p), nil
+}
+
+func TestASlowReaderGetsAllOutput(t *testing.T) {
+	each(t, []method{unconfined}, func(t *testing.T, s *site) {
+		var w slowWriter
+		_, err := s.Run(t.Context(), Command{Argv: []string{"sh", "-c", "echo first; sleep 0.1; echo summary"}, Stdout: &w})
+		if err != nil || string(w.got) != "first\nsummary\n" {
+			t.Errorf("got %q, %v", w.got, err)
 		}
 	})
 }

@@ -42,7 +42,7 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec) (release f
 		spec.Jail, check = p.jail(s.support, s.config.AllowNet), watchGit(s.config.Workspace)
 	}
 	return func() error {
-		removeAll(temp)
+		RemoveAll(temp)
 		return check()
 	}, nil
 }
@@ -123,8 +123,9 @@ func (p plan) addSystem(m method, temporary ...string) {
 	}
 }
 
-// removeAll also removes what a command made read-only, as Go does with modules.
-func removeAll(dir string) {
+// RemoveAll removes a folder that commands worked in, with what they made
+// read-only, as Go does with modules.
+func RemoveAll(dir string) {
 	if os.RemoveAll(dir) == nil {
 		return
 	}

@@ -33,10 +33,22 @@ func Run(ctx context.Context, spec Spec, streams Streams) (Exit, error) {
 	if err != nil {
 		return Exit{}, err
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = streams.In, streams.Out, streams.Err
+	stdout, finish, err := relay(streams.Out)
+	if err != nil {
+		return Exit{}, err
+	}
+	defer finish()
+	stderr := stdout
+	if streams.Err != streams.Out {
+		if stderr, finish, err = relay(streams.Err); err != nil {
+			return Exit{}, err
+		}
+		defer finish()
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = streams.In, stdout, stderr
 	cmd.ExtraFiles = append([]*os.File{orders, reporter}, cmd.ExtraFiles...)
 	cmd.Env = []string{"GOMAXPROCS=1"}
-	// Only a process that got away can hold the streams open for this long.
+	// Only a process that got away can hold the input open for this long.
 	cmd.WaitDelay = grace
 	if err := cmd.Start(); err != nil && spec.Jail != nil {
 		return Exit{}, SetupError(err.Error())
