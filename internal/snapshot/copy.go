@@ -24,8 +24,8 @@ const (
 )
 
 // Copy fills dst with the workspace as it is now, less the changes for which
-// revert is true. Dependencies are shared. What else is ignored, such as
-// generated code, is copied too, unless it is a cache, large, or a .env file.
+// revert is true. Dependencies and .env files are shared. What else is ignored,
+// such as generated code, is copied too, unless it is a cache or large.
 func (r *Run) Copy(ctx context.Context, dst string, revert func(path string) bool) (Shared, error) {
 	s := r.store
 	if err := os.MkdirAll(dst, 0o700); err != nil {
@@ -77,6 +77,9 @@ func (s *Store) copyTree(ctx context.Context, dst string) ([]string, error) {
 			return fs.SkipDir
 		case !skipped(e):
 			return s.copyEntry(from, dst)
+		case strings.HasPrefix(path.Base(e.Path), ".env"):
+			// A link leaves no secret behind, and the sandbox hides its target.
+			return os.Symlink(from, moved(from, s.workspace, dst))
 		case !worthCopying(from):
 			return nil
 		}
@@ -90,8 +93,7 @@ func (s *Store) copyTree(ctx context.Context, dst string) ([]string, error) {
 }
 
 func worthCopying(ignored string) bool {
-	name := filepath.Base(ignored)
-	if isCache(name) || strings.HasPrefix(name, ".env") || exists(filepath.Join(ignored, "CACHEDIR.TAG")) {
+	if isCache(filepath.Base(ignored)) || exists(filepath.Join(ignored, "CACHEDIR.TAG")) {
 		return false
 	}
 	size, files := int64(0), 0

@@ -58,6 +58,10 @@ func share(src, dst string, dependencies []string) (Shared, error) {
 			shared.Warnings = append(shared.Warnings, fmt.Sprintf("Composer's autoloader in %s loads the original source, not the copy's.", name))
 		}
 	}
+	// In a target folder that both used, Cargo would take the copy's builds for the original's.
+	if os.Getenv("CARGO_TARGET_DIR") != "" || exists(filepath.Join(src, "Cargo.toml")) {
+		shared.Env = append(shared.Env, "CARGO_TARGET_DIR="+filepath.Join(dst, "target"))
+	}
 	shared.redirectEditable(environments, src, dst)
 	return shared, nil
 }

@@ -10,6 +10,7 @@ import (
 
 func (f *fixture) copyOf(t *testing.T, content files) (*fixture, Shared) {
 	t.Setenv("PYTHONPATH", "")
+	t.Setenv("CARGO_TARGET_DIR", "")
 	c := setUp(t, content)
 	return c, must(Share(t.Context(), f.dir, c.dir))
 }
@@ -47,6 +48,11 @@ func TestShareEditableInstalls(t *testing.T) {
 	f.contains(shared.Warnings[0], "renamed is an editable install")
 }
 
+func TestACopyHasItsOwnCargoTarget(t *testing.T) {
+	c, shared := setUp(t, files{"Cargo.toml": ""}).copyOf(t, nil)
+	c.equal(shared.Env, []string{"CARGO_TARGET_DIR=" + c.path("target")})
+}
+
 func TestPythonImportsTheCopy(t *testing.T) {
 	f := setUp(t, files{"src/own.py": "where = 'original'"})
 	if out, err := exec.Command("python3", "-m", "venv", "--without-pip", f.path(".venv")).CombinedOutput(); err != nil {
@@ -74,7 +80,8 @@ func TestCopy(t *testing.T) {
 	must(f.run.Copy(t.Context(), c.dir, func(path string) bool { return path != "code" }))
 	f.equal([]string{c.read("code"), c.read("test"), c.read("absolute"), c.read("gen/code")}, []string{"new", "old", "old", "generated"})
 	f.equal(must(os.Readlink(c.path("outside"))), filepath.Join(filepath.Dir(f.dir), "state"))
-	for _, name := range []string{"added", "target", ".env"} {
+	f.equal(must(os.Readlink(c.path(".env"))), f.path(".env"))
+	for _, name := range []string{"added", "target"} {
 		f.equal(exists(c.path(name)), false)
 	}
 	f.equal(listing(f.dir, false), workspace)
