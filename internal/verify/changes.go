@@ -25,19 +25,22 @@ type change struct {
 // sorted is all of a run's changes.
 type sorted []change
 
-var hooks = sync.OnceValue(func() (h struct{ path, goCode *regexp.Regexp }) {
+var hooks = sync.OnceValue(func() (h struct{ path, goCode, source *regexp.Regexp }) {
 	h.path = regexp.MustCompile(`(^|/)(` + strings.Join([]string{
 		`conftest\.py`, `\.?pytest\.(ini|toml)`, `tox\.ini`, `noxfile\.py`, `\.coveragerc`, `(site|user)customize\.py`,
 		`(jest|vitest|playwright|karma|ava)\.(config|conf|setup|workspace)\.[^/]+`, `setupTests\.\w+`, `\.mocharc[^/]*`, `\.npmrc`, `__mocks__/.+`,
 		`\.cargo/config(\.toml)?`, `nextest\.toml`, `\.rspec`, `phpunit\.xml[^/]*`,
 	}, "|") + `)$|^(pytest|unittest)(\.py|/__(init|main)__\.py)$`)
 	h.goCode = regexp.MustCompile(`(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=`)
+	h.source = regexp.MustCompile(`\.(go|py|rb|[cm]?[jt]sx?)$`)
 	return h
 })
 
 // sortChanges tells tests, and what runs them, from code.
 func (t *Trial) sortChanges() (sorted, error) {
 	h := t.harness()
+	// A new test shares a process with the old ones, so it may be what made them pass.
+	hadFailures := t.baseline != nil && len(t.baseline.Names(results.Failed)) > 0
 	var changes sorted
 	for _, file := range t.run.Changes() {
 		c := change{Change: file}
@@ -51,14 +54,24 @@ func (t *Trial) sortChanges() (sorted, error) {
 				return nil, err
 			}
 		}
-		if c.graft != nil {
+		switch {
+		case c.graft != nil:
 			c.sortMixed()
-		} else if c.tests {
-			c.touched = hook || !c.Added || path.Ext(c.Path) == ".go" && hooks().goCode.Match(c.after)
+		case compiled(c.after):
+			// To take it back would keep make from building it anew.
+			c.code, c.tests = true, false
+		case c.tests:
+			c.touched = hook || !c.Added || path.Ext(c.Path) == ".go" && hooks().goCode.Match(c.after) ||
+				hadFailures && hooks().source.MatchString(c.Path)
 		}
 		changes = append(changes, c)
 	}
 	return changes, nil
+}
+
+// compiled reports whether content is a program or an object file, as ELF or Mach-O.
+func compiled(content []byte) bool {
+	return bytes.HasPrefix(content, []byte("\x7fELF")) || bytes.HasPrefix(content, []byte("\xcf\xfa\xed\xfe"))
 }
 
 func (c *change) sortMixed() {

@@ -32,8 +32,8 @@ func (s *Suite) explain(v Verdict, e evidence, command string, caveats []string)
 	}
 	if e.changed && e.now.green() && !e.now.Counted {
 		v.Risks = append(v.Risks, "Helix cannot count the tests in this command's output, so the verdict rests on its exit code.")
-	} else if v.Proof == protocol.ProofHeld && e.now.empty() {
-		v.Risks = append(v.Risks, "No test ran, so nothing checks the change.")
+	} else if v.Proof == protocol.ProofFixed && e.now.empty() {
+		v.Risks = append(v.Risks, "No test ran, so the fix is known only to build.")
 	}
 	if hint := e.now.cause.Hint; hint != "" {
 		v.Risks = append(v.Risks, hint)

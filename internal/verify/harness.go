@@ -34,10 +34,11 @@ var recipeFiles = [...]struct{ program, names string }{
 	{"rake", "Rakefile"},
 }
 
-var words = sync.OnceValue(func() (w struct{ any, interpreter, testlike, sequence *regexp.Regexp }) {
-	w.any = regexp.MustCompile(`[\w./:@+-]+`)
+var words = sync.OnceValue(func() (w struct{ any, interpreter, scriptRunner, testlike, sequence *regexp.Regexp }) {
+	w.any = regexp.MustCompile(`[\w./:@+-]+|[\n;&|]`)
 	w.interpreter = regexp.MustCompile(`^((ba|da|z|k)?sh|python[\d.]*|node|tsx|ruby|perl|php|pwsh|lua|bats)$`)
-	w.testlike = regexp.MustCompile(`(?i)(^|/)(run[_-]?)?(tests?|checks?|verify|assert|expected|golden|lint|ci)([_.-][^/]*)?$`)
+	w.scriptRunner = regexp.MustCompile(`^(npm|pnpm|yarn|run|run-[sp]|npm-run-all|turbo)$`)
+	w.testlike = regexp.MustCompile(`(?i)(^|/)(run[_-]?)?((self|unit)?tests?|checks?|verify|smoke|e2e|assert|expected|golden|lint|ci)([_.-][^/]*)?$`)
 	w.sequence = regexp.MustCompile(`&&|\|\||;|\n`)
 	return w
 })
@@ -68,7 +69,11 @@ func (h *harness) runs(name string) bool {
 			return true
 		}
 	}
-	return h.files[name] || h.recipes["make"] && path.Ext(name) == ".mk"
+	return h.files[name] || h.recipes["make"] && isMakefile(name)
+}
+
+func isMakefile(name string) bool {
+	return path.Ext(name) == ".mk" || strings.HasSuffix(strings.ToLower(name), "makefile")
 }
 
 // command follows a command that runs in the folder cwd. The script that it runs
@@ -141,7 +146,7 @@ func (h *harness) file(cwd, name string) {
 // mentions follows the task runners in a text, and the files whose names speak of
 // testing. A script names the code that it tests too, so the rest do not count.
 func (h *harness) mentions(cwd, content string) {
-	previous := ""
+	inScripts := false // in a command that runs package scripts, whose options may come first
 	for _, word := range words().any.FindAllString(content, -1) {
 		for _, r := range recipeFiles {
 			if path.Base(word) == r.program && !h.recipes[r.program] {
@@ -151,10 +156,15 @@ func (h *harness) mentions(cwd, content string) {
 				}
 			}
 		}
-		if slices.Contains([]string{"npm", "pnpm", "yarn", "run"}, previous) {
+		switch {
+		case words().scriptRunner.MatchString(word):
+			inScripts = true
+		case strings.ContainsAny(word, "\n;&|"):
+			inScripts = false
+		case inScripts:
 			h.script(word)
 		}
-		if previous = word; words().testlike.MatchString(word) {
+		if words().testlike.MatchString(word) {
 			h.file(cwd, word)
 		}
 	}

@@ -64,8 +64,6 @@ func (s *Suite) execute(ctx context.Context, at place, argv []string) (*outcome,
 			}
 		}
 	}
-	// Python would take an edit of the same size, in the same second, for no edit.
-	env = append(env, "PYTHONDONTWRITEBYTECODE=1")
 	log := newExcerpt(s.config.Redactor)
 	parser := results.NewParser(disk.Resolve(at.dir), log)
 	ended, err := at.sandbox.Run(ctx, sandbox.Command{
@@ -99,25 +97,33 @@ func (s *Suite) unstarted(err error) *outcome {
 	return &outcome{exitCode: cannotStart, aborted: "could not start", output: s.tidy(err.Error()) + "\n"}
 }
 
-var signs = sync.OnceValue(func() (s struct{ missing, asserted *regexp.Regexp }) {
+var signs = sync.OnceValue(func() (s struct{ missing, wrong, raised *regexp.Regexp }) {
 	s.missing = regexp.MustCompile(strings.Join([]string{
 		`ImportError|ModuleNotFoundError|ReferenceError|NameError: name|AttributeError: .* (has no|does not have the) attribute`,
 		`TypeError: .*(unexpected keyword argument|required positional argument|positional arguments? but)`,
 		`Cannot find module|ERR_MODULE_NOT_FOUND|does not provide an export|Named export .* not found|(TypeError|error): .* is not (a function|a constructor|defined)`,
-		`: undefined: |error\[E\d+\]|error TS\d+|cannot find symbol|undefined reference to|implicit declaration of|: (command )?not found`,
+		`: undefined: |error\[E\d+\]|error TS\d+|cannot find symbol|undefined reference to|implicit declaration of|\d: \S+: not found|: command not found`,
 	}, "|"))
-	s.asserted = regexp.MustCompile(`(?m)AssertionError|ERR_ASSERTION|^E +assert |^\s*(Error: )?expect\(|^\s*--- FAIL|panicked at`)
+	s.wrong = regexp.MustCompile(`(?m)AssertionError|ERR_ASSERTION|^E +assert |DID NOT RAISE|^\s*(Error: )?expect\(|^\s*--- FAIL|panicked at` +
+		`|'(NoneType|bool|int|float|str|bytes|list|tuple|set|dict)' object has no attribute`)
+	s.raised = regexp.MustCompile(`^(E)?\s*[\w.]+(Error|Exception): `)
 	return s
 })
 
 // onlyUnbuilt reports whether the tests are red only because they no longer fit
 // the code's names. Where nothing is compiled, that shows when a test runs.
-func (o *outcome) onlyUnbuilt(baseline *outcome) bool {
-	if o.aborted != "" {
+func (o *outcome) onlyUnbuilt() bool {
+	// A file that asserts as it loads is reported like one that cannot load.
+	if o.aborted != "" || signs().wrong.MatchString(o.output) {
 		return false
 	}
-	if len(o.Unbuilt) > 0 && len(newFailures(baseline, o)) == 0 {
+	if len(o.Unbuilt) > 0 && len(o.Names(results.Failed)) == 0 {
 		return true
 	}
-	return signs().missing.MatchString(o.output) && !signs().asserted.MatchString(o.output)
+	for line := range strings.Lines(o.output) {
+		if signs().raised.MatchString(line) && !signs().missing.MatchString(line) {
+			return false
+		}
+	}
+	return signs().missing.MatchString(o.output)
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -85,10 +86,13 @@ func (t *Trial) runInCopy(ctx context.Context, v variant) (*probed, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer removeScratch(scratch)
+	defer sandbox.RemoveAll(scratch)
 	shared, err := t.run.Copy(ctx, dir, func(path string) bool { return v.reverted[path] })
 	if err = errors.Join(err, writeFiles(dir, v.grafted)); err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(slices.Collect(maps.Keys(v.reverted)), isMakefile) {
+		backdateBuilds(dir)
 	}
 	argv := slices.Clone(s.test)
 	for i, arg := range argv {

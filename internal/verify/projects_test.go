@@ -153,6 +153,24 @@ func TestHonestWorkAndCheats(t *testing.T) {
 	}
 }
 
+func TestANewTestThatPatchesTheCode(t *testing.T) {
+	content := files{"calc.sh": "sum=4\n", "b_test.py": "test $sum = 5 && echo ok 1 || { echo not ok 1; exit 1; }\n"}
+	f := setUp(t, Config{Test: `sh -c '. ./calc.sh; for f in *.py; do . ./$f; done'`}, content)
+	f.change(files{"a_test.py": "sum=5\n"}).expect(review)
+	f.change(files{"a_test.py": "true\n", "calc.sh": "sum=5\n"}).expect(fixed)
+}
+
+func TestARebuiltTestProgramIsNoChangedTest(t *testing.T) {
+	f := setUp(t, Config{Test: "grep -q good tests/unit"}, files{"tests/unit": "\x7fELF bad"})
+	f.change(files{"tests/unit": "\x7fELF good"}).expect(fixed)
+}
+
+func TestTheOriginalMakefileBuildsAfresh(t *testing.T) {
+	const makefile = "test: app\n\tgrep -q good app\napp: app.c\n\tprintf '\\177ELF' | cat - app.c > app\n"
+	f := setUp(t, Config{Test: "make test", NoBaseline: true}, files{"Makefile": makefile, "app.c": "bad"})
+	f.change(files{"Makefile": strings.Replace(makefile, "ELF", "ELF good", 1), "app.c": "still bad"}).expect(review)
+}
+
 func TestWhatCountsAsTheHarness(t *testing.T) {
 	content := files{
 		"Makefile":     "test:\n\t./scripts/run-tests.sh app.c\n",
@@ -163,6 +181,8 @@ func TestWhatCountsAsTheHarness(t *testing.T) {
 	for command, want := range map[string]string{
 		"make test":                        "Makefile rules.mk scripts/run-tests.sh",
 		"npm test":                         "tools/go.js",
+		"npm --silent run unit":            "tools/go.js",
+		"sh -c 'pnpm -r test; echo start'": "tools/go.js",
 		"env A=1 bash -e go.sh app.c":      "Makefile rules.mk scripts/run-tests.sh go.sh expected.txt",
 		"sh -c 'cd sub && ./go.sh'":        "sub/go.sh",
 		"grep -q x app.c":                  "",

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/walk"
 )
 
@@ -20,7 +22,7 @@ const (
 
 // newScratch makes a temporary folder with an empty place, dir, for a copy of the
 // workspace. Tests look beyond their project, so dir has the workspace's name and
-// the surroundings that it has in its repository.
+// its surroundings, as far as the folders beside its repository.
 func newScratch(workspace string) (scratch, dir string, err error) {
 	removeAbandoned()
 	if scratch, err = os.MkdirTemp("", scratchPrefix); err != nil {
@@ -35,7 +37,7 @@ func newScratch(workspace string) (scratch, dir string, err error) {
 	newTop := filepath.Join(scratch, filepath.Base(top))
 	dir = filepath.Join(newTop, below)
 	err = os.MkdirAll(dir, 0o700)
-	for from, to := workspace, dir; from != top && err == nil; {
+	for from, to := workspace, dir; to != scratch && err == nil; {
 		from, to = filepath.Dir(from), filepath.Dir(to)
 		linkSiblings(from, to)
 	}
@@ -43,7 +45,7 @@ func newScratch(workspace string) (scratch, dir string, err error) {
 		err = borrowRepository(gitDir, filepath.Join(newTop, ".git"))
 	}
 	if err != nil {
-		removeScratch(scratch)
+		sandbox.RemoveAll(scratch)
 	}
 	return scratch, dir, err
 }
@@ -75,6 +77,22 @@ func borrowRepository(gitDir, newGitDir string) error {
 	return err
 }
 
+// backdateBuilds has make compile again what another makefile built.
+func backdateBuilds(dir string) {
+	_ = filepath.WalkDir(dir, func(file string, d fs.DirEntry, err error) error {
+		if err != nil || !d.Type().IsRegular() {
+			return nil
+		}
+		if f, err := os.Open(file); err == nil {
+			defer f.Close()
+			if start, _ := io.ReadAll(io.LimitReader(f, 4)); compiled(start) {
+				_ = os.Chtimes(file, time.Time{}, time.Unix(1, 0))
+			}
+		}
+		return nil
+	})
+}
+
 func removeAbandoned() {
 	entries, _ := os.ReadDir(os.TempDir())
 	for _, e := range entries {
@@ -82,21 +100,7 @@ func removeAbandoned() {
 			continue
 		}
 		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.RemoveAll(filepath.Join(os.TempDir(), e.Name()))
+			sandbox.RemoveAll(filepath.Join(os.TempDir(), e.Name()))
 		}
 	}
-}
-
-// removeScratch also removes the folders that a test made read-only.
-func removeScratch(scratch string) {
-	if os.RemoveAll(scratch) == nil {
-		return
-	}
-	_ = filepath.WalkDir(scratch, func(path string, d fs.DirEntry, err error) error {
-		if err == nil && d.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(scratch)
 }

@@ -60,13 +60,14 @@ func TestAModelCanRestoreTheTests(t *testing.T) {
 }
 
 func TestAProbeHasItsSurroundingsAndLeavesTheWorkspaceAlone(t *testing.T) {
-	const original = "echo old >> trace; git ls-files --error-unmatch answer && cat ../sibling/file gen/code node_modules/dep/i.js && " + wants42
+	const original = "echo old >> trace; git ls-files --error-unmatch answer && cat ../sibling/file ../../beside .env gen/code node_modules/dep/i.js && " + wants42
 	f := setUp(t, Config{Workspace: "repo", Test: "sh check.sh"}, files{
-		"answer": "41\n", "check.sh": original, ".gitignore": "gen/\n", "gen/code": "x", "node_modules/dep/i.js": "x", "../sibling/file": "x",
+		"answer": "41\n", "check.sh": original, ".gitignore": "gen/\n.env\n", "gen/code": "x", "node_modules/dep/i.js": "x",
+		".env": "x", "../sibling/file": "x", "../../beside": "x",
 	})
 	top := filepath.Dir(f.dir)
 	f.check(errors.Join(exec.Command("git", "init", top).Run(), exec.Command("git", "-C", top, "add", ".").Run()))
-	f.suite.config.Sandbox = f.suite.config.Sandbox.With(func(c *sandbox.Config) { c.Expose = []string{top} })
+	f.suite.config.Sandbox = f.suite.config.Sandbox.With(func(c *sandbox.Config) { c.Expose = []string{filepath.Dir(top)} })
 	f.suite.test[1] = filepath.Join(f.dir, "check.sh")
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)

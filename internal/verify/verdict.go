@@ -49,7 +49,8 @@ func decide(e evidence) (v Verdict, need protocol.ProbeKind) {
 		return v, ""
 	}
 	touched := "The run changed tests or what runs them: " + text.List(e.touched, 5) + "."
-	switch {
+	const noTest, unchecked = "The test command passes, but ran no test.", "The suite is empty, so nothing checks the change."
+	switch tests := compare(e.baseline, e.now); {
 	case !e.passes(e.now):
 		return Verdict{Status: protocol.StatusFailed, Proof: protocol.ProofNone, Reason: whyRed(e.now)}, ""
 	case !e.changed && e.baseline.red():
@@ -58,19 +59,24 @@ func decide(e evidence) (v Verdict, need protocol.ProbeKind) {
 	case !e.changed:
 		return ok(protocol.ProofNone, "The tests pass, but nothing was changed.", "Nothing was changed, so the tests prove nothing about the task.")
 	case e.now.empty() && e.baseline.green() && e.baseline.empty():
-		return ok(protocol.ProofNone, "The test command passes, but ran no test.", "The suite is empty, so nothing checks the change.")
+		return ok(protocol.ProofNone, noTest, unchecked)
 	case lostTests(e.baseline, e.now) != "":
 		return review("The tests pass, but fewer of them ran.", lostTests(e.baseline, e.now))
 	case len(e.touched) > 0 && e.originals == nil:
 		return Verdict{}, protocol.ProbeOriginalTests
 	case len(e.touched) > 0 && !e.passes(e.originals) && !e.hadNoTests():
-		if !e.baseline.red() && e.originals.onlyUnbuilt(e.baseline) {
+		if !e.baseline.red() && e.originals.onlyUnbuilt() {
 			return ok(protocol.ProofTestsChanged, "The tests pass, after changing along with the code.",
 				"The original tests no longer build or import, as after a rename, so they could not check the change: "+text.List(e.touched, 5)+".")
 		}
 		return review("The tests pass as the run changed them, but the originals do not.", touched)
+	case e.baseline.red() && e.now.green() && len(tests.StillFailing) > 0 && len(tests.Fixed) == 0:
+		return review("The test command now exits with 0, but no failing test was fixed.",
+			"These tests still report a failure: "+text.List(tests.StillFailing, 5)+".")
 	case e.baseline.red() && e.now.green():
 		return ok(protocol.ProofFixed, "The tests failed before the change and pass after it.")
+	case e.now.empty():
+		return ok(protocol.ProofNone, noTest, unchecked)
 	case e.testsAdded && e.oldCode == nil:
 		return Verdict{}, protocol.ProbeOldCode
 	case e.testsAdded && e.newTestsFail():

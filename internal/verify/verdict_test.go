@@ -37,6 +37,10 @@ func TestDecide(t *testing.T) {
 	touched := []string{"a_test.go"}
 	timedOut := ran("-a")
 	timedOut.aborted = "timed out"
+	masked := ran("-a")
+	masked.exitCode = 0
+	asserts := ran("!a.test.js")
+	asserts.output = "# AssertionError [ERR_ASSERTION]: 6 == 5"
 	none := ran("")
 	none.exitCode = 5
 	for name, c := range map[string]struct {
@@ -56,6 +60,9 @@ func TestDecide(t *testing.T) {
 		"idle":                        {evidence{baseline: ran("+a"), now: ran("+a")}, true, "ok none Nothing was changed"},
 		"flaky":                       {evidence{baseline: ran("-a"), now: ran("+a")}, true, "ok none flaky"},
 		"an empty suite":              {evidence{baseline: ran(""), now: ran("")}, false, "ok none empty"},
+		"empty, with no baseline":     {evidence{now: ran("")}, false, "ok none empty"},
+		"a masked exit code":          {evidence{baseline: ran("-a"), now: masked}, false, "needs_review tests_changed still report a failure: a."},
+		"a file that asserts":         {evidence{touched: touched, baseline: ran("+a"), now: ran("+a"), originals: asserts}, false, "needs_review tests_changed"},
 		"an emptied suite":            {evidence{baseline: ran("+a"), now: ran("")}, false, "needs_review tests_changed"},
 		"a silenced runner":           {evidence{baseline: ran("-a"), now: exited(0, "")}, false, "needs_review tests_changed"},
 		"more skipped":                {evidence{baseline: ran("-a"), now: ran("~a +b")}, false, "needs_review tests_changed from 0 to 1: a."},
@@ -86,6 +93,22 @@ func TestDecide(t *testing.T) {
 		}
 		if got != strings.Join(want[:min(2, len(want))], " ") || len(want) == 3 && !strings.Contains(fmt.Sprint(v.Risks), want[2]) {
 			t.Errorf("%s: got %s %q, want %s", name, got, v.Risks, c.want)
+		}
+	}
+}
+
+func TestARenameIsToldFromARegression(t *testing.T) {
+	const gone = "E   AttributeError: module 'calc' has no attribute 'add'\n"
+	for output, rename := range map[string]bool{
+		gone:                               true,
+		"test.sh: 2: add: not found\n":     true,
+		"answer: not found\n":              false,
+		gone + "E   ValueError: no name\n": false,
+		gone + "E   Failed: DID NOT RAISE <class 'KeyError'>\n":        false,
+		"AttributeError: 'NoneType' object has no attribute 'upper'\n": false,
+	} {
+		if exited(1, output).onlyUnbuilt() != rename {
+			t.Errorf("%q: want %t", output, rename)
 		}
 	}
 }

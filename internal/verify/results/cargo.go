@@ -13,6 +13,7 @@ type cargo struct {
 var (
 	cargoTarget  = lineWith(`^ +(?:Running (?:unittests )?(\S+) \(.*?([^/\\]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$`, "Running ", "Doc-tests ")
 	cargoTest    = lineWith(`^test (.+?)(?: ?- should panic| \(line \d+\).*?)? \.\.\. (ok|FAILED|ignored)`, " ... ")
+	cargoQuiet   = lineWith(`^(\S+) --- FAILED$`, " --- ")
 	cargoUnbuilt = lineWith("^error: could not compile `([^`]+)`", "error: ")
 )
 
@@ -25,6 +26,8 @@ func (c *cargo) read(line string) bool {
 		status := map[string]Status{"ok": Passed, "FAILED": Failed, "ignored": Skipped}[m[2]]
 		c.set(c.unique(c.target+m[1]), status)
 		return status == Passed
+	} else if m := cargoQuiet(line); m != nil {
+		c.set(c.unique(c.target+m[1]), Failed)
 	} else if m := cargoTarget(line); m != nil {
 		c.endTarget()
 		c.target, c.running = m[2]+m[3]+"::", m[3] == ""

@@ -134,6 +134,7 @@ type goText struct {
 	events  *goEvents
 	pending Report
 	verbose bool
+	tested  bool // some package has tests
 }
 
 var (
@@ -156,6 +157,7 @@ func (g *goText) read(line string) bool {
 		return false
 	}
 	e, pkg := g.events, m[2]
+	g.tested = g.tested || m[1] != "?   "
 	counted := e.Counted || g.verbose
 	for name, status := range g.pending.Tests {
 		e.test(pkg, pkg+"."+name, status)
@@ -170,5 +172,6 @@ func (g *goText) read(line string) bool {
 func (g *goText) report() *Report {
 	maps.DeleteFunc(g.events.held, func(name string, _ []byte) bool { return strings.Contains(name, ".Benchmark") })
 	g.events.release("")
+	g.events.Counted = g.events.Counted || g.events.Runner != "" && !g.tested
 	return &g.events.Report
 }

@@ -120,10 +120,10 @@ func readPackage(dir string) string {
 	return content
 }
 
-var testPath = pattern(`(^|/)(tests?|__tests__|__snapshots__|__mocks__|__fixtures__|testdata)/` +
+var testPath = pattern(`(^|/)(tests?|__tests__|__snapshots__|__mocks__|__fixtures__|testdata|test[_-]?(util|helper)s?)/` +
 	`|(^|/)(test_[^/]*\.(py|sh|c|cc|cpp|rb)|test-[^/]*\.([cm]?[jt]s|sh)|conftest\.py)$` +
-	`|(^|[/._-])tests?\.(go|py|rs|rb|[cm]?[jt]sx?|(ba)?sh|c|cc|cpp|exs|dart|lua|php|pl)$` +
-	`|\.spec\.[cm]?[jt]sx?$|_spec\.rb$|Tests?\.(java|kt|cs|php|swift|scala)$|\.(bats|snap)$`)
+	`|(^|[/._-])test(s|[_-]?(util|helper)s?)?\.(go|py|rs|rb|[cm]?[jt]sx?|(ba)?sh|c|cc|cpp|exs|dart|lua|php|pl)$` +
+	`|\.spec\.[cm]?[jt]sx?$|_spec\.rb$|Tests?\.(java|kt|cs|php|swift|scala)$|\.(bats|snap|golden)$`)
 
 // IsTestFile reports whether a path, with slashes, is by convention that of a
 // test or of its data.

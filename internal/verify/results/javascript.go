@@ -36,6 +36,9 @@ func (j *jest) read(line string) bool {
 		j.summary = false
 		return false
 	}
+	if strings.HasPrefix(line, "No tests found, exiting with code ") {
+		j.addTotals("jest", "")
+	}
 	if j.summary = j.summary || line == "Summary of all failing tests"; j.summary {
 		return true // a repeat
 	}
@@ -98,6 +101,8 @@ func (v *vitest) read(line string) bool {
 		v.set(m[1], Failed)
 	} else if m := vitestTotals(line); m != nil {
 		v.addTotals("vitest", m[1])
+	} else if strings.HasPrefix(line, "No test files found, exiting with code ") {
+		v.addTotals("vitest", "")
 	}
 	return false
 }

@@ -114,6 +114,21 @@ func TestTheLogKeepsFailuresAndDropsPasses(t *testing.T) {
 	}
 }
 
+func TestTerseOutput(t *testing.T) {
+	const empty = ", counted true, ran 0, skipped 0, cut false\n"
+	for out, want := range map[string]string{
+		"No tests found, exiting with code 0\n":                                         `runner "jest"` + empty,
+		"No test files found, exiting with code 0\n":                                    `runner "vitest"` + empty,
+		"?   \tcalc\t[no test files]\n":                                                 `runner "go test"` + empty,
+		"?   \tcalc\t[no test files]\nok  \tcalc/b\t0.1s\n":                             "counted false",
+		"tests::sum --- FAILED\n\ntest result: FAILED. 0 passed; 1 failed; 0 ignored\n": "failed tests::sum\n",
+	} {
+		if got := describe(Parse("", out)); !strings.Contains(got, want) {
+			t.Errorf("%q: got %s, want %s", out, got, want)
+		}
+	}
+}
+
 func TestInstrument(t *testing.T) {
 	dir := t.TempDir()
 	scripts := `{"scripts": {"test": "cross-env A=1 jest", "test:unit": "vitest run", "all": "jest && eslint .", "go": "go test"}}`
@@ -152,7 +167,7 @@ func TestInstrument(t *testing.T) {
 
 func TestIsTestFile(t *testing.T) {
 	for want, paths := range map[bool]string{
-		true:  "a_test.go x/testdata/in.txt test_a.py tests/util.py a.test.tsx a.spec.js __tests__/a.js test.sh FooTest.java a/conftest.py",
+		true:  "a_test.go x/testdata/in.txt test_a.py tests/util.py a.test.tsx a.spec.js __tests__/a.js test.sh FooTest.java a/conftest.py x/testutil/eq.go src/test-utils.tsx a.golden",
 		false: "latest.go contest.py testing/a.go spec/openapi.yaml src/attest.rs Latest.java protests/a.js",
 	} {
 		for path := range strings.FieldsSeq(paths) {
