@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -94,9 +96,25 @@ func (a *Agent) Run(ctx context.Context, task Task) protocol.RunCompleted {
 		}
 	}
 	a.Conversation.Pin(task.Prompt)
-	a.Conversation.Add(model.Message{Role: model.User, Text: task.Prompt})
+	a.Conversation.Add(model.Message{Role: model.User, Text: a.undoneNote() + task.Prompt})
 	verdict, err := r.iterate(ctx)
 	return r.conclude(ctx, verdict, err)
+}
+
+// undoneNote tells the model, once, that the user has taken its last changes back.
+func (a *Agent) undoneNote() string {
+	if len(a.Conversation.messages) == 0 {
+		return ""
+	}
+	last, err := a.Snapshots.Latest(a.Session)
+	if err != nil || last == nil || !last.Undone() {
+		return ""
+	}
+	note := fmt.Sprintf(undoneFormat, last.ID(), text.Line(text.List(ChangedFiles(last), 20), 1000))
+	if slices.ContainsFunc(a.Conversation.messages, func(m model.Message) bool { return strings.Contains(m.Text, note) }) {
+		return ""
+	}
+	return note
 }
 
 func (a *Agent) begin(task Task) *run {

@@ -28,6 +28,8 @@ const (
 	circlesAdvice  = "You are repeating calls that give the same results. Try something different, or stop and say what is in your way; otherwise the run will be ended."
 	turnFullAdvice = "\n[Cut: this turn's results are too large together. Call again for the rest.]"
 
+	undoneFormat = "[The user has undone your run %s, which changed: %s]\n\n"
+
 	summaryRequest = "The conversation is about to be replaced by your summary. The user's own messages are kept. " +
 		"Write what you need to go on: what you found, which files you changed and how, what failed, and what remains. Call no tools."
 	restartFormat = "The conversation was shortened. The user's messages, oldest first:\n\n%s\n\n=== Summary of the work so far ===\n\n%s\n\n" +

@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	// Provider and Name stand for the scripted model in events.
+	// Provider stands for the demo in events.
 	Provider = "demo"
-	Name     = "scripted"
+	// Name stands for its model.
+	Name = "scripted"
 	// Test is the sample project's test command. It uses only shell built-ins.
 	Test = "/bin/sh test.sh"
 	// File is the one that the model reads and edits.

@@ -31,7 +31,7 @@ func TestErrorsNameLineAndField(t *testing.T) {
 		"{\n// note\n}":                        "(JSON has no comments)",
 		"{} {}":                                "f:1: not valid JSON",
 		"[]":                                   "f:1: must be an object, not an array",
-		"{\"items\": [{},\n{\"nmae\": \"\"}]}": `f:2: items[1].nmae: unknown field: did you mean "name"?`,
+		"{\"items\": [{},\n{\"nane\": \"\"}]}": `f:2: items[1].nane: unknown field: did you mean "name"?`,
 		`{"Name": ""}`:                         `did you mean "name"?`,
 		`{"colour": ""}`:                       "use one of wait, name, count, items, env, raw",
 		"{\"env\": {\"A\":\"\",\n\"A\":\"\"}}": "f:2: env.A: appears twice",

@@ -1,0 +1,55 @@
+package client_test
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"testing"
+	"testing/synctest"
+
+	"github.com/helixcoder/helix/client"
+	"github.com/helixcoder/helix/protocol"
+)
+
+func follow(t *testing.T, engine http.HandlerFunc) (seqs []int64, failure error) {
+	for event, err := range client.InProcess(engine).Events(t.Context(), "s", 0) {
+		if failure = err; err == nil {
+			seqs = append(seqs, event.Seq)
+		}
+	}
+	return seqs, failure
+}
+
+func TestEventsResumeAcrossBrokenStreams(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		requests := 0
+		seqs, err := follow(t, func(w http.ResponseWriter, r *http.Request) {
+			last, _ := strconv.Atoi(r.Header.Get("Last-Event-ID"))
+			switch requests++; {
+			case requests%2 == 0:
+				w.WriteHeader(http.StatusBadGateway)
+			case last == 12:
+				w.WriteHeader(http.StatusNoContent)
+			default:
+				fmt.Fprintf(w, ":\n\nid: %d\ndata: {\"seq\":%[1]d}\n\ndata: {\"seq\":", last+1)
+			}
+		})
+		if err != nil || len(seqs) != 12 || !slices.IsSorted(seqs) || seqs[11] != 12 {
+			t.Errorf("%v, %v", seqs, err)
+		}
+	})
+}
+
+func TestEventsGiveUp(t *testing.T) {
+	for status, wantRequests := range map[int]int{http.StatusUnauthorized: 1, http.StatusBadGateway: 9} {
+		synctest.Test(t, func(t *testing.T) {
+			requests := 0
+			_, err := follow(t, func(w http.ResponseWriter, _ *http.Request) { requests++; w.WriteHeader(status) })
+			if _, refused := errors.AsType[*protocol.Error](err); err == nil || requests != wantRequests || refused != (wantRequests == 1) {
+				t.Errorf("status %d: %v after %d requests", status, err, requests)
+			}
+		})
+	}
+}
