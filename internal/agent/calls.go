@@ -82,9 +82,7 @@ func (r *run) runTogether(ctx context.Context, steps []step) {
 			s, began := &steps[i], time.Now()
 			s.Outcome = tools.Outcome{Output: "Not run: the run was stopped.", Failed: true}
 			if ctx.Err() == nil {
-				if s.Outcome = r.Tools.Call(ctx, s.Call); s.Failed && ctx.Err() != nil {
-					s.Output = interruptedResult
-				}
+				s.Outcome = r.Tools.Call(ctx, s.Call)
 			}
 			s.took = time.Since(began)
 			return nil
