@@ -13,6 +13,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/demo"
+	"github.com/helixcoder/helix/internal/disk"
 	"github.com/helixcoder/helix/internal/engine"
 	"github.com/helixcoder/helix/internal/eval"
 	"github.com/helixcoder/helix/internal/eval/attempt"
@@ -90,7 +91,8 @@ func (e *evaluation) prepare(ctx context.Context) error {
 		return err
 	}
 	if settings.Isolate && e.plan.InPlace() {
-		if e.start, err = e.host.Source.Start(ctx); err != nil {
+		prices, servers := e.env.Abs(e.plan.Options.Prices), e.env.Abs(e.plan.Options.MCPConfig)
+		if e.start, err = e.host.Source.Start(ctx, disk.Resolve(prices), disk.Resolve(servers)); err != nil {
 			return fmt.Errorf("--isolate: %w; --jobs 1 isolates attempts with no reset", err)
 		}
 	}

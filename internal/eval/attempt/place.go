@@ -104,6 +104,8 @@ func (p *place) setUp(ctx context.Context) error {
 func (p *place) close() {
 	if p.copy != nil {
 		p.copy.Remove()
+	} else {
+		p.host.Source.Edited()
 	}
 }
 

@@ -172,7 +172,7 @@ func TestResetLosesNoUncommittedWork(t *testing.T) {
 	start := must(open(t, repo.Dir, "my [suite].json").Start(t.Context()))
 	ref := must(start.Save(t.Context()))
 	must(0, start.Reset(t.Context()))
-	if got := listing(repo.Dir); got != ".gitignore assumed data deleted edited my [suite].json staged" || repo.Read("edited") != "1" {
+	if got := listing(repo.Dir); got != ".gitignore assumed data deleted edited my [suite].json staged" || repo.Read("edited")+repo.Read("assumed") != "11" {
 		t.Fatalf("after the reset: %s", got)
 	}
 	if got := repo.Git("show", ref+":assumed", ref+"^2:staged"); got != "22" {
@@ -181,6 +181,31 @@ func TestResetLosesNoUncommittedWork(t *testing.T) {
 	repo.Git("stash", "apply", "--quiet", ref)
 	if got := repo.Read("edited") + repo.Read("staged") + repo.Read("new/notes") + repo.Read("deleted"); got != "232" {
 		t.Errorf("got back %q", got)
+	}
+}
+
+func TestResetSparesOutputsSettingsAndSecrets(t *testing.T) {
+	repo := evaltest.New(t, files{"junit.xml": "old", "local.conf": "old"})
+	repo.Git("rm", "--quiet", "--cached", "local.conf")
+	repo.Write(files{".gitignore": "local.conf\n", "local.conf": "mine", "junit.xml": "1", "suite.json": "2", "ci/prices.json": "3", "app/.env": "4"})
+	start := must(open(t, repo.Dir, "junit.xml", "suite.json").Start(t.Context(), filepath.Join(repo.Dir, "ci/prices.json")))
+	ref := must(start.Save(t.Context()))
+	repo.Git("add", "--all") // as an attempt might
+	must(0, start.Reset(t.Context()))
+	if got := repo.Read("junit.xml") + repo.Read("suite.json") + repo.Read("ci/prices.json") + repo.Read("app/.env") + repo.Read("local.conf"); got != "1234old" {
+		t.Errorf("after the reset: %q", got)
+	}
+	if got := repo.Git("diff", "--name-only", "HEAD", ref); got != ".gitignore\nlocal.conf" || repo.Git("show", ref+":local.conf") != "mine" {
+		t.Errorf("saved %q", got)
+	}
+}
+
+func TestResetOfAnEmptyCommit(t *testing.T) {
+	repo := evaltest.New(t, nil)
+	start := must(open(t, repo.Dir).Start(t.Context()))
+	repo.Commit("The attempt's", files{"a": "1"})
+	if err := start.Reset(t.Context()); err != nil || listing(repo.Dir) != "" {
+		t.Errorf("got %v, with %s", err, listing(repo.Dir))
 	}
 }
 

@@ -18,12 +18,14 @@ type Start struct {
 	Commit string
 
 	source *Source
-	branch string   // empty if HEAD is detached
-	spare  []string // arguments that keep git from untracked files
+	branch string // empty if HEAD is detached
+	// These arguments keep git from the spared files, untracked and tracked.
+	spare, paths []string
 }
 
-// Start notes where HEAD is. It changes nothing.
-func (s *Source) Start(ctx context.Context) (*Start, error) {
+// Start notes where HEAD is. It changes nothing. Resets will spare the eval's own
+// files, the settings that are named, and secrets, which no ref should hold.
+func (s *Source) Start(ctx context.Context, settings ...string) (*Start, error) {
 	commit, err := s.Commit(ctx, "HEAD")
 	if err != nil {
 		return nil, err
@@ -36,10 +38,13 @@ func (s *Source) Start(ctx context.Context) (*Start, error) {
 			return nil, errors.New("a merge or rebase is under way in the workspace: finish it first")
 		}
 	}
-	start := &Start{Commit: commit, source: s}
+	start := &Start{Commit: commit, source: s, paths: []string{"--", "."}}
 	start.branch, _ = s.git().Run(ctx, "symbolic-ref", "--quiet", "HEAD")
-	for _, pattern := range s.OwnPatterns() {
-		start.spare = append(start.spare, "--exclude=/"+pattern)
+	for _, name := range Below(s.dir, slices.Concat(s.own, settings)) {
+		start.spare, start.paths = append(start.spare, "--exclude=/"+literal(name)), append(start.paths, ":(exclude,literal)"+name)
+	}
+	for _, name := range secretFiles {
+		start.spare = append(start.spare, "--exclude="+name)
 	}
 	return start, nil
 }
@@ -47,12 +52,8 @@ func (s *Source) Start(ctx context.Context) (*Start, error) {
 // Save keeps uncommitted work under a ref, in the form of a stash. The ref is
 // empty if there was none. Call it before the first [Start.Reset].
 func (st *Start) Save(ctx context.Context) (ref string, err error) {
-	run := func(repo git.Repo, args ...string) (out string) {
-		if err == nil {
-			out, err = repo.Run(ctx, args...)
-		}
-		return out
-	}
+	g := steps{ctx: ctx}
+	run := g.run
 	repo := st.source.git()
 	index := filepath.Join(st.source.scratch.dir, "index")
 	defer os.Remove(index)
@@ -61,11 +62,11 @@ func (st *Start) Save(ctx context.Context) (ref string, err error) {
 	staged := run(repo, "write-tree")
 	run(aside, "read-tree", staged)
 	// Every file is read afresh: the real index may be told to assume one unchanged.
-	names := run(repo, append([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}, st.spare...)...)
+	names := run(repo, slices.Concat([]string{"ls-files", "-z", "--cached", "--with-tree=" + st.Commit, "--others", "--exclude-standard"}, st.spare, st.paths)...)
 	run(git.Repo{Dir: aside.Dir, Env: aside.Env, Stdin: strings.NewReader(names)}, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	working := run(aside, "write-tree")
-	if committed := run(repo, "rev-parse", st.Commit+"^{tree}"); err != nil || staged == committed && working == committed {
-		return "", err
+	if committed := run(repo, "rev-parse", st.Commit+"^{tree}"); g.err != nil || staged == committed && working == committed {
+		return "", g.err
 	}
 
 	// What only an uncommitted rule ignores is not saved, so it must outlive that rule.
@@ -78,25 +79,38 @@ func (st *Start) Save(ctx context.Context) (ref string, err error) {
 	saved := run(repo, "commit-tree", working, "-p", st.Commit, "-p", indexCommit, "-m", "Uncommitted before helix eval --isolate")
 	ref = fmt.Sprintf("refs/helix/saved/%s-%.7s", time.Now().Format("20060102-150405"), saved)
 	run(repo, "update-ref", ref, saved)
-	return ref, err
+	return ref, g.err
 }
 
-// Reset puts the workspace back, and spares the eval's own files.
+// Reset puts the workspace back. It is git reset --hard and git clean -fd, in
+// steps that can leave out the spared files.
 func (st *Start) Reset(ctx context.Context) error {
 	// If an attempt changed branch, a reset alone would move that branch.
 	head := []string{"symbolic-ref", "HEAD", st.branch}
 	if st.branch == "" {
 		head = []string{"update-ref", "--no-deref", "HEAD", st.Commit}
 	}
-	for _, args := range [][]string{
-		head,
-		{"reset", "--quiet", "--hard", "--no-recurse-submodules", st.Commit},
-		slices.Concat([]string{"clean", "--quiet", "-fd"}, st.spare),
-	} {
-		// A git that is killed leaves its lock behind.
-		if _, err := st.source.git().Run(context.WithoutCancel(ctx), args...); err != nil {
-			return err
-		}
+	// A git that is killed leaves its lock behind.
+	g := steps{ctx: context.WithoutCancel(ctx)}
+	repo := st.source.git()
+	g.run(repo, head...)
+	g.run(repo, "reset", "--quiet", "--mixed", "--no-recurse-submodules", st.Commit)
+	if g.run(repo, append([]string{"ls-files"}, st.paths...)...) != "" { // or restore would refuse
+		g.run(repo, append([]string{"restore", "--quiet", "--no-recurse-submodules"}, st.paths...)...)
 	}
-	return nil
+	g.run(repo, append([]string{"clean", "--quiet", "-fd"}, st.spare...)...)
+	return g.err
+}
+
+// steps runs git commands until one fails.
+type steps struct {
+	ctx context.Context
+	err error
+}
+
+func (s *steps) run(repo git.Repo, args ...string) (out string) {
+	if s.err == nil {
+		out, s.err = repo.Run(s.ctx, args...)
+	}
+	return out
 }

@@ -22,6 +22,9 @@ import (
 	"github.com/helixcoder/helix/internal/walk"
 )
 
+// secretFiles go into no commit, where a sandbox could not hide them.
+var secretFiles = []string{".env", ".env.local"}
+
 // Source is the workspace that copies are made from. It is safe for concurrent use.
 type Source struct {
 	dir     string
@@ -33,6 +36,7 @@ type Source struct {
 
 	mu        sync.Mutex
 	templates map[string]*template
+	edits     int
 }
 
 // Open prepares to copy dir, whose path is absolute and has its links resolved.
@@ -58,6 +62,13 @@ func Open(ctx context.Context, dir string, own []string) (*Source, error) {
 // Close removes every copy.
 func (s *Source) Close() error { return s.scratch.close() }
 
+// Edited makes later copies follow what has changed in the workspace.
+func (s *Source) Edited() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.edits++
+}
+
 // Dir is the workspace.
 func (s *Source) Dir() string { return s.dir }
 
@@ -82,14 +93,15 @@ func (s *Source) Origins() []string {
 // OwnPatterns returns those of [Source.Own] that lie in the workspace, as globs
 // that match each from the workspace's top.
 func (s *Source) OwnPatterns() (patterns []string) {
-	for _, name := range s.ownIn(s.dir) {
+	for _, name := range Below(s.dir, s.own) {
 		patterns = append(patterns, literal(name))
 	}
 	return patterns
 }
 
-func (s *Source) ownIn(dir string) (names []string) {
-	for _, file := range s.own {
+// Below returns those of the files that lie below dir, relative to it.
+func Below(dir string, files []string) (names []string) {
+	for _, file := range files {
 		if name, err := filepath.Rel(dir, file); err == nil && name != "." && filepath.IsLocal(name) {
 			names = append(names, filepath.ToSlash(name))
 		}
@@ -159,7 +171,7 @@ func (s *Source) list(ctx context.Context, dir string) (names []string, err erro
 		return nil, err
 	}
 	defer root.Close()
-	own := s.ownIn(dir)
+	own := Below(dir, s.own)
 	var mu sync.Mutex
 	err = walk.Walk(ctx, root, ".", func(e walk.Entry) error {
 		switch base := path.Base(e.Path); {
@@ -167,8 +179,7 @@ func (s *Source) list(ctx context.Context, dir string) (names []string, err erro
 			if slices.Contains(own, e.Path) || exists(filepath.Join(dir, e.Path, "pyvenv.cfg")) {
 				return fs.SkipDir
 			}
-		// The copy's commit would put secrets where a sandbox cannot hide them.
-		case e.Ignored, base == ".env", base == ".env.local", slices.Contains(own, e.Path):
+		case e.Ignored, slices.Contains(secretFiles, base), slices.Contains(own, e.Path):
 		case e.Type.IsRegular(), e.Type == fs.ModeSymlink:
 			mu.Lock()
 			defer mu.Unlock()

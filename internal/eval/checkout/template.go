@@ -36,9 +36,9 @@ type template struct {
 // acquire returns the template of spec. Attempts come task by task, so a
 // template is kept only until another is wanted.
 func (s *Source) acquire(ctx context.Context, spec Spec) (dir string, release func(), err error) {
-	key := fmt.Sprintf("%q", spec)
 	var idle []*template
 	s.mu.Lock()
+	key := fmt.Sprintf("%q %d", spec, s.edits)
 	t := s.templates[key]
 	if t == nil {
 		for other, old := range s.templates {
@@ -80,7 +80,7 @@ func (s *Source) build(ctx context.Context, spec Spec) (dir string, err error) {
 	}
 	if err == nil {
 		err = inRoot(dir, func(root *os.Root) (err error) {
-			for _, name := range slices.Concat(spec.Exclude, s.ownIn(from)) {
+			for _, name := range slices.Concat(spec.Exclude, Below(from, s.own)) {
 				err = errors.Join(err, root.RemoveAll(name))
 			}
 			return err
