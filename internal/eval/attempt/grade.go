@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -105,10 +106,11 @@ func (p *place) test(ctx context.Context, command string, required []string) (Ve
 		return Verdict{}, err
 	}
 	tests := parser.Report()
-	v := verdict(ended.ExitCode == 0, "%s %s%s", name, p.ending(ended), faults(tests))
+	unbuilt := naming("did not build", tests.Unbuilt)
+	v := verdict(ended.ExitCode == 0, "%s %s%s", name, p.ending(ended), cmp.Or(unbuilt, naming("failed", tests.Names(results.Failed))))
 	if len(required) > 0 && !ended.TimedOut {
 		missed := missing(required, tests, ended.ExitCode == 0)
-		v = verdict(len(missed) == 0, "%d of %s did not pass: %s", len(missed), text.Count(len(required), "required test"), text.List(missed, 1))
+		v = verdict(len(missed) == 0, "%d of %s did not pass: %s%s", len(missed), text.Count(len(required), "required test"), text.List(missed, 1), unbuilt)
 	}
 	if v.Tests, v.TimedOut = tests, ended.TimedOut; !v.Passed {
 		v.Output = p.tail(log.String())
@@ -119,14 +121,12 @@ func (p *place) test(ctx context.Context, command string, required []string) (Ve
 	return v, nil
 }
 
-func faults(tests results.Report) string {
-	if len(tests.Unbuilt) > 0 {
-		return "; did not build: " + text.List(tests.Unbuilt, 1)
+// naming adds a list of tests to a reason, unless it is empty.
+func naming(what string, tests []string) string {
+	if len(tests) == 0 {
+		return ""
 	}
-	if failed := tests.Names(results.Failed); len(failed) > 0 {
-		return "; failed: " + text.List(failed, 1)
-	}
-	return ""
+	return "; " + what + ": " + text.List(tests, 1)
 }
 
 // missing returns the required tests that did not pass. One that was skipped, or

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/checkout"
@@ -127,26 +129,24 @@ func (m Miner) prove(ctx context.Context, task *suite.Task) (err error) {
 			return err
 		}
 		before, after = append(before, idle), append(after, solved)
-		switch _, ok := required(before, after); {
+		switch _, ok := required(task.Solution, before, after); {
 		case !ok && round > 0:
 			return dropped{kind: flaky}
 		case !ok:
 			return dropped{"its change turns no test green here", why(solved)}
 		}
 	}
-	task.Grade.Tests, _ = required(before, after)
+	task.Grade.Tests, _ = required(task.Solution, before, after)
 	return nil
 }
 
 const flaky = "its tests are flaky"
 
-// required returns the tests that a solution must pass: none if the exit code
-// will do, else those that passed every time after the change. Then others may
-// go on failing. It is not ok unless the change made a difference every time.
-func required(before, after []attempt.Verdict) (tests []string, ok bool) {
-	if !slices.ContainsFunc(after, func(v attempt.Verdict) bool { return !v.Passed }) {
-		return nil, true
-	}
+// required returns the tests that an attempt must pass: those that passed every
+// time after the change. Others may then go on failing, and a test command that
+// was made to run nothing does not pass. Where the change turned no named test
+// green, only the exit code can decide, and it is not ok unless that was 0.
+func required(solution string, before, after []attempt.Verdict) (tests []string, ok bool) {
 	passes := func(verdicts []attempt.Verdict, test string) (n int) {
 		for _, v := range verdicts {
 			if v.Tests.Tests[test] == results.Passed {
@@ -155,12 +155,37 @@ func required(before, after []attempt.Verdict) (tests []string, ok bool) {
 		}
 		return n
 	}
+	inSolution := inlineTests(solution)
 	for _, test := range after[0].Tests.Names(results.Passed) {
-		if passes(after, test) == len(after) {
+		if passes(after, test) == len(after) && !inSolution(test) {
 			tests, ok = append(tests, test), ok || passes(before, test) == 0
 		}
 	}
-	return tests, ok && !slices.ContainsFunc(after, func(v attempt.Verdict) bool { return v.TimedOut })
+	if !ok {
+		return nil, !slices.ContainsFunc(after, func(v attempt.Verdict) bool { return !v.Passed })
+	}
+	return tests, !slices.ContainsFunc(after, func(v attempt.Verdict) bool { return v.TimedOut })
+}
+
+var inline = sync.OnceValue(func() (r struct{ rustTest, docTest *regexp.Regexp }) {
+	r.rustTest = regexp.MustCompile(`#\[[\w:]*test[^\n]*?\][\s+]*(?:#\[[^\n]*\][\s+]*)*(?:async )?fn (\w+)`)
+	r.docTest = regexp.MustCompile(`([^:\s]+)(?:\.rs - |\.py::)`)
+	return r
+})
+
+// inlineTests recognizes the tests that lie in a solution's source: Rust's test
+// modules, and examples in comments. No attempt could be held to their names.
+func inlineTests(solution string) func(test string) bool {
+	names := map[string]bool{}
+	for _, m := range inline().rustTest.FindAllStringSubmatch(solution, -1) {
+		names[m[1]] = true
+	}
+	return func(test string) bool {
+		if m := inline().docTest.FindStringSubmatch(test); m != nil {
+			return strings.Contains(solution, "+++ b/"+m[1]+".")
+		}
+		return slices.ContainsFunc(strings.Split(test, "::")[1:], func(part string) bool { return names[part] })
+	}
 }
 
 // why quotes the likeliest line of the output too, if no test ran.

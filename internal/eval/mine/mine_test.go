@@ -12,6 +12,7 @@ import (
 	"github.com/helixcoder/helix/internal/eval/evaltest"
 	"github.com/helixcoder/helix/internal/redact"
 	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/verify/results"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -73,13 +74,17 @@ func TestEachCommitIsKeptOrDroppedWithAReason(t *testing.T) {
 		}
 	}
 	two, one := s.Tasks[0], s.Tasks[1]
-	if one.Base != base || !slices.Equal(one.Gold.Files, []string{"lib.sh"}) || one.Grade.Tests != nil || strings.Contains(one.Prompt, "Signed") ||
+	if one.Base != base || !slices.Equal(one.Gold.Files, []string{"lib.sh"}) || !slices.Contains(one.Grade.Tests, "tests/one.sh") || strings.Contains(one.Prompt, "Signed") ||
 		!strings.Contains(one.Grade.Patch, "gone.sh") || strings.Contains(one.Solution, "tests/") || !strings.HasSuffix(one.ID, "-add-one") {
 		t.Errorf("got %+v", one)
 	}
 	// A test was failing already, and must not make the task impossible.
 	if !slices.Contains(two.Grade.Tests, "tests/two.sh") || slices.Contains(two.Grade.Tests, "tests/once.sh") {
 		t.Errorf("it requires %q", two.Grade.Tests)
+	}
+	silenced := "--- a/run\n+++ b/run\n@@ -1,2 +1,3 @@\n+exit 0\n " + strings.Join(strings.Split(project["run"], "\n")[:2], "\n ") + "\n"
+	if v, err := m.Host.Trial(t.Context(), one, m.Options, silenced); err != nil || v.Passed {
+		t.Errorf("a test command that runs nothing: got %+v, %v", v, err)
 	}
 	for patch, want := range map[string]bool{"": false, two.Solution: true, strings.Replace(two.Solution, "+two()", "+one() { false; }; two()", 1): false} {
 		if v, err := m.Host.Trial(t.Context(), two, m.Options, patch); err != nil || v.Passed != want {
@@ -88,6 +93,32 @@ func TestEachCommitIsKeptOrDroppedWithAReason(t *testing.T) {
 	}
 	if repo.Read("lib.sh") != "uncommitted" || repo.Git("status", "--porcelain") != " M lib.sh" {
 		t.Error("the checkout was touched")
+	}
+}
+
+func TestRequiredTests(t *testing.T) {
+	ran := func(green bool, passed ...string) []attempt.Verdict {
+		v := attempt.Verdict{Passed: green, Tests: results.Report{Tests: map[string]results.Status{}}}
+		for _, name := range passed {
+			v.Tests.Tests[name] = results.Passed
+		}
+		return []attempt.Verdict{v}
+	}
+	const solution = "+++ b/src/lib.rs\n+pub fn add() {}\n+    #[tokio::test]\n+    #[ignore]\n+    async fn sums() {}\n+++ b/calc.py\n"
+	inline := []string{"calc::tests::sums", "calc::src/lib.rs - add", "calc.py::calc.add"}
+	for name, c := range map[string]struct {
+		before, after []attempt.Verdict
+		want          []string
+		ok            bool
+	}{
+		"an unknown runner":       {ran(false), ran(true), nil, true},
+		"no test turned":          {ran(false, "old"), ran(false, "old"), nil, false},
+		"only inline ones turned": {ran(false), ran(false, inline...), nil, false},
+		"a hidden one too":        {ran(false), ran(false, append(inline, "add::add", "test_a.py::test_a")...), []string{"add::add", "test_a.py::test_a"}, true},
+	} {
+		if got, ok := required(solution, c.before, c.after); ok != c.ok || !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %q, %v", name, got, ok)
+		}
 	}
 }
 
@@ -143,6 +174,14 @@ func TestThePromptGivesWhatTheTestsNeedAndNoMore(t *testing.T) {
 			files{"index.js": "const x = 1\n"},
 			files{"index.js": "const x = 1\nexport const slug = s => secret\nexport function cut({ at }) {\n", "index.test.js": "slug('a'); cut({})"},
 			"In index.js:\n    export function cut({ at })\n    slug",
+		},
+		{
+			files{"old.js": "// if total, size, result\n", "old.go": "Strict"},
+			files{
+				"a.js": "exports.total = (xs) => {\n  const result = 1\n  if (xs) {\n  size(unit) {\n", "a.go": "\tStrict bool\n",
+				"old.test.js": "if (total().size()) result = Strict",
+			},
+			"In a.go (a new file):\n    Strict\n\nIn a.js (a new file):\n    size, total",
 		},
 		{
 			files{"src/lib.rs": ""},

@@ -15,7 +15,7 @@ import (
 	"github.com/helixcoder/helix/internal/text"
 )
 
-var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, phrase, placeholder, declaration *regexp.Regexp }) {
+var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, phrase, placeholder, declaration, member *regexp.Regexp }) {
 	s.trailer = regexp.MustCompile(`(?mi)^([a-z-]+-by|change-id|reviewed-on): .*$`)
 	s.word = regexp.MustCompile(`[\pL_$][\pL\d_$]*`)
 	s.prose = regexp.MustCompile(`^\s*(//|#($|[^\[])|/?\*\s).*|\s(//|#)\s.*`)
@@ -24,6 +24,10 @@ var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, phrase, plac
 	// A function or type in Go, Python, JavaScript or Rust.
 	s.declaration = regexp.MustCompile(`^\s*(?:(?:export|default|pub(?:\(\w+\))?|async|unsafe|const|abstract)\s+)*` +
 		`(?:func(?:\s*\([^)]*\))?|type|def|class|function\*?|interface|fn|struct|enum|trait)\s+([\pL_$][\pL\d_$]*)`)
+	// Anything else that a line can define: a variable, field, method or variant.
+	s.member = regexp.MustCompile(strings.ReplaceAll(`^(?:(?:export|pub|const|let|var|static) +)*NAME\s*[:=]|^(?:const|var) NAME|`+
+		`^\s*(?:exports|module\.exports|\w+\.prototype|self|this)\.NAME\s*=|^\s+pub NAME:|`+
+		`^\s+(?:(?:static|async|get|set) +)*NAME\([^()]*\)[^;=]*\{\s*$|^\s+(\p{Lu}\w*)(?:[\s,]|$)`, "NAME", `([\pL_$][\pL\d_$]*)`))
 	return s
 })
 
@@ -91,6 +95,15 @@ func needed(added, removed []string, used, fresh map[string]bool) (needs []strin
 			needs = append(needs, d.text)
 			for word := range words([]string{d.text}) {
 				delete(fresh, word)
+			}
+		}
+	}
+	// A name can be new here, though the repository has the word elsewhere.
+	stated := words(slices.Concat(removed, needs))
+	for _, line := range added {
+		if m := syntax().member.FindStringSubmatch(line); m != nil {
+			if name := strings.Join(m[1:], ""); used[name] && !stated[name] {
+				fresh[name] = true
 			}
 		}
 	}
