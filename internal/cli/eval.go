@@ -147,8 +147,10 @@ func (e *evaluation) finish(r report.Report) error {
 			e.printf("\ngate failed: pass@1 of %s is below --min-pass %g\n", rate, e.flags.minPass)
 		}
 	}
-	if s.Incomplete && e.flags.json {
-		e.warn("the eval is incomplete: " + s.Stopped)
+	if e.flags.json {
+		if e.warn(s.Warnings...); s.Incomplete {
+			e.warn("the eval is incomplete: " + s.Stopped)
+		}
 	}
 	if e.flags.out != "" && (s.Incomplete || s.Errors > 0) {
 		fmt.Fprintf(e.stderr, "Finished attempts are in %s. Run the same command again to make the rest.\n", text.Clean(e.flags.out))

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ import (
 	"github.com/helixcoder/helix/internal/disk"
 	"github.com/helixcoder/helix/internal/eval"
 	"github.com/helixcoder/helix/internal/eval/attempt"
+	"github.com/helixcoder/helix/internal/eval/checkout"
 	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/git"
 )
@@ -139,8 +141,16 @@ func (e *evaluation) planForFleet(ctx context.Context) error {
 	if changes, _ := (git.Repo{Dir: resolved.Workspace}).Run(ctx, "status", "--porcelain", "--untracked-files=no"); changes != "" {
 		e.warn("workers start from HEAD, without your uncommitted changes")
 	}
-	e.plan, err = eval.NewPlan(ctx, s, settings, e.host.Source)
-	return err
+	if e.plan, err = eval.NewPlan(ctx, s, settings, e.host.Source); err != nil {
+		return err
+	}
+	// The suite may be committed, and a worker cannot tell which of its files that is.
+	file := []string{disk.Resolve(e.env.Abs(e.flags.suite))}
+	for i := range e.plan.Tasks {
+		task := &e.plan.Tasks[i]
+		task.Exclude = slices.Concat(task.Exclude, checkout.Below(filepath.Join(resolved.Workspace, task.Dir), file))
+	}
+	return nil
 }
 
 // fleetID names the eval on the queue. It is kept in --out, so that a resume

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,7 +64,8 @@ func (a *app) fleetWork(ctx context.Context, queue Queue, own protocol.Options, 
 	defer queue.Close()
 	fmt.Fprintf(a.stderr, "Waiting for attempts, %d at a time. Ctrl-C hands them back.\n", slots)
 	return queue.Work(ctx, slots, func(ctx context.Context, job attempt.Job) (attempt.Result, error) {
-		if err := a.adopt(&job, own); err != nil {
+		_, missing := host.Source.Commit(context.WithoutCancel(ctx), job.Task.Base)
+		if err := cmp.Or(missing, a.adopt(&job, own)); err != nil {
 			// Or this worker would race through the queue, and fail all of it.
 			machine, _ := os.Hostname()
 			refusal := attempt.Fault(job, fmt.Errorf("the worker on %s: %w", machine, err))
@@ -72,7 +74,7 @@ func (a *app) fleetWork(ctx context.Context, queue Queue, own protocol.Options, 
 		}
 		result, err := host.Run(ctx, job)
 		if err == nil {
-			fmt.Fprintf(a.stderr, "%s #%d: %s, passed: %v\n", text.Line(job.Task.ID, 100), job.Sample, result.Record.Status, result.Record.Passed)
+			fmt.Fprintf(a.stderr, "%-5s %s (sample %d)\n", result.Record.Outcome(), text.Line(job.Task.ID, 100), job.Sample)
 		}
 		return result, err
 	})

@@ -40,7 +40,9 @@ func (p *progress) add(n int, record report.Attempt, spent float64) {
 	if p.plan.About.Samples > 1 {
 		line += fmt.Sprintf(" (sample %d)", sample)
 	}
-	line += " · " + report.Latency(record.LatencyMS)
+	if record.LatencyMS != nil {
+		line += " · " + record.Time()
+	}
 	if spent > 0 {
 		line += " · " + report.USD(spent) + " so far"
 	}

@@ -72,16 +72,16 @@ func TestNoAttemptIsLostOrCountedTwice(t *testing.T) {
 	queue, root := startServer(t), t.TempDir()
 	repo := git.Repo{Dir: filepath.Join(root, "repo")}
 	must(t, os.Mkdir(repo.Dir, 0o755))
-	must(t, os.WriteFile(filepath.Join(repo.Dir, "README"), nil, 0o644))
-	for _, args := range [][]string{{"init"}, {"add", "."}, {"commit", "-m", "start"}} {
+	var suite []string
+	for i := range tasks {
+		suite = append(suite, fmt.Sprintf(`{"id": "t%d", "prompt": "%d", "grade": {"type": "command", "value": "sh -c 'test ! -e suite.json && grep -qx [024] answer'"}}`, i, i))
+	}
+	must(t, os.WriteFile(filepath.Join(repo.Dir, "suite.json"), []byte(`{"tasks": [`+strings.Join(suite, ",")+`]}`), 0o644))
+	// The suite is committed, and must stay out of the workers' copies all the same.
+	for _, args := range [][]string{{"init"}, {"add", "."}, {"commit", "-m", "start"}, {"clone", ".", "../ahead"}, {"-C", "../ahead", "commit", "--allow-empty", "-m", "unpushed"}} {
 		_, err := repo.Run(t.Context(), args...)
 		must(t, err)
 	}
-	var suite []string
-	for i := range tasks {
-		suite = append(suite, fmt.Sprintf(`{"id": "t%d", "prompt": "%d", "grade": {"type": "command", "value": "grep -qx [024] answer"}}`, i, i))
-	}
-	must(t, os.WriteFile(filepath.Join(root, "suite.json"), []byte(`{"tasks": [`+strings.Join(suite, ",")+`]}`), 0o644))
 
 	var finished atomic.Int64
 	solve := func(r modeltest.Request) modeltest.Step {
@@ -105,7 +105,7 @@ func TestNoAttemptIsLostOrCountedTwice(t *testing.T) {
 		t.Cleanup(kill)
 		return kill
 	}
-	evalArgs := []string{"eval", "--suite", "suite.json", "--no-test", "--autonomy", "--json", "--samples", fmt.Sprint(samples)}
+	evalArgs := []string{"eval", "--suite", "repo/suite.json", "--no-test", "--autonomy", "--json", "--samples", fmt.Sprint(samples)}
 	submit := slices.Concat([]string{"helix-fleet"}, evalArgs, []string{"--temporal", queue.address, "--lost-after", "5s", "--out", "out"})
 	work := []string{"helix-fleet", "worker", "--temporal", queue.address, "--jobs", "2"}
 
@@ -142,6 +142,12 @@ func TestNoAttemptIsLostOrCountedTwice(t *testing.T) {
 	if history := allPayloads(t, queue); !strings.Contains(history, "grep -qx") || strings.Contains(history, modeltest.Key) {
 		t.Error("the histories must hold the tasks, and no key")
 	}
+
+	ahead := command(nil, submit...)
+	ahead.Args[len(ahead.Args)-1] = "ahead"
+	if out, err := ahead.Output(); err == nil || !strings.Contains(string(out), `"incomplete":true`) || !strings.Contains(string(out), "has no commit") {
+		t.Errorf("a worker that lacks the commit must stop the eval: %v, %s", err, out)
+	}
 }
 
 // timeless is a report without what differs from run to run.
@@ -149,7 +155,7 @@ func timeless(r report.Report) string {
 	r.Summary.LatencyP50MS, r.Summary.LatencyP95MS = nil, nil
 	for _, task := range r.Tasks {
 		for i := range task.Attempts {
-			task.Attempts[i].LatencyMS, task.Attempts[i].Dir = 0, ""
+			task.Attempts[i].LatencyMS, task.Attempts[i].Dir = nil, ""
 		}
 	}
 	encoded, _ := json.Marshal(r)

@@ -44,6 +44,11 @@ type Result struct {
 	Patch  []byte `json:"patch,omitempty"`
 }
 
+// Fault is the result of a job that never reached a [Host].
+func Fault(job Job, cause error) Result {
+	return Result{Record: report.Attempt{Sample: job.Sample, Status: protocol.StatusError, Error: true, Reason: text.Line(cause.Error(), maxReasonBytes)}}
+}
+
 // Host is a machine's means to run attempts. It is safe for concurrent use.
 type Host struct {
 	// Client is of an engine on this machine. [Host.Trial] needs none.

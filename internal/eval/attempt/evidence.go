@@ -43,7 +43,7 @@ func (e *evidence) observe(event protocol.Event) error {
 func (e *evidence) measure(task suite.Task, record *report.Attempt) {
 	record.Status, record.Proof = e.Status, e.Proof
 	record.Iterations, record.ChangedFiles = e.Iterations, len(e.ChangedFiles)
-	record.LatencyMS = e.end.Sub(e.start).Milliseconds()
+	record.LatencyMS = new(e.end.Sub(e.start).Milliseconds())
 	if record.Unpriced = e.cost != nil && !e.cost.Priced; e.cost != nil && e.cost.Priced {
 		record.CostUSD = new(e.cost.USD)
 	}

@@ -16,7 +16,7 @@ import (
 func run(name, results string) report.Named {
 	var tasks []report.Task
 	for i, r := range results {
-		a := report.Attempt{Sample: 1, Passed: r == 'p' || r == 'x', Error: r == 'e', CostUSD: new(0.5), LatencyMS: 1500}
+		a := report.Attempt{Sample: 1, Passed: r == 'p' || r == 'x', Error: r == 'e', CostUSD: new(0.5), LatencyMS: new(int64(1500))}
 		if r != '-' {
 			tasks = append(tasks, report.Task{ID: "t" + strconv.Itoa(i), Digest: strconv.FormatBool(r == 'x'), Passed: a.Passed, Attempts: []report.Attempt{a}})
 		}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -40,7 +41,8 @@ func (r Report) WriteJUnit(w io.Writer) error {
 	var totalMS int64
 	for _, task := range r.Tasks {
 		for _, a := range task.Attempts {
-			c := junitCase{Name: task.ID, Class: suite.Name, Time: seconds(a.LatencyMS)}
+			ms := *cmp.Or(a.LatencyMS, new(int64))
+			c := junitCase{Name: task.ID, Class: suite.Name, Time: seconds(ms)}
 			if s.Samples > 1 {
 				c.Name += fmt.Sprintf(" (sample %d)", a.Sample) // CI servers merge cases of one name
 			}
@@ -53,7 +55,7 @@ func (r Report) WriteJUnit(w io.Writer) error {
 				suite.Failures++
 			}
 			suite.Cases = append(suite.Cases, c)
-			totalMS += a.LatencyMS
+			totalMS += ms
 		}
 	}
 	if s.Incomplete {

@@ -97,8 +97,9 @@ type Attempt struct {
 	// CostUSD is nil if no request was billed, or the model is Unpriced.
 	CostUSD  *float64 `json:"cost_usd"`
 	Unpriced bool     `json:"unpriced,omitempty"`
-	// LatencyMS is the time of the run alone, without set-up and grading.
-	LatencyMS        int64    `json:"latency_ms"`
+	// LatencyMS is the time of the run alone, without set-up and grading. It is
+	// nil if there was no run.
+	LatencyMS        *int64   `json:"latency_ms"`
 	Iterations       int      `json:"iterations"`
 	ChangedFiles     int      `json:"changed_files"`
 	EditsToGreen     *int     `json:"edits_to_green"`

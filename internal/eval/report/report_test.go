@@ -18,13 +18,13 @@ var update = flag.Bool("update", false, "rewrite the expected files in testdata"
 
 func sample() Report {
 	pass := func(sample int, ms int64) Attempt {
-		return Attempt{Sample: sample, Passed: true, Status: protocol.StatusOK, CostUSD: new(0.25), LatencyMS: ms, EditsToGreen: new(sample)}
+		return Attempt{Sample: sample, Passed: true, Status: protocol.StatusOK, CostUSD: new(0.25), LatencyMS: &ms, EditsToGreen: new(sample)}
 	}
 	focused, idle := pass(1, 4200), pass(3, 900)
 	focused.ContextPrecision, focused.ContextRecall, focused.Dir = new(0.5), new(1.0), "attempts/fix-0123/1"
 	idle.Vacuous, idle.EditsToGreen = true, new(0)
-	red := Attempt{Sample: 1, Status: protocol.StatusFailed, Reason: "the grader exited 1", Output: "want <a> & \x1b[31mb\x00", CostUSD: new(1.0), LatencyMS: 95_400, ContextRecall: new(0.0)}
-	lost := Attempt{Sample: 2, Status: protocol.StatusError, Error: true, Reason: "the provider\nis down", LatencyMS: 1}
+	red := Attempt{Sample: 1, Status: protocol.StatusFailed, Reason: "the grader exited 1", Output: "want <a> & \x1b[31mb\x00", CostUSD: new(1.0), LatencyMS: new(int64(95_400)), ContextRecall: new(0.0)}
+	lost := Attempt{Sample: 2, Status: protocol.StatusError, Error: true, Reason: "the provider\nis down", LatencyMS: new(int64(1))}
 	about := About{Suite: "s.json", Provider: "openai", Model: "m", Samples: 3, Skipped: 1, Incomplete: true, Stopped: "interrupted", NotRun: 2}
 	return Summarize(about, []Task{
 		{ID: "fix", Digest: "01", Passed: true, Attempts: []Attempt{focused, pass(2, 3000), idle}},

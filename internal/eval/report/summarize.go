@@ -34,7 +34,9 @@ func Measure(tasks []Task) Figures {
 				f.Errors++
 				continue
 			}
-			latencies = append(latencies, a.LatencyMS)
+			if a.LatencyMS != nil {
+				latencies = append(latencies, *a.LatencyMS)
+			}
 			taskPrecision.add(a.ContextPrecision)
 			taskRecall.add(a.ContextRecall)
 			if a.EditsToGreen != nil {

@@ -79,6 +79,14 @@ func (a Attempt) Cost() string {
 	return USD(*a.CostUSD)
 }
 
+// Time formats how long its run took.
+func (a Attempt) Time() string {
+	if a.LatencyMS == nil {
+		return "-"
+	}
+	return Latency(*a.LatencyMS)
+}
+
 // row shows the first attempt, and the first reason for a failure among all.
 func (t Task) row() []string {
 	first := t.Attempts[0]
@@ -91,7 +99,7 @@ func (t Task) row() []string {
 			reason = fmt.Sprintf("sample %d: %s", i+1, reason)
 		}
 	}
-	return []string{result, t.ID, string(first.Status), first.Cost(), Latency(first.LatencyMS), reason}
+	return []string{result, t.ID, string(first.Status), first.Cost(), first.Time(), reason}
 }
 
 func (s Summary) rows() [][]string {
