@@ -10,6 +10,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/helixcoder/helix/internal/eval/attempt"
@@ -104,6 +106,11 @@ func NewPlan(ctx context.Context, s *suite.Suite, settings Settings, source *che
 				return nil, s.TaskError(i, "base", err)
 			}
 			commits[task.Base] = hash
+		}
+		if task.Dir != "" && task.Base == "" {
+			if info, err := os.Stat(filepath.Join(source.Dir(), task.Dir)); err != nil || !info.IsDir() {
+				return nil, s.TaskError(i, "dir", fmt.Errorf("%s has no folder %s: give the --workspace that the suite is for", source.Dir(), task.Dir))
+			}
 		}
 		if planned.Solution = ""; !planned.InPlace {
 			planned.Base = commits[task.Base]

@@ -144,6 +144,19 @@ func TestCopiesOfAKilledEvalAreSweptAndLiveOnesAreNot(t *testing.T) {
 	}
 }
 
+func TestEveryWorkingTreeIsAnOrigin(t *testing.T) {
+	repo := evaltest.New(t, files{"a": "1"})
+	linked, sibling := evaltest.Folder(t, nil).Dir, evaltest.Folder(t, nil).Dir
+	repo.Git("worktree", "add", "--detach", linked)
+	repo.Git("worktree", "add", "--detach", sibling)
+	origins := open(t, linked).Origins()
+	for _, want := range []string{linked, sibling, repo.Dir, filepath.Join(repo.Dir, ".git")} {
+		if !slices.Contains(origins, want) {
+			t.Errorf("%s is not in %q", want, origins)
+		}
+	}
+}
+
 func TestAMissingCommitIsExplained(t *testing.T) {
 	repo := evaltest.New(t, files{"a": "1"})
 	first := repo.Git("rev-parse", "HEAD")

@@ -27,9 +27,9 @@ var secretFiles = []string{".env", ".env.local"}
 
 // Source is the workspace that copies are made from. It is safe for concurrent use.
 type Source struct {
-	dir     string
-	own     []string
-	scratch *scratch
+	dir          string
+	own, origins []string
+	scratch      *scratch
 
 	// These are empty outside a repository.
 	top, gitDir, commonDir string
@@ -46,7 +46,7 @@ func Open(ctx context.Context, dir string, own []string) (*Source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a folder for private copies: %w", err)
 	}
-	s := &Source{dir: dir, scratch: scratch, own: []string{scratch.dir}, templates: map[string]*template{}}
+	s := &Source{dir: dir, scratch: scratch, own: []string{scratch.dir}, origins: []string{dir}, templates: map[string]*template{}}
 	for _, file := range own {
 		s.own = append(s.own, disk.Resolve(file))
 	}
@@ -54,6 +54,13 @@ func Open(ctx context.Context, dir string, own []string) (*Source, error) {
 		s.commonDir = s.gitDir
 		if common, err := s.git().Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir"); err == nil {
 			s.commonDir = common
+		}
+		s.origins = append(s.origins, s.commonDir)
+		trees, _ := s.git().Run(ctx, "worktree", "list", "--porcelain")
+		for line := range strings.SplitSeq(trees, "\n") {
+			if tree, ok := strings.CutPrefix(line, "worktree "); ok && disk.Resolve(tree) != s.top {
+				s.origins = append(s.origins, tree)
+			}
 		}
 	}
 	return s, nil
@@ -78,17 +85,9 @@ func (s *Source) TempDir() (string, error) { return os.MkdirTemp(s.scratch.dir, 
 // Own lists what an attempt must not read even in the workspace itself.
 func (s *Source) Own() []string { return slices.Clone(s.own) }
 
-// Origins lists where an attempt in a copy could look up later work.
-func (s *Source) Origins() []string {
-	if s.top == "" {
-		return []string{s.dir}
-	}
-	origins := []string{s.dir, s.commonDir}
-	if filepath.Base(s.commonDir) == ".git" && filepath.Dir(s.commonDir) != s.top {
-		origins = append(origins, filepath.Dir(s.commonDir)) // the main tree of a linked one
-	}
-	return origins
-}
+// Origins lists where an attempt in a copy could look up later work: the
+// workspace, its history, and the repository's other working trees.
+func (s *Source) Origins() []string { return slices.Clone(s.origins) }
 
 // OwnPatterns returns those of [Source.Own] that lie in the workspace, as globs
 // that match each from the workspace's top.
