@@ -53,6 +53,8 @@ func share(src, dst string, dependencies []string) (Shared, error) {
 		shared.Expose = append(shared.Expose, from)
 		if isVirtualEnv(from) {
 			environments = append(environments, from)
+			// Or else uv run would install the copy into the original's environment.
+			shared.Env = []string{"UV_NO_SYNC=1"}
 		}
 		if exists(filepath.Join(from, "composer", "autoload_real.php")) {
 			shared.Warnings = append(shared.Warnings, fmt.Sprintf("Composer's autoloader in %s loads the original source, not the copy's.", name))

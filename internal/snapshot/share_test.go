@@ -43,7 +43,7 @@ func TestShareEditableInstalls(t *testing.T) {
 		site + "__editable___b_finder.py": "MAPPING = {'b': '" + f.path("lib/b") + "', 'renamed': '" + f.path("other") + "'}",
 	})
 	c, shared := f.copyOf(t, nil)
-	f.equal(shared.Env, []string{"PYTHONPATH=" + c.path("lib") + string(filepath.ListSeparator) + c.path("src")})
+	f.equal(shared.Env, []string{"UV_NO_SYNC=1", "PYTHONPATH=" + c.path("lib") + string(filepath.ListSeparator) + c.path("src")})
 	f.equal(len(shared.Warnings), 1)
 	f.contains(shared.Warnings[0], "renamed is an editable install")
 }

@@ -55,7 +55,9 @@ func (s *Store) revert(edits []edit) (restored, conflicts []string, err error) {
 	for _, e := range slices.Backward(edits) {
 		name := string(e.Path)
 		if e.clears() && !e.Mixed && s.look(name) == e.After {
-			if err := root.Remove(name); err != nil && e.After.isFile() {
+			lock := unlock(root, path.Dir(name))
+			err := root.Remove(name)
+			if lock(); err != nil && e.After.isFile() {
 				return nil, nil, err
 			}
 		}
@@ -103,6 +105,7 @@ func (s *Store) reachable(name string) bool {
 // restore puts back what was there before an edit, in one step.
 func (s *Store) restore(root *os.Root, e edit) error {
 	name, st := string(e.Path), e.Before
+	defer unlock(root, path.Dir(name))()
 	if st.Mode.IsDir() {
 		return errors.Join(root.MkdirAll(name, 0o777), root.Chmod(name, st.Mode.Perm()))
 	}
@@ -132,6 +135,15 @@ func (s *Store) restore(root *os.Root, e edit) error {
 		_ = root.Remove(temp)
 	}
 	return err
+}
+
+// unlock makes a read-only folder writable, until lock is called.
+func unlock(root *os.Root, dir string) (lock func()) {
+	info, err := root.Stat(dir)
+	if err != nil || info.Mode()&0o200 != 0 || root.Chmod(dir, info.Mode()|0o200) != nil {
+		return func() {}
+	}
+	return func() { _ = root.Chmod(dir, info.Mode()) }
 }
 
 func write(root *os.Root, name string, data []byte, mode fs.FileMode) error {

@@ -75,6 +75,16 @@ func TestHardLinks(t *testing.T) {
 	f.equal(f.read("twin")+f.read("b")+f.read("c"), "123")
 }
 
+func TestReadOnlyFolders(t *testing.T) {
+	f := setUp(t, files{"kept/a": "1"})
+	f.check(os.Chmod(f.path("kept"), 0o555))
+	t.Cleanup(func() { _ = os.Chmod(f.path("kept"), 0o755) })
+	before := listing(f.dir, false)
+	f.command(func() { f.write(files{"kept/a": "2", "new/b": "2"}); f.check(os.Chmod(f.path("new"), 0o555)) })
+	f.equal(f.undo(), "kept/a new/b /")
+	f.equal(listing(f.dir, false), before)
+}
+
 func TestIgnoredAndLargeFiles(t *testing.T) {
 	large := strings.Repeat("x", 100)
 	f := setUp(t, files{".gitignore": "*.log\nbuild/\n", "build/a": "1", "build/b": "1", "x.log": "1", "data": large, "named": large, "grows": "1"})
