@@ -110,12 +110,12 @@ func TestLinksInTheWorkspaceOpenNothing(t *testing.T) {
 
 func TestProgramsStayVisibleAndReadOnly(t *testing.T) {
 	each(t, full, func(_ *testing.T, s *site) {
-		s.write("tools/bin/tool=#!/bin/sh\n", "my repo/.venv/bin/python", "home/.npm/bin/x")
+		s.write("tools/bin/tool=#!/bin/sh\n", "my repo/.venv/bin/python", "home/.npm/bin/x", "modules/.bin/x", "modules/lib/x")
 		s.link("tools", "current")
 		s.configure(func(c *Config) {
-			c.Env = append(c.Env, "PATH="+strings.Join([]string{s.root + "/current/bin", s.dir + "/.venv/bin", s.home + "/.npm/bin", defaultPath}, ":"))
+			c.Env = append(c.Env, "PATH="+strings.Join([]string{s.root + "/current/bin", s.dir + "/.venv/bin", s.home + "/.npm/bin", s.root + "/modules/.bin", defaultPath}, ":"))
 		})
-		s.allows("tool", "echo x >~/.npm/new")
+		s.allows("tool", "cat ../modules/lib/x", "echo x >~/.npm/new")
 		s.refuses("echo x >.venv/bin/git", "echo x >~/.npm/bin/git", "echo x >../tools/bin/git")
 	})
 }

@@ -103,7 +103,7 @@ func (p plan) addToolchains(env environ) {
 		p.set(c.path, supervisor.Write, supervisor.Read, supervisor.Scratch)
 	}
 	for _, dir := range filepath.SplitList(pathList) {
-		if filepath.Base(dir) == "bin" {
+		if name := filepath.Base(dir); name == "bin" || name == ".bin" {
 			p.reveal(filepath.Dir(dir)) // its libraries lie beside it
 		}
 		p.reveal(dir)
