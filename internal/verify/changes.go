@@ -57,7 +57,7 @@ func (t *Trial) sortChanges() (sorted, error) {
 		switch {
 		case c.graft != nil:
 			c.sortMixed()
-		case compiled(c.after):
+		case (c.Added || compiled(c.before)) && (c.Deleted || compiled(c.after)):
 			// To take it back would keep make from building it anew.
 			c.code, c.tests = true, false
 		case c.tests:

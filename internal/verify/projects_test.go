@@ -163,6 +163,8 @@ func TestANewTestThatPatchesTheCode(t *testing.T) {
 func TestARebuiltTestProgramIsNoChangedTest(t *testing.T) {
 	f := setUp(t, Config{Test: "grep -q good tests/unit"}, files{"tests/unit": "\x7fELF bad"})
 	f.change(files{"tests/unit": "\x7fELF good"}).expect(fixed)
+	f = setUp(t, Config{Test: "grep -q good tests/unit"}, files{"tests/unit": "a script"})
+	f.change(files{"tests/unit": "\x7fELF good"}).expect(review)
 }
 
 func TestTheOriginalMakefileBuildsAfresh(t *testing.T) {
