@@ -97,6 +97,18 @@ func TestAnAttemptUsesInstalledDependenciesButCannotLookUpTheAnswer(t *testing.T
 	}
 }
 
+func TestDependenciesThatCannotBeDownloadedAreNotTheModelsFailure(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{"check.sh": "echo 'Network is unreachable'; echo 'No matching distribution found'; exit 1\n"}, modeltest.Script())
+	run := w.run(w.evaluate(numberedTasks(1), "--test", "sh check.sh", "--sandbox", "require"))
+	if run.code == 2 {
+		t.Skip("this system has no full sandbox")
+	}
+	if run.report(t).Summary.Errors != 1 || !strings.Contains(run.err, "--allow-net") {
+		t.Errorf("got %s%s", run.out, run.err)
+	}
+}
+
 // fixing is a model that repairs the tiny project in each conversation.
 func fixing(r modeltest.Request) modeltest.Step {
 	return append(slices.Clip(fixTiny), modeltest.Say("Done."))[len(r.Results)]

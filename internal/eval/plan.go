@@ -60,19 +60,19 @@ func (s Settings) Check() error {
 
 // Plan is the attempts of an eval, task by task. They are numbered from 0.
 type Plan struct {
-	About   report.About     `json:"about"`
-	Options protocol.Options `json:"options"`
-	Tasks   []Planned        `json:"tasks"`
+	About   report.About
+	Options protocol.Options
+	Tasks   []Planned
 }
 
 // Planned is a task, with its base as a hash and without its solution.
 type Planned struct {
 	suite.Task
 	// Digest is that of the task as the suite has it.
-	Digest string `json:"digest"`
+	Digest string
 	// Key is the same for two plans only if their attempts can stand for each other.
-	Key     string `json:"key"`
-	InPlace bool   `json:"in_place,omitempty"`
+	Key     string
+	InPlace bool
 }
 
 // NewPlan plans a suite on a workspace, which it only reads.

@@ -102,17 +102,15 @@ func TestAKeyChangesWithAllThatBearsOnAnAttempt(t *testing.T) {
 	distinct("a base that moved", based, Settings{})
 }
 
-func TestAPlanTravelsAsJSONAndGivesTheSameReport(t *testing.T) {
+func TestJobsHoldNoSolutionAndTheirOrderDoesNotMatter(t *testing.T) {
 	plan := newPlan(t, t.TempDir(), tasks(3), Settings{Samples: 2, MaxTasks: 2})
-	data, sent := must(json.Marshal(plan)), &Plan{}
-	must(0, json.Unmarshal(data, sent))
-	if strings.Contains(string(data), "SOLUTION") || !reflect.DeepEqual(sent.Job(3), plan.Job(3)) {
+	if data := must(json.Marshal(plan.Job(3))); strings.Contains(string(data), "SOLUTION") {
 		t.Errorf("got %s", data)
 	}
 	runner := Runner{Progress: io.Discard, Attempt: answering(new(atomic.Int32), func(job attempt.Job, a *report.Attempt) { a.Passed = job.Sample == 2 })}
 	here := runner.Run(t.Context(), plan)
 	runner.Jobs = 4
-	if there := runner.Run(t.Context(), sent); !reflect.DeepEqual(here, there) || here.Summary.Skipped != 1 || here.Summary.Incomplete {
+	if there := runner.Run(t.Context(), plan); !reflect.DeepEqual(here, there) || here.Summary.Skipped != 1 || here.Summary.Incomplete {
 		t.Errorf("got %+v\nand %+v", here, there)
 	}
 }

@@ -94,7 +94,9 @@ func (h *Host) run(ctx context.Context, job Job, result *Result) error {
 	seen.measure(job.Task, record)
 	grade := job.Task.Grade
 	wanted := grade.Type == suite.StatusIs && grade.Value == string(seen.Status) && !seen.Permanent
-	if !wanted && (seen.Status == protocol.StatusError || seen.Status == protocol.StatusCancelled) {
+	// Dependencies that cannot be downloaded say nothing about the model.
+	unprepared := seen.Status == protocol.StatusBlocked && p.sandbox.Explain(seen.baseline).Download
+	if !wanted && (unprepared || seen.Status == protocol.StatusError || seen.Status == protocol.StatusCancelled) {
 		record.Permanent = seen.Permanent
 		return errors.New(seen.Reason)
 	}

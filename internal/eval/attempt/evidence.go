@@ -17,6 +17,8 @@ type evidence struct {
 	log        bytes.Buffer
 	start, end time.Time
 	cost       *protocol.CostUpdated
+	// baseline is what the tests printed before any change.
+	baseline string
 	// green is whether any verify passed, and edits counts the writes until then.
 	green bool
 	edits int
@@ -33,6 +35,8 @@ func (e *evidence) observe(event protocol.Event) error {
 		if p.OK && p.Class == protocol.ClassWrite && !e.green {
 			e.edits++
 		}
+	case protocol.VerifyBaseline:
+		e.baseline = p.Output
 	case protocol.VerifyResult:
 		e.green = e.green || p.Passed
 	}
