@@ -112,7 +112,7 @@ func (a *app) eval(ctx context.Context, flags *evalFlags) error {
 			return asUsage(fmt.Errorf("--isolate could not save uncommitted work, and changed nothing: %w", err))
 		}
 		if ref != "" {
-			a.warn("uncommitted work was saved before the reset. To get it back, clear away the last attempt's edits and run: git stash apply " + ref)
+			a.warn("uncommitted work was saved before the reset. To set the last attempt's edits aside and get it back, run: git stash && git stash apply " + ref)
 		}
 		run = func(ctx context.Context, job attempt.Job) (attempt.Result, error) {
 			if job.InPlace {
