@@ -52,7 +52,7 @@ func TestASessionSurvivesEverySignal(t *testing.T) {
 
 			events := w.run(w.agent("--no-test", "--continue")).events(t)
 			requests := w.model.Requests()
-			if last := requests[len(requests)-1]; len(last.Results) != 2 || !strings.Contains(last.Results[1], "Interrupted") {
+			if last := requests[len(requests)-1]; len(last.Results) != 2 || !strings.Contains(strings.ToLower(last.Results[1]), "interrupted") {
 				t.Errorf("the interrupted call has the results %q", last.Results)
 			}
 			events = w.run(w.command("sessions", "show", "--json", events[0].Session)).events(t)

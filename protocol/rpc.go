@@ -143,6 +143,8 @@ type Diff struct {
 	// Patch is for `git apply`. It is byte-exact, so not redacted, and travels
 	// as base64.
 	Patch []byte `json:"patch"`
+	// Gaps say, in sentences, what the run may have changed beyond that.
+	Gaps []string `json:"gaps,omitempty"`
 }
 
 // Undone is the outcome of an undo.
@@ -151,4 +153,6 @@ type Undone struct {
 	Files []string `json:"files"`
 	// Conflicts were changed again since the run, and are left alone.
 	Conflicts []string `json:"conflicts"`
+	// Gaps are those of the [Diff].
+	Gaps []string `json:"gaps,omitempty"`
 }

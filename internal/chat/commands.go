@@ -103,6 +103,7 @@ func (m *model) undo(string) {
 		for _, path := range undone.Conflicts {
 			m.warn("left alone " + render.Name(path) + ": it has changed again since the run")
 		}
+		m.warn(undone.Gaps...)
 		if len(undone.Files)+len(undone.Conflicts) == 0 {
 			m.note("there is nothing to undo")
 		}

@@ -25,6 +25,7 @@ func (a *app) targetCommand(use, short string, do func(*cobra.Command, protocol.
 func (a *app) diffCommand() *cobra.Command {
 	return a.targetCommand("diff", "Show what the latest run changed", func(cmd *cobra.Command, target protocol.Target) error {
 		diff, err := a.connect(engine.Config{}).Diff(cmd.Context(), target)
+		defer a.warn(diff.Gaps...)
 		switch _, shown := terminal(a.stdout); {
 		case err != nil:
 		case diff.Run == "":
@@ -51,6 +52,7 @@ func (a *app) undoCommand() *cobra.Command {
 		for _, path := range undone.Conflicts {
 			a.printf("left alone %s: it has changed again since the run\n", render.Name(path))
 		}
+		a.warn(undone.Gaps...)
 		switch {
 		case len(undone.Conflicts) > 0:
 			return errFailed

@@ -130,7 +130,7 @@ func (e *Engine) diff(_ context.Context, t protocol.Target) (protocol.Diff, erro
 	if run == nil || err != nil {
 		return diff, err
 	}
-	diff.Run, diff.Files = run.ID(), agent.ChangedFiles(run)
+	diff.Run, diff.Files, diff.Gaps = run.ID(), agent.ChangedFiles(run), run.Gaps()
 	diff.Patch, err = run.Patch()
 	return diff, err
 }
@@ -148,11 +148,12 @@ func (e *Engine) undo(ctx context.Context, t protocol.Target) (protocol.Undone, 
 		return protocol.Undone{}, err
 	}
 	defer release()
-	var restored, conflicts []string
+	var restored, conflicts, gaps []string
 	run, err := store.Latest(t.Session)
 	if run != nil && err == nil {
 		// A client that hangs up must not leave an undo half done.
 		restored, conflicts, err = run.Undo(context.WithoutCancel(ctx))
+		gaps = run.Gaps()
 	}
-	return protocol.Undone{Files: append([]string{}, restored...), Conflicts: append([]string{}, conflicts...)}, err
+	return protocol.Undone{Files: append([]string{}, restored...), Conflicts: append([]string{}, conflicts...), Gaps: gaps}, err
 }
