@@ -1,9 +1,8 @@
 // Package google speaks Google's Gemini API.
 //
-// It builds requests from the SDK's types but posts them itself, because the
-// SDK's client cannot be kept from reading the environment or from logging to
-// stderr, and converts the whole conversation thrice for each request. A test
-// holds the two to the same request.
+// It does without the SDK, whose client cannot be kept from reading the
+// environment or from logging to stderr, and whose mere import starts gRPC and
+// protobuf in every Helix process. A test holds the two to the same request.
 package google
 
 import (
@@ -12,8 +11,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
-
-	"google.golang.org/genai"
 
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/model/wire"
@@ -26,36 +23,6 @@ type adapter struct {
 	wire.Config
 	// modern is Gemini 3 or later, whose calls have IDs and must be signed.
 	modern bool
-}
-
-// request is a GenerateContentRequest without its contents.
-type request struct {
-	SystemInstruction *genai.Content          `json:"systemInstruction,omitempty"`
-	Tools             []genai.Tool            `json:"tools,omitempty"`
-	ToolConfig        *genai.ToolConfig       `json:"toolConfig,omitempty"`
-	GenerationConfig  *genai.GenerationConfig `json:"generationConfig,omitempty"`
-}
-
-// content and part are the SDK's Content and Part, but keep signatures and
-// arguments as they came. The SDK would round large integers, and drop the
-// empty text that a signature can ride on.
-type content struct {
-	Role  string `json:"role"`
-	Parts []part `json:"parts"`
-}
-
-type part struct {
-	Text      *string                 `json:"text,omitempty"`
-	Thought   bool                    `json:"thought,omitempty"`
-	Call      *call                   `json:"functionCall,omitempty"`
-	Response  *genai.FunctionResponse `json:"functionResponse,omitempty"`
-	Signature json.RawMessage         `json:"thoughtSignature,omitempty"`
-}
-
-type call struct {
-	ID   string          `json:"id,omitempty"`
-	Name string          `json:"name"`
-	Args json.RawMessage `json:"args"`
 }
 
 // New returns the model that c names.
@@ -84,49 +51,47 @@ func (a adapter) post(ctx context.Context, client *wire.Client, body []byte) (*h
 func (a adapter) head(req model.Request) any {
 	var r request
 	if req.System != "" {
-		r.SystemInstruction = genai.NewContentFromText(req.System, genai.RoleUser)
+		r.SystemInstruction = &content{Role: "user", Parts: []part{{Text: &req.System}}}
 	}
 	if len(req.Tools) > 0 {
-		var tool genai.Tool
+		r.Tools = make([]tool, 1)
 		for _, t := range req.Tools {
-			tool.FunctionDeclarations = append(tool.FunctionDeclarations,
-				&genai.FunctionDeclaration{Name: t.Name, Description: t.Description, ParametersJsonSchema: t.Schema})
+			r.Tools[0].Functions = append(r.Tools[0].Functions, function{t.Name, t.Description, t.Schema})
 		}
-		r.Tools = []genai.Tool{tool}
 		if req.NoCalls {
-			r.ToolConfig = &genai.ToolConfig{FunctionCallingConfig: &genai.FunctionCallingConfig{Mode: genai.FunctionCallingConfigModeNone}}
+			r.ToolConfig.Calling.Mode = "NONE"
 		}
 	}
 	if a.Effort != "" {
-		r.GenerationConfig = &genai.GenerationConfig{ThinkingConfig: a.thinking()}
+		r.GenerationConfig.Thinking = a.thinking()
 	}
 	return r
 }
 
 // thinking maps the effort to the nearest that the model offers.
-func (a adapter) thinking() *genai.ThinkingConfig {
+func (a adapter) thinking() thinking {
 	pro := strings.Contains(a.Model, "-pro")
 	if !a.modern {
 		budget := map[string]int32{"none": 0, "low": 2048, "medium": 8192, "high": 16_384, "xhigh": 24_576, "max": 24_576}[a.Effort]
 		if pro {
 			budget = max(budget, 128) // it always thinks
 		}
-		return &genai.ThinkingConfig{ThinkingBudget: &budget}
+		return thinking{Budget: &budget}
 	}
-	level := genai.ThinkingLevelHigh
+	level := "HIGH"
 	switch a.Effort {
 	case "none", "low":
-		level = genai.ThinkingLevelLow
+		level = "LOW"
 	case "medium":
-		level = genai.ThinkingLevelMedium
+		level = "MEDIUM"
 	}
-	return &genai.ThinkingConfig{ThinkingLevel: level}
+	return thinking{Level: level}
 }
 
 func (a adapter) items(turn wire.Turn) []any {
-	c := content{Role: genai.RoleUser}
+	c := content{Role: "user"}
 	if turn.Role == model.Assistant {
-		c.Role = genai.RoleModel
+		c.Role = "model"
 	}
 	called := false
 	for _, p := range turn.Parts {
@@ -137,7 +102,7 @@ func (a adapter) items(turn wire.Turn) []any {
 			if p.Result.Failed {
 				key = "error"
 			}
-			out.Response = &genai.FunctionResponse{ID: a.id(p.Result.ID), Name: p.Result.Name, Response: map[string]any{key: p.Result.Output}}
+			out.Response = &response{a.id(p.Result.ID), p.Result.Name, map[string]string{key: p.Result.Output}}
 		case p.Call != nil:
 			out.Call = &call{a.id(p.Call.ID), p.Call.Name, p.Call.Args}
 			if a.modern && !called && p.Opaque == nil {

@@ -4,23 +4,9 @@ import (
 	"encoding/json"
 	"strings"
 
-	"google.golang.org/genai"
-
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/model/wire"
 )
-
-// chunk is the part of the SDK's GenerateContentResponse that matters here.
-type chunk struct {
-	Candidates []struct {
-		Content       content
-		FinishReason  genai.FinishReason
-		FinishMessage string
-	}
-	PromptFeedback genai.GenerateContentResponsePromptFeedback
-	UsageMetadata  genai.GenerateContentResponseUsageMetadata
-	Error          json.RawMessage
-}
 
 func read(d *wire.Draft) wire.Reader {
 	return func(data []byte) error {
@@ -30,16 +16,16 @@ func read(d *wire.Draft) wire.Reader {
 		}
 		if u := c.UsageMetadata; u.PromptTokenCount > 0 {
 			d.Usage = model.Usage{
-				Input:     int64(max(0, u.PromptTokenCount-u.CachedContentTokenCount)),
-				CacheRead: int64(u.CachedContentTokenCount),
-				Output:    int64(u.CandidatesTokenCount) + int64(u.ThoughtsTokenCount),
+				Input:     max(0, u.PromptTokenCount-u.CachedContentTokenCount),
+				CacheRead: u.CachedContentTokenCount,
+				Output:    u.CandidatesTokenCount + u.ThoughtsTokenCount,
 			}
 		}
 		switch {
 		case wire.Present(c.Error):
 			return wire.ErrReported
 		case c.PromptFeedback.BlockReason != "":
-			d.Fail(model.Refused, string(c.PromptFeedback.BlockReason))
+			d.Fail(model.Refused, c.PromptFeedback.BlockReason)
 		case len(c.Candidates) > 0:
 			candidate := c.Candidates[0]
 			for _, p := range candidate.Content.Parts {
@@ -71,16 +57,15 @@ func add(d *wire.Draft, p part) {
 	}
 }
 
-func finish(d *wire.Draft, reason genai.FinishReason, message string) {
-	why := strings.TrimSpace(string(reason) + " " + message)
+func finish(d *wire.Draft, reason, message string) {
+	why := strings.TrimSpace(reason + " " + message)
 	switch reason {
-	case "", genai.FinishReasonUnspecified:
-	case genai.FinishReasonStop:
+	case "", "FINISH_REASON_UNSPECIFIED":
+	case "STOP":
 		d.Stop()
-	case genai.FinishReasonMaxTokens, "CONTINUATION":
+	case "MAX_TOKENS", "CONTINUATION":
 		d.Fail(model.Truncated, why)
-	case genai.FinishReasonSafety, genai.FinishReasonRecitation, genai.FinishReasonLanguage, genai.FinishReasonBlocklist,
-		genai.FinishReasonProhibitedContent, genai.FinishReasonSPII, "ESCALATION", "MODEL_ARMOR", "PUP_LIMITED_DISABLED":
+	case "SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION", "MODEL_ARMOR", "PUP_LIMITED_DISABLED":
 		d.Fail(model.Refused, why)
 	default: // such as a malformed call, which another try usually mends
 		d.Fail(model.Broken, why)
