@@ -1,4 +1,4 @@
-// Package disk writes Helix's own files so that a crash leaves them whole.
+// Package disk looks after Helix's own files: a crash leaves them whole.
 package disk
 
 import (
@@ -26,4 +26,19 @@ func Replace(path string, data []byte, perm fs.FileMode) error {
 		_ = os.Remove(f.Name())
 	}
 	return err
+}
+
+// RemoveAll removes a folder that commands worked in, with what they made
+// read-only, as Go does with modules.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
 }

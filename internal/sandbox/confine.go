@@ -3,12 +3,11 @@ package sandbox
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
+	"github.com/helixcoder/helix/internal/disk"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 )
 
@@ -42,7 +41,7 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec) (release f
 		spec.Jail, check = p.jail(s.support, s.config.AllowNet), watchGit(s.config.Workspace)
 	}
 	return func() error {
-		RemoveAll(temp)
+		_ = disk.RemoveAll(temp)
 		return check()
 	}, nil
 }
@@ -121,19 +120,4 @@ func (p plan) addSystem(m method, temporary ...string) {
 			p.set(device, supervisor.Write, supervisor.Hidden)
 		}
 	}
-}
-
-// RemoveAll removes a folder that commands worked in, with what they made
-// read-only, as Go does with modules.
-func RemoveAll(dir string) {
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir)
 }

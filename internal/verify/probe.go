@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/disk"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -86,7 +87,7 @@ func (t *Trial) runInCopy(ctx context.Context, v variant) (*probed, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer sandbox.RemoveAll(scratch)
+	defer func() { _ = disk.RemoveAll(scratch) }()
 	shared, err := t.run.Copy(ctx, dir, func(path string) bool { return v.reverted[path] })
 	if err = errors.Join(err, writeFiles(dir, v.grafted)); err != nil {
 		return nil, err

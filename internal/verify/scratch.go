@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/internal/disk"
-	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/walk"
 )
 
@@ -45,7 +44,7 @@ func newScratch(workspace string) (scratch, dir string, err error) {
 		err = borrowRepository(gitDir, filepath.Join(newTop, ".git"))
 	}
 	if err != nil {
-		sandbox.RemoveAll(scratch)
+		_ = disk.RemoveAll(scratch)
 	}
 	return scratch, dir, err
 }
@@ -100,7 +99,7 @@ func removeAbandoned() {
 			continue
 		}
 		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			sandbox.RemoveAll(filepath.Join(os.TempDir(), e.Name()))
+			_ = disk.RemoveAll(filepath.Join(os.TempDir(), e.Name()))
 		}
 	}
 }

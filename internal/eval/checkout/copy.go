@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/disk"
 	"github.com/helixcoder/helix/internal/snapshot"
 )
 
@@ -66,7 +67,7 @@ func (c *Copy) share(ctx context.Context, from string) (err error) {
 
 // Remove deletes the copy.
 func (c *Copy) Remove() {
-	_ = removeAll(filepath.Dir(c.Dir)) // closing the source tries again
+	_ = disk.RemoveAll(filepath.Dir(c.Dir)) // closing the source tries again
 	c.release()
 }
 

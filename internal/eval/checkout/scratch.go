@@ -2,7 +2,6 @@ package checkout
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -37,7 +36,7 @@ func newScratch() (*scratch, error) {
 	return s, nil
 }
 
-func (s *scratch) close() error { return errors.Join(s.lock.Close(), removeAll(s.dir)) }
+func (s *scratch) close() error { return errors.Join(s.lock.Close(), disk.RemoveAll(s.dir)) }
 
 // sweep removes the copies that killed evals left behind.
 func sweep() {
@@ -48,18 +47,4 @@ func sweep() {
 			_ = left.close() // the next eval tries again
 		}
 	}
-}
-
-// removeAll also removes what a command made read-only, as Go does with modules.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/helixcoder/helix/internal/disk"
 	"github.com/helixcoder/helix/internal/git"
 )
 
@@ -55,7 +56,7 @@ func (s *Source) acquire(ctx context.Context, spec Spec) (dir string, release fu
 	s.mu.Unlock()
 	for _, old := range idle {
 		dir, _ := old.build()
-		_ = removeAll(dir) // Close tries again
+		_ = disk.RemoveAll(dir) // Close tries again
 	}
 	release = func() {
 		s.mu.Lock()
