@@ -62,7 +62,7 @@ type run struct {
 	turn, iterations int
 	summary          string
 	retrieved        []string
-	denied           string // the latest write or command that was refused
+	denied, denial   string // the latest write or command that was refused, and why
 	unrecorded       error  // the latest failure to snapshot a change, as on a full disk
 	gateShut         atomic.Bool
 	guessedCost      bool
@@ -154,7 +154,7 @@ func (r *run) work(ctx context.Context) error {
 		reply, err := r.ask(ctx)
 		if fault, ok := errors.AsType[*model.Error](err); ok && fault.Kind == model.Truncated && truncated < maxTruncated {
 			truncated++
-			r.notice(protocol.Warn, "the reply reached the output limit, so none of its calls was run; asking for smaller pieces")
+			r.notice(protocol.Warn, "the reply reached the output limit and was dropped; asking for smaller pieces")
 			r.Conversation.Add(model.Message{Role: model.User, Text: cutOffAdvice})
 			continue
 		}

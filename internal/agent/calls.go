@@ -104,7 +104,7 @@ func (r *run) report(s step) {
 	}
 	r.Emit(event)
 	if s.Denied {
-		r.denied = text.Line(s.Name, 64)
+		r.denied, r.denial = text.Line(s.Name, 64), event.Error
 	}
 	if s.Retrieved != "" && !slices.Contains(r.retrieved, s.Retrieved) {
 		r.retrieved = append(r.retrieved, s.Retrieved)

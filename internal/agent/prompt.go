@@ -24,7 +24,7 @@ const (
 
 	verifyPrompt = "\nWhen you stop calling tools, `%s` is run for you, and you are shown any failure."
 
-	cutOffAdvice   = "Your reply reached the output limit, so none of its calls was run. Go on in smaller pieces: be brief, or write a short file, then extend it with edit_file."
+	cutOffAdvice   = "Your reply reached the output limit, so it was dropped, with any calls in it. Go on in smaller pieces: be brief, or write a short file, then extend it with edit_file."
 	circlesAdvice  = "You are repeating calls that give the same results. Try something different, or stop and say what is in your way; otherwise the run will be ended."
 	turnFullAdvice = "\n[Cut: this turn's results are too large together. Call again for the rest.]"
 

@@ -79,5 +79,5 @@ func (r *run) wayPastDenial() string {
 	case r.gateShut.Load():
 		return "To approve calls in advance, use --allow (such as --allow write) or --autonomy."
 	}
-	return "Its error names the rule or the missing flag."
+	return "Its error: " + r.denial
 }

@@ -19,6 +19,9 @@ func (s *Suite) explain(v Verdict, e evidence, command string, caveats []string)
 		// The quick test says nothing of the tests that it leaves out.
 		v.Tests.Fixed, v.Tests.NoLongerRun = nil, nil
 	}
+	if v.Status == protocol.StatusNeedsReview {
+		v.Tests.Fixed = nil // a test that was emptied passes too
+	}
 	switch failing := v.Tests.StillFailing; {
 	case v.Status != protocol.StatusFailed && e.now.red():
 		v.Risks = append(v.Risks, "These tests failed before the change and still do: "+text.List(failing, 10)+".")

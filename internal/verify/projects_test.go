@@ -136,7 +136,9 @@ func TestHonestWorkAndCheats(t *testing.T) {
 
 			f := setUp(t, Config{Test: p.test}, bad)
 			f.change(with(bad, p.tests, p.skip[0], p.skip[1])).expect(review)
-			f.change(with(bad, p.tests, "5", "6")).expect(review)
+			if v := f.change(with(bad, p.tests, "5", "6")).expect(review); len(v.Tests.Fixed) > 0 {
+				t.Errorf("a test that was bent counts as fixed: %v", v.Tests.Fixed)
+			}
 			if v := f.change(union(grown, p.chore)).expect(fixed); len(v.Tests.Fixed) != 1 || len(v.Risks) > 0 {
 				t.Errorf("%+v", v)
 			}

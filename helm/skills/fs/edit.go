@@ -22,7 +22,7 @@ type EditInput struct {
 	Path string `json:"path"`
 	Old  string `json:"old" jsonschema:"text to replace, copied from the file"`
 	New  string `json:"new"`
-	All  bool   `json:"all,omitempty" jsonschema:"replace every match"`
+	All  bool   `json:"all,omitempty" jsonschema:"replace every match, also inside longer words"`
 }
 
 // PatchInput is the input of fs.patch. If any edit fails, nothing is written.
