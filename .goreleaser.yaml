@@ -20,7 +20,7 @@ builds:
     binary: helix-fleet
     main: ./cmd/helix-fleet
 archives:
-  - files: [LICENSE, README.md, docs/*, completions/*]
+  - files: [LICENSE, README.md, helm/README.md, docs/*, completions/*]
 checksum:
   name_template: checksums.txt
 changelog:
