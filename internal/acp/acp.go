@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -32,21 +33,38 @@ type Config struct {
 // editor's runs and releases its sessions.
 func Serve(ctx context.Context, c Config, in io.Reader, out io.Writer) error {
 	a := &agent{Config: c, sessions: map[sdk.SessionId]*session{}}
+	input := &watchedReader{Reader: in}
 	a.mu.Lock() // the connection starts serving before it is returned
-	a.editor = sdk.NewAgentSideConnection(a, out, in)
+	a.editor = sdk.NewAgentSideConnection(a, out, input)
 	a.editor.SetLogger(slog.New(slog.NewTextHandler(c.Log, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	a.mu.Unlock()
+	var err error
 	select {
 	case <-a.editor.Done():
+		if !input.ended.Load() {
+			err = errors.New("the editor sent a message of over 10 MiB, or a flood of notifications: attach less, and name large files by their paths")
+		}
 	case <-ctx.Done():
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	var err error
 	for id := range a.sessions {
 		err = errors.Join(err, a.Engine.Close(context.WithoutCancel(ctx), string(id)))
 	}
 	return err
+}
+
+// watchedReader tells an editor that hung up from one that the SDK cut off,
+// since the SDK does not say why a connection ended.
+type watchedReader struct {
+	io.Reader
+	ended atomic.Bool
+}
+
+func (r *watchedReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	r.ended.Store(err != nil)
+	return n, err
 }
 
 // agent is the [sdk.Agent] of one connection.

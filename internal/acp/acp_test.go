@@ -3,6 +3,7 @@ package acp
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -212,5 +213,12 @@ func TestOnlyTheWorkspacesFilesAreLocated(t *testing.T) {
 		if got := inside(cwd, path); got != want {
 			t.Errorf("inside(%q) = %q, want %q", path, got, want)
 		}
+	}
+}
+
+func TestAMessagePastTheLimitIsNamed(t *testing.T) {
+	err := Serve(t.Context(), Config{Log: io.Discard}, strings.NewReader(strings.Repeat("x", 11<<20)), io.Discard)
+	if err == nil || !strings.Contains(err.Error(), "10 MiB") {
+		t.Errorf("got %v", err)
 	}
 }
