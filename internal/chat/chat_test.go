@@ -173,7 +173,8 @@ func TestHistoryOutlivesTheSession(t *testing.T) {
 		t.Fatal(err)
 	}
 	d.until("the exit", func() bool { return d.quit && d.err != nil })
-	for _, resume := range []bool{false, true} {
+	// Each stays open, and must not hold up the history of the next.
+	for _, resume := range []bool{false, true, false} {
 		session, err := d.client.Create(t.Context(), protocol.Options{Workspace: d.session.Workspace, Interactive: true, Continue: resume})
 		if err != nil {
 			t.Fatal(err)

@@ -23,21 +23,25 @@ func (m *model) loadHistory() {
 		defer cancel()
 		sessions, _ := m.client.List(ctx) // the chat works without a history
 		sessions = slices.DeleteFunc(sessions, func(s protocol.SessionInfo) bool {
-			return s.Workspace != current.Workspace || s.Session == current.Session
+			return s.Workspace != current.Workspace || s.Session == current.Session || s.Bytes == 0
 		})
 		if current.Seq > 0 {
 			sessions = slices.Insert(sessions, 0, current)
 		}
 		var earlier []string
 		for _, session := range slices.Backward(sessions[:min(len(sessions), historySessions)]) {
-			earlier = append(earlier, prompts(ctx, m.client, session)...)
+			earlier = append(earlier, prompts(ctx, m.client, session.Session)...)
 		}
 		return func() { m.editor.history = append(slices.Compact(earlier), m.editor.history...) }
 	})
 }
 
-func prompts(ctx context.Context, c *client.Client, session protocol.SessionInfo) (all []string) {
-	for event, err := range c.Events(ctx, session.Session, 0) {
+func prompts(ctx context.Context, c *client.Client, id string) (all []string) {
+	session, err := c.Get(ctx, id) // a list does not say how far an open session has come
+	if err != nil || ctx.Err() != nil {
+		return nil
+	}
+	for event, err := range c.Events(ctx, id, 0) {
 		if event.Type == (protocol.RunStarted{}).EventType() {
 			if started, _ := event.Payload().(protocol.RunStarted); started.Prompt != "" {
 				all = append(all, started.Prompt)
