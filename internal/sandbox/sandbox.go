@@ -18,10 +18,6 @@ const (
 	Off     = "off"
 )
 
-// Init never returns if this process was started to supervise a command.
-// Importing this package already does the same, before heavier ones initialize.
-func Init() { supervisor.TakeOver() }
-
 // Config says what commands may reach. Its paths are absolute.
 type Config struct {
 	Mode        string // "auto" (or ""), "require" or "off"

@@ -34,10 +34,9 @@ type report struct {
 	Failure string // why else the command could not start
 }
 
-func init() { TakeOver() }
-
-// TakeOver never returns if this process was started by [Run].
-func TakeOver() {
+// init never returns if this process was started by [Run]. Taking over here,
+// not in main, spares each command the start-up of heavier packages.
+func init() {
 	if len(os.Args) != 1 || os.Args[0] != processName {
 		return
 	}

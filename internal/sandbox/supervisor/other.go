@@ -8,9 +8,6 @@ import (
 	"time"
 )
 
-// TakeOver does nothing: this system has no supervisor.
-func TakeOver() {}
-
 // Run runs the command unconfined, and ends only the command itself.
 func Run(ctx context.Context, spec Spec, streams Streams) (Exit, error) {
 	cmd := exec.CommandContext(ctx, spec.Path, spec.Argv[1:]...)
