@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/helixcoder/helix/internal/property"
 )
 
 // Keys are put together here, so that no scanner takes this file for a leak.
@@ -47,6 +49,7 @@ func TestSecretsAreReplaced(t *testing.T) {
 		keyBegin + "\n" + keyLine + "\n" + keyLine + "\nAb==\n" + keyEnd + "\nnext\n": keyBegin + "\n#\n#\n#\n" + keyEnd + "\nnext\n",
 		keyBegin + `\n` + keyLine + `\nAbcd\n` + keyEnd:                               keyBegin + `\n#\n#\n` + keyEnd,
 		"1023\t" + keyBegin + "\n1024\t" + keyLine + "\n1025\t" + keyLine:             "1023\t" + keyBegin + "\n1024\t#\n1025\t#",
+		keyBegin + "\n" + keyLine + "\nstep 1: done\n" + keyLine:                      keyBegin + "\n#\nstep 1: #\n#",
 		keyBegin + "\nProc-Type: 4,ENCRYPTED\n\n" + keyLine + "\n" + keyEnd:           keyBegin + "\nProc-Type: 4,ENCRYPTED\n\n#\n" + keyEnd,
 		keyBegin + "\n" + keyLine + "\n" + keyEnd + "\ndone\n" + keyLine:              keyBegin + "\n#\n" + keyEnd + "\ndone\n" + keyLine,
 	} {
@@ -156,7 +159,7 @@ func checkLaws(fail func(string, ...any), r *Redactor, s string, size func() int
 func TestStreamingEqualsWhole(t *testing.T) {
 	r := sample()
 	pieces := rapid.SampledFrom([]string{known, known[:5], "correct-horse-77", "-and-more", "sk-", "ghp_", "AKIA", random, keyBegin, keyLine, keyEnd, "Ab==", "\n", `\n`, `\`, " ", "é", "x", Mark})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		s := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), "")
 		checkLaws(t.Fatalf, r, s, func() int { return 1 })
 		checkLaws(t.Fatalf, r, s, func() int { return rapid.IntRange(1, 50).Draw(t, "size") })

@@ -121,7 +121,8 @@ func (st *Stream) keyLine(s string, final bool) match {
 	case n >= minKeyLine:
 		st.keyGap, st.keyBody = maxKeyGap, true
 	case st.keyBody && n > 0 && n%4 == 0 && (n == len(s) || strings.IndexByte("\r\n\\", s[n]) >= 0):
-		st.keyGap = 0 // the short last line
+		// The short last line, or a word of other output amid the key: full lines may still follow.
+		st.keyGap, st.keyBody = st.keyGap-len(Mark), false
 	default:
 		return match{}
 	}
