@@ -1,8 +1,11 @@
 version: "2"
 linters:
   default: standard
-  enable: [depguard, errorlint, misspell, revive, unconvert, unparam]
+  enable: [depguard, errorlint, forbidigo, misspell, revive, unconvert, unparam]
   settings:
+    forbidigo:
+      forbid:
+        - { pattern: ^rapid\.Check$, msg: "use property.Check, which is seeded" }
     depguard:
       rules:
         front-ends:

@@ -8,12 +8,13 @@ import (
 
 	"github.com/helixcoder/helix/internal/journal"
 	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/property"
 )
 
 // Whatever lines of a stored session are lost, what is left must be a
 // conversation that providers accept.
 func TestAnyStoredMessagesMakeAValidConversation(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var stored journal.Content
 		for turn := range rapid.IntRange(0, 8).Draw(t, "turns") {
 			reply, answer := model.Message{Role: model.Assistant, Text: "reply"}, model.Message{Role: model.User}

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/helixcoder/helix/internal/model/modeltest"
+	"github.com/helixcoder/helix/internal/property"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -202,7 +203,7 @@ func TestCompletion(t *testing.T) {
 func TestTheViewFitsAnyTerminal(t *testing.T) {
 	keys := []tea.Msg{enter, ctrlJ, up, down, tab, "@", "/", "r", " ", "日本語 é", strings.Repeat("word ", 12), `\`,
 		tea.KeyPressMsg{Code: tea.KeyLeft}, tea.KeyPressMsg{Code: tea.KeyBackspace}}
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		m := newModel(t.Context(), Config{Color: true, Session: protocol.SessionInfo{Model: "a-model-with-a-long-name"}})
 		m.editor.paths = []string{"日本語/a/long/path/to/a/file.go", "b", "c", "d", "e", "f"}
 		m.run = &run{}

@@ -18,6 +18,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"github.com/helixcoder/helix/internal/property"
 )
 
 func TestResults(t *testing.T) {
@@ -175,7 +177,7 @@ func TestDescendantsEndWhenHelixIsKilled(t *testing.T) {
 }
 
 func TestCaptureKeepsHeadAndTail(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		limit := rapid.IntRange(markRoom, 200).Draw(t, "limit")
 		pieces := rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("aé€😀")))).Draw(t, "pieces")
 		c := NewCapture(limit)

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/helixcoder/helix/internal/property"
 )
 
 var (
@@ -38,7 +40,7 @@ func mutate(t *rapid.T, file string) {
 }
 
 func TestUndoPatchAndCopyAgreeWithAnyChanges(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		base := t.TempDir()
 		f := setUpIn(rt, base, nil)
 		for _, name := range rapid.SliceOfN(anyName, 0, 8).Draw(rt, "start") {

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/helixcoder/helix/internal/property"
 	"github.com/helixcoder/helix/internal/verify/results"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -122,7 +123,7 @@ func TestNoEvidenceMakesRedOK(t *testing.T) {
 		return ran(words)
 	})
 	maybe := rapid.OneOf(rapid.Just[*outcome](nil), anyOutcome)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		e := evidence{
 			allowTestEdits: rapid.Bool().Draw(t, "allow"), changed: rapid.Bool().Draw(t, "changed"), testsAdded: rapid.Bool().Draw(t, "added"),
 			touched:  rapid.SliceOfN(rapid.Just("x"), 0, 1).Draw(t, "touched"),

@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/helixcoder/helix/internal/git"
+	"github.com/helixcoder/helix/internal/property"
 )
 
 type files = map[string]string
@@ -115,7 +116,7 @@ func TestAgreesWithGit(t *testing.T) {
 		return rapid.SampledFrom([]string{"", "", "!", "/", "!/"}).Draw(t, "lead") +
 			strings.Join(rapid.SliceOfN(element, 1, 3).Draw(t, "elements"), "/") + rapid.SampledFrom([]string{"", "", "/"}).Draw(t, "tail")
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		for _, name := range []string{".git/info/exclude", ".gitignore", "a/.gitignore"} {
 			write(t, dir, files{name: strings.Join(rapid.SliceOfN(line, 0, 4).Draw(t, name), "\n")})
 		}

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/helixcoder/helix/internal/eval/report"
+	"github.com/helixcoder/helix/internal/property"
 )
 
 // run has a task for each letter of results: p passed, f failed, e was lost to
@@ -60,7 +61,7 @@ func TestReportsWithNothingInCommonAreRefused(t *testing.T) {
 }
 
 func TestSwappingTheSidesMirrorsTheComparison(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		results := rapid.StringMatching("[pf][pfe-]{0,40}")
 		a, b := run("a", results.Draw(t, "a")), run("b", results.Draw(t, "b"))
 		ab, _ := Reports(a, b)

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/helixcoder/helix/internal/property"
 )
 
 func near(t interface{ Errorf(string, ...any) }, what string, got, want, tolerance float64) {
@@ -70,7 +72,7 @@ func TestPairedMatchesPublishedValues(t *testing.T) {
 }
 
 func TestSwappingSidesMirrorsTheResult(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var p, swapped Paired
 		for _, outcome := range rapid.SliceOf(rapid.IntRange(0, 3)).Draw(t, "outcomes") {
 			p.Add(outcome&1 != 0, outcome&2 != 0)

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/property"
 )
 
 var testConfig = Config{Model: "m", Effort: "max", KeyVar: "THE_KEY", BaseURLVar: "THE_URL", BaseURL: &url.URL{Scheme: "https", Host: "host.test"}}
@@ -165,7 +166,7 @@ func TestEncoderAgreesWithAFreshOne(t *testing.T) {
 		Breakpoint: func(turnsAfter, _ int) bool { return turnsAfter == 1 },
 	}
 	word := rapid.SampledFrom([]string{"", " ", "a", "bb"})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		used, req := &encoder{format: format, signer: "a"}, model.Request{}
 		pick := func(t *rapid.T) *model.Message {
 			if len(req.Messages) == 0 {

@@ -3,11 +3,13 @@ package floor
 import (
 	"fmt"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/helixcoder/helix/internal/property"
 	"github.com/helixcoder/helix/internal/shell"
 )
 
@@ -96,6 +98,7 @@ var destructive = map[string]string{
 		find . -exec rm {} +
 		ls | xargs rm
 		ls | xargs -I% sh -c 'echo %'
+		xargs -I% sh -c 'xargs -I % ls'
 		fd -e o -x rm
 		git $verb
 		git reset $mode
@@ -225,14 +228,16 @@ func TestWrappersChangeNoVerdict(t *testing.T) {
 		setsid --`)
 	shells := []string{"sh -c", "bash -lc", "bash -o pipefail -ec", "bash -oc errexit", "zsh +x -c --", "eval", "su root -c", "flock lock -c", "watch -n 1"}
 	verdicts := map[string]bool{"rm -r src": false, "git reset --hard": false, "rm a.o": true, "go test ./...": true}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		inner := rapid.SampledFrom([]string{"rm -r src", "git reset --hard", "rm a.o", "go test ./..."}).Draw(t, "command")
 		command := inner
-		for range rapid.IntRange(1, 4).Draw(t, "layers") {
+		for layer := range rapid.IntRange(1, 4).Draw(t, "layers") {
 			if rapid.Bool().Draw(t, "shell") {
 				command = rapid.SampledFrom(shells).Draw(t, "by") + " " + shell.Join([]string{command})
 			} else {
-				command = rapid.SampledFrom(prefixes).Draw(t, "by") + " " + command
+				// With one mark for all, an outer xargs would rewrite an inner one.
+				prefix := strings.ReplaceAll(rapid.SampledFrom(prefixes).Draw(t, "by"), "@@", "@"+strconv.Itoa(layer))
+				command = prefix + " " + command
 			}
 		}
 		reach, err := inspectScript(command)
