@@ -38,7 +38,7 @@ func (m *model) loadHistory() {
 
 func prompts(ctx context.Context, c *client.Client, id string) (all []string) {
 	session, err := c.Get(ctx, id) // a list does not say how far an open session has come
-	if err != nil || ctx.Err() != nil {
+	if err != nil {
 		return nil
 	}
 	for event, err := range c.Events(ctx, id, 0) {
