@@ -9,7 +9,7 @@ linters:
     depguard:
       rules:
         front-ends:
-          files: ["**/internal/{acp,chat,eval,render}/**", "!$test"]
+          files: ["**/internal/front/{acp,chat,render}/**", "**/internal/eval/**", "!$test"]
           deny:
             - { pkg: github.com/helixcoder/helix/internal/engine, desc: front ends know the engine only through the client }
             - { pkg: github.com/helixcoder/helix/internal/agent, desc: front ends know the engine only through the client }
@@ -19,9 +19,9 @@ linters:
           list-mode: lax
           allow:
             - github.com/helixcoder/helix/helm
-            - github.com/helixcoder/helix/internal/shell
-            - github.com/helixcoder/helix/internal/text
-            - github.com/helixcoder/helix/internal/walk
+            - github.com/helixcoder/helix/internal/base/shell
+            - github.com/helixcoder/helix/internal/base/text
+            - github.com/helixcoder/helix/internal/base/walk
           deny:
             - { pkg: github.com/helixcoder/helix/, desc: helm stands without the agent }
   exclusions:

@@ -13,7 +13,7 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/helixcoder/helix/internal/cli.version={{ .Version }}"]
+    ldflags: ["-s -w -X github.com/helixcoder/helix/internal/front/cli.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *build
     id: helix-fleet

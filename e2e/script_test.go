@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/helixcoder/helix/internal/cli"
+	"github.com/helixcoder/helix/internal/front/cli"
 	"github.com/helixcoder/helix/internal/model/modeltest"
 )
 

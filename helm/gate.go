@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // Request is a validated call, as floors and the Ask callback see it. They must

@@ -25,7 +25,7 @@ func goTool(t *testing.T, dir string, args ...string) string {
 
 func TestHelmStandsWithoutTheAgent(t *testing.T) {
 	allowed := []string{
-		module + "/helm", module + "/internal/shell", module + "/internal/text", module + "/internal/walk",
+		module + "/helm", module + "/internal/base/shell", module + "/internal/base/text", module + "/internal/base/walk",
 		"github.com/google/jsonschema-go", "github.com/bmatcuk/doublestar", "github.com/git-pkgs/gitignore", "golang.org/x/sys",
 	}
 	for path := range strings.FieldsSeq(goTool(t, ".", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./...")) {

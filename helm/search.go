@@ -9,7 +9,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // Info describes a registered operation. Its name is qualified, and its signature

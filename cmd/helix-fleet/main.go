@@ -2,8 +2,8 @@
 package main
 
 import (
-	"github.com/helixcoder/helix/internal/cli"
-	"github.com/helixcoder/helix/internal/fleet"
+	"github.com/helixcoder/helix/internal/eval/fleet"
+	"github.com/helixcoder/helix/internal/front/cli"
 )
 
 func main() { cli.Exit(cli.FleetMain(&fleet.Temporal{})) }

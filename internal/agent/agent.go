@@ -11,12 +11,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/helixcoder/helix/internal/base/redact"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
-	"github.com/helixcoder/helix/internal/redact"
-	"github.com/helixcoder/helix/internal/snapshot"
-	"github.com/helixcoder/helix/internal/text"
 	"github.com/helixcoder/helix/internal/tools"
 	"github.com/helixcoder/helix/internal/verify"
+	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
 

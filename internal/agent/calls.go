@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
-	"github.com/helixcoder/helix/internal/text"
 	"github.com/helixcoder/helix/internal/tools"
 	"github.com/helixcoder/helix/protocol"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
-	"github.com/helixcoder/helix/internal/text"
 	"github.com/helixcoder/helix/internal/verify"
 	"github.com/helixcoder/helix/protocol"
 )

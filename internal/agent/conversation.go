@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helixcoder/helix/internal/journal"
+	"github.com/helixcoder/helix/internal/engine/journal"
 	"github.com/helixcoder/helix/internal/model"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/helixcoder/helix/internal/journal"
+	"github.com/helixcoder/helix/internal/base/property"
+	"github.com/helixcoder/helix/internal/engine/journal"
 	"github.com/helixcoder/helix/internal/model"
-	"github.com/helixcoder/helix/internal/property"
 )
 
 // Whatever lines of a stored session are lost, what is left must be a

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helixcoder/helix/internal/disk"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // maxInstructions is how much of one file the model is given.

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/helixcoder/helix/internal/model"
-	"github.com/helixcoder/helix/internal/snapshot"
 	"github.com/helixcoder/helix/internal/verify"
+	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
-	"github.com/helixcoder/helix/internal/text"
 	"github.com/helixcoder/helix/protocol"
 )
 

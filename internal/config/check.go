@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/model/providers"
-	"github.com/helixcoder/helix/internal/plugins"
 	"github.com/helixcoder/helix/internal/policy"
-	"github.com/helixcoder/helix/internal/shell"
+	"github.com/helixcoder/helix/internal/tools/plugins"
 	"github.com/helixcoder/helix/protocol"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 const (

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/model/providers"
-	"github.com/helixcoder/helix/internal/redact"
 )
 
 // Env is the real environment, over the .env of the current directory. It is

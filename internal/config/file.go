@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/helixcoder/helix/internal/jsonfile"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/jsonfile"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/protocol"
 )
 

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model/providers"
-	"github.com/helixcoder/helix/internal/plugins"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/tools/plugins"
 	"github.com/helixcoder/helix/protocol"
 )
 

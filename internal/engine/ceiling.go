@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/protocol"
 )
 

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/helixcoder/helix/internal/config"
-	"github.com/helixcoder/helix/internal/journal"
+	"github.com/helixcoder/helix/internal/engine/journal"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/protocol"
 )

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/client"
-	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/engine"
 	"github.com/helixcoder/helix/internal/engine/enginetest"
 	"github.com/helixcoder/helix/internal/model/modeltest"

@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/helm/skills/exec"
+	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/config"
-	"github.com/helixcoder/helix/internal/demo"
-	"github.com/helixcoder/helix/internal/plugins"
+	"github.com/helixcoder/helix/internal/engine/demo"
 	"github.com/helixcoder/helix/internal/policy"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/shell"
 	"github.com/helixcoder/helix/internal/tools"
+	"github.com/helixcoder/helix/internal/tools/plugins"
 	"github.com/helixcoder/helix/internal/verify"
 	"github.com/helixcoder/helix/protocol"
 )

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/helixcoder/helix/internal/journal"
-	"github.com/helixcoder/helix/internal/redact"
+	"github.com/helixcoder/helix/internal/base/redact"
+	"github.com/helixcoder/helix/internal/engine/journal"
 	"github.com/helixcoder/helix/protocol"
 )
 

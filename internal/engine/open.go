@@ -12,13 +12,13 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/internal/agent"
+	"github.com/helixcoder/helix/internal/base/redact"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/config"
-	"github.com/helixcoder/helix/internal/demo"
-	"github.com/helixcoder/helix/internal/journal"
-	"github.com/helixcoder/helix/internal/redact"
+	"github.com/helixcoder/helix/internal/engine/demo"
+	"github.com/helixcoder/helix/internal/engine/journal"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/snapshot"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
 

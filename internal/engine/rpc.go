@@ -10,7 +10,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/protocol"
 )
 

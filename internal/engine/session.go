@@ -10,13 +10,13 @@ import (
 	"sync"
 
 	"github.com/helixcoder/helix/internal/agent"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/config"
-	"github.com/helixcoder/helix/internal/demo"
-	"github.com/helixcoder/helix/internal/journal"
+	"github.com/helixcoder/helix/internal/engine/demo"
+	"github.com/helixcoder/helix/internal/engine/journal"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/policy"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/text"
 	"github.com/helixcoder/helix/internal/verify"
 	"github.com/helixcoder/helix/protocol"
 )

@@ -5,8 +5,8 @@ import (
 
 	"github.com/helixcoder/helix/helm"
 	"github.com/helixcoder/helix/internal/agent"
+	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/config"
-	"github.com/helixcoder/helix/internal/redact"
 	"github.com/helixcoder/helix/protocol"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/helixcoder/helix/internal/agent"
-	"github.com/helixcoder/helix/internal/journal"
-	"github.com/helixcoder/helix/internal/snapshot"
+	"github.com/helixcoder/helix/internal/engine/journal"
+	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
 

@@ -7,10 +7,10 @@ import (
 	"io"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/ordered"
 	"github.com/helixcoder/helix/internal/eval/suite"
-	"github.com/helixcoder/helix/internal/text"
 	"github.com/helixcoder/helix/protocol"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/report"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 // progress writes a line for each finished attempt, which suits a terminal and

@@ -14,10 +14,10 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/report"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 const (

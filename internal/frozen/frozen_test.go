@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helixcoder/helix/internal/cli"
 	"github.com/helixcoder/helix/internal/config"
+	"github.com/helixcoder/helix/internal/front/cli"
 )
 
 const module = "github.com/helixcoder/helix/"

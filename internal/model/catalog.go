@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/helixcoder/helix/internal/jsonfile"
+	"github.com/helixcoder/helix/internal/base/jsonfile"
 )
 
 // maxPricesFile bounds a file of prices.

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // Kind sorts faults by what can be done about them.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/policy/floor"
-	"github.com/helixcoder/helix/internal/shell"
 )
 
 // A commandPattern matches a command word by word. A * alone stands for any

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/helixcoder/helix/helm"
-	"github.com/helixcoder/helix/internal/jsonfile"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/jsonfile"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 const (

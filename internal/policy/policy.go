@@ -10,9 +10,9 @@ import (
 	"sync"
 
 	"github.com/helixcoder/helix/helm"
+	"github.com/helixcoder/helix/internal/base/shell"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/policy/floor"
-	"github.com/helixcoder/helix/internal/shell"
-	"github.com/helixcoder/helix/internal/text"
 	"github.com/helixcoder/helix/protocol"
 )
 

@@ -19,7 +19,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/helixcoder/helix/internal/property"
+	"github.com/helixcoder/helix/internal/base/property"
 )
 
 func TestResults(t *testing.T) {

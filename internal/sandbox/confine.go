@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 )
 

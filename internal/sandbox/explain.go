@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 // Cause is the sandbox's likely part in a failure.

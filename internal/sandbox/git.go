@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/base/walk"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
-	"github.com/helixcoder/helix/internal/text"
-	"github.com/helixcoder/helix/internal/walk"
 )
 
 // gitControls are the entries of a git folder that can make git run a program.

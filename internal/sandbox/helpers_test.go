@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/helixcoder/helix/internal/disk"
-	"github.com/helixcoder/helix/internal/git"
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/git"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 )
 

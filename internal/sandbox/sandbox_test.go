@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 )
 

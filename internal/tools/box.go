@@ -15,10 +15,10 @@ import (
 	"github.com/helixcoder/helix/helm"
 	"github.com/helixcoder/helix/helm/skills/exec"
 	"github.com/helixcoder/helix/helm/skills/fs"
+	"github.com/helixcoder/helix/internal/base/redact"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/policy"
-	"github.com/helixcoder/helix/internal/redact"
-	"github.com/helixcoder/helix/internal/text"
 	"github.com/helixcoder/helix/protocol"
 )
 

@@ -12,10 +12,10 @@ import (
 
 	"github.com/helixcoder/helix/helm"
 	"github.com/helixcoder/helix/helm/skills/exec"
-	"github.com/helixcoder/helix/internal/git"
+	"github.com/helixcoder/helix/internal/base/git"
+	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/policy"
-	"github.com/helixcoder/helix/internal/redact"
 )
 
 type (

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/helixcoder/helix/helm/skills/exec"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 const (

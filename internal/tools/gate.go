@@ -15,11 +15,11 @@ import (
 	"github.com/helixcoder/helix/helm/skills/fs"
 	"github.com/helixcoder/helix/helm/skills/git"
 	"github.com/helixcoder/helix/helm/skills/http"
-	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/shell"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/policy"
-	"github.com/helixcoder/helix/internal/shell"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 // An invocation is one call on its way through helm's gate, whose callbacks find it in the context.

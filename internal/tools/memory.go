@@ -9,8 +9,8 @@ import (
 
 	"github.com/helixcoder/helix/helm/skills/exec"
 	"github.com/helixcoder/helix/helm/skills/fs"
-	"github.com/helixcoder/helix/internal/redact"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/redact"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 const (

@@ -14,9 +14,9 @@ import (
 	"github.com/helixcoder/helix/helm/skills/exec"
 	"github.com/helixcoder/helix/helm/skills/git"
 	"github.com/helixcoder/helix/helm/skills/http"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/policy"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helixcoder/helix/internal/snapshot"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/verify/results"
+	"github.com/helixcoder/helix/internal/workspace/snapshot"
 )
 
 // change is a changed file, and its part in testing.

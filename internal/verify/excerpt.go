@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/redact"
+	"github.com/helixcoder/helix/internal/base/redact"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 const (

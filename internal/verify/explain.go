@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/protocol"
 )
 

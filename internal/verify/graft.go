@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // A graft joins two versions of a file that mixes code with tests or their

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helixcoder/helix/internal/shell"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/shell"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/verify/results"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/snapshot"
+	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
 

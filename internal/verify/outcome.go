@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/verify/results"
 	"github.com/helixcoder/helix/protocol"

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/protocol"
 )

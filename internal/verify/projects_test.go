@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helixcoder/helix/internal/shell"
+	"github.com/helixcoder/helix/internal/base/shell"
 )
 
 var allRunners = flag.Bool("runners", false, "also try the projects that need pytest, npm, Jest, Vitest or cargo")

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/helixcoder/helix/internal/disk"
-	"github.com/helixcoder/helix/internal/walk"
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/walk"
 )
 
 const (

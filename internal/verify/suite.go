@@ -12,10 +12,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/helixcoder/helix/internal/redact"
+	"github.com/helixcoder/helix/internal/base/redact"
+	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/shell"
-	"github.com/helixcoder/helix/internal/snapshot"
+	"github.com/helixcoder/helix/internal/workspace/snapshot"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"crypto/rand"
 	"sync"
 
-	"github.com/helixcoder/helix/internal/snapshot"
+	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
 

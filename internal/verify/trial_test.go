@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/helixcoder/helix/internal/redact"
+	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/protocol"
 )

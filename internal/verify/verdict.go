@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/verify/results"
 	"github.com/helixcoder/helix/protocol"
 )

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/helixcoder/helix/internal/property"
+	"github.com/helixcoder/helix/internal/base/property"
 	"github.com/helixcoder/helix/internal/verify/results"
 	"github.com/helixcoder/helix/protocol"
 )

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/helm"
-	"github.com/helixcoder/helix/internal/shell"
+	"github.com/helixcoder/helix/internal/base/shell"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 const (

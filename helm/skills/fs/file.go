@@ -12,7 +12,7 @@ import (
 	"path"
 	"syscall"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // A file is a regular file, read whole.

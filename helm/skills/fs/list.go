@@ -14,7 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/helixcoder/helix/internal/walk"
+	"github.com/helixcoder/helix/internal/base/walk"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 const (

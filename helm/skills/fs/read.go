@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // ReadInput is the input of fs.read.

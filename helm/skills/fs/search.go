@@ -14,8 +14,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/helixcoder/helix/internal/text"
-	"github.com/helixcoder/helix/internal/walk"
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/base/walk"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // WriteInput is the input of fs.write. Missing folders are made.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/helm/skills/exec"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 const (

@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/helm"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 const (

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/helixcoder/helix/internal/disk"
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/shell"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/shell"
-	"github.com/helixcoder/helix/internal/text"
 	"github.com/helixcoder/helix/internal/verify/results"
 	"github.com/helixcoder/helix/protocol"
 )

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/helixcoder/helix/internal/base/shell"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/checkout"
 	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/shell"
-	"github.com/helixcoder/helix/internal/text"
 	"github.com/helixcoder/helix/internal/verify"
 	"github.com/helixcoder/helix/protocol"
 )

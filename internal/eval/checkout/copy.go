@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/disk"
-	"github.com/helixcoder/helix/internal/snapshot"
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/workspace/snapshot"
 )
 
 // Copy is a fresh repository of one commit, in which the workspace's installed

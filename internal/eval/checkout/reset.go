@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/helixcoder/helix/internal/git"
+	"github.com/helixcoder/helix/internal/base/git"
 )
 
 // Start is the commit to which the workspace itself is put back before each attempt.

@@ -17,9 +17,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helixcoder/helix/internal/disk"
-	"github.com/helixcoder/helix/internal/git"
-	"github.com/helixcoder/helix/internal/walk"
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/git"
+	"github.com/helixcoder/helix/internal/base/walk"
 )
 
 // secretFiles go into no commit, where a sandbox could not hide them.

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helixcoder/helix/internal/disk"
-	"github.com/helixcoder/helix/internal/git"
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/git"
 )
 
 // Spec says what a copy holds.

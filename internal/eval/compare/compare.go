@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/report"
 	"github.com/helixcoder/helix/internal/eval/stats"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 // Verdict is what a comparison allows one to say.

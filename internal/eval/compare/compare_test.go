@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/helixcoder/helix/internal/base/property"
 	"github.com/helixcoder/helix/internal/eval/report"
-	"github.com/helixcoder/helix/internal/property"
 )
 
 // run has a task for each letter of results: p passed, f failed, e was lost to

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/report"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 // maxListed is how many tasks the text names for each side. JSON has them all.

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/helixcoder/helix/internal/disk"
-	"github.com/helixcoder/helix/internal/git"
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/git"
 )
 
 // Files are contents by path.

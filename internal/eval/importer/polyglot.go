@@ -16,9 +16,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/helixcoder/helix/internal/base/jsonfile"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/suite"
-	"github.com/helixcoder/helix/internal/jsonfile"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/shell"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/suite"
-	"github.com/helixcoder/helix/internal/shell"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 // Commands are the user's choices for every imported task. Either may be empty.

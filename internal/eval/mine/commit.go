@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/helixcoder/helix/internal/base/git"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/suite"
-	"github.com/helixcoder/helix/internal/git"
-	"github.com/helixcoder/helix/internal/text"
 	"github.com/helixcoder/helix/internal/verify/results"
 )
 

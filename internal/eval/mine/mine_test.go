@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/checkout"
 	"github.com/helixcoder/helix/internal/eval/evaltest"
-	"github.com/helixcoder/helix/internal/redact"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/verify/results"
 	"github.com/helixcoder/helix/protocol"

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/helixcoder/helix/internal/git"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/git"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, phrase, placeholder, declaration, member *regexp.Regexp }) {

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/redact"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/report"
-	"github.com/helixcoder/helix/internal/redact"
-	"github.com/helixcoder/helix/internal/text"
 	"github.com/helixcoder/helix/protocol"
 )
 

@@ -12,10 +12,10 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/helixcoder/helix/internal/base/redact"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/compare"
 	"github.com/helixcoder/helix/internal/eval/report"
-	"github.com/helixcoder/helix/internal/redact"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 // MaxRuns is how many runs a page can show: one for each letter.

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/eval/evaltest"
 	"github.com/helixcoder/helix/internal/eval/report"
-	"github.com/helixcoder/helix/internal/redact"
 	"github.com/helixcoder/helix/protocol"
 )
 

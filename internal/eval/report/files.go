@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/helixcoder/helix/internal/jsonfile"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/jsonfile"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // The files of an --out folder: the report at its top, and the others in each

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 type junitSuite struct {

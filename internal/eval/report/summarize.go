@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/stats"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 // Summarize makes the report of tasks.

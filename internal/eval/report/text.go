@@ -11,8 +11,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/stats"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 const notMeasured = "not measured"

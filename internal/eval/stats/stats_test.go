@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/helixcoder/helix/internal/property"
+	"github.com/helixcoder/helix/internal/base/property"
 )
 
 func near(t interface{ Errorf(string, ...any) }, what string, got, want, tolerance float64) {

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/helixcoder/helix/internal/jsonfile"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/jsonfile"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // Version is that of the suite format.

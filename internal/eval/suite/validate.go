@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/jsonfile"
-	"github.com/helixcoder/helix/internal/shell"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/jsonfile"
+	"github.com/helixcoder/helix/internal/base/shell"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/protocol"
 )
 

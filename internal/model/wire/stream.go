@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
-	"github.com/helixcoder/helix/internal/text"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/helixcoder/helix/internal/base/property"
 	"github.com/helixcoder/helix/internal/model"
-	"github.com/helixcoder/helix/internal/property"
 )
 
 var testConfig = Config{Model: "m", Effort: "max", KeyVar: "THE_KEY", BaseURLVar: "THE_URL", BaseURL: &url.URL{Scheme: "https", Host: "host.test"}}

@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/helixcoder/helix/internal/property"
-	"github.com/helixcoder/helix/internal/shell"
+	"github.com/helixcoder/helix/internal/base/property"
+	"github.com/helixcoder/helix/internal/base/shell"
 )
 
 // No command in this file is ever run. Each is a line of shell text.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // What is held back of the output of Go tests that may yet fail.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/shell"
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/shell"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // Instrument returns a command that runs the same tests as argv does in dir, and

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helixcoder/helix/internal/text"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 const (

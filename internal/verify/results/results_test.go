@@ -15,7 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/helixcoder/helix/internal/shell"
+	"github.com/helixcoder/helix/internal/base/shell"
 )
 
 var record = flag.Bool("record", false, "run the real test runners, and keep their output in testdata")

@@ -1,0 +1,168 @@
+package acp
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/protocol"
+)
+
+const (
+	maxAside  = 2000
+	maxListed = 20
+)
+
+// view turns a session's events into session updates.
+type view struct {
+	cwd     string
+	calls   map[sdk.ToolCallId]toolCall // those that have not ended, test runs too
+	midLine bool                        // the agent's message so far ends in the model's words
+	spent   float64                     // by the runs that have ended
+}
+
+func newView(cwd string) *view { return &view{cwd: cwd, calls: map[sdk.ToolCallId]toolCall{}} }
+
+// callID is unique in the session, which a call's own ID is only until a compaction.
+func callID(run, call string) sdk.ToolCallId { return sdk.ToolCallId(run + "/" + call) }
+
+func testID(run string, iteration int, kind protocol.ProbeKind) sdk.ToolCallId {
+	return callID(run, fmt.Sprintf("test.%d%s", iteration, kind))
+}
+
+func (v *view) show(run string, payload protocol.Payload) []sdk.SessionUpdate {
+	switch p := payload.(type) {
+	case protocol.TextDelta:
+		v.midLine = true
+		return one(sdk.UpdateAgentMessageText(text.Clean(p.Text)))
+	case protocol.TurnDiscarded:
+		if v.midLine { // an editor cannot take text back
+			return v.aside("The reply above broke off, and does not count.")
+		}
+	case protocol.Notice:
+		return v.aside(p.Message)
+	case protocol.ToolRequested:
+		return v.start(callID(run, p.Call), describe(v.cwd, p))
+	case protocol.PermissionRequested:
+		return one(sdk.UpdateToolCall(callID(run, p.Call), sdk.WithUpdateStatus(sdk.ToolCallStatusPending)))
+	case protocol.PermissionResolved:
+		if p.Decision != protocol.Deny && p.By == "user" {
+			return one(sdk.UpdateToolCall(callID(run, p.Call), sdk.WithUpdateStatus(sdk.ToolCallStatusInProgress)))
+		}
+	case protocol.ToolCompleted:
+		id := callID(run, p.Call)
+		if p.OK && p.Diff != "" {
+			return v.end(id, true, diffContent(v.calls[id].path, p.Diff))
+		}
+		return v.end(id, p.OK, outputContent(p.Output))
+	case protocol.VerifyStarted:
+		return v.start(testID(run, p.Iteration, p.Kind), describeTest(p))
+	case protocol.VerifyBaseline:
+		return v.tested(run, p.VerifyResult, "")
+	case protocol.VerifyResult:
+		return v.tested(run, p, "")
+	case protocol.VerifyProbe:
+		return v.tested(run, p.VerifyResult, p.Kind)
+	case protocol.CostUpdated:
+		return v.usage(p)
+	case protocol.RunCompleted:
+		v.spent += p.CostUSD
+		var updates []sdk.SessionUpdate
+		for _, id := range slices.Sorted(maps.Keys(v.calls)) {
+			updates = append(updates, v.end(id, false, outputContent("Stopped before it had finished."))...)
+		}
+		return append(updates, v.say(verdict(p))...)
+	}
+	return nil
+}
+
+func one(update sdk.SessionUpdate) []sdk.SessionUpdate { return []sdk.SessionUpdate{update} }
+
+// say adds a paragraph of Helix's own to the agent's message.
+func (v *view) say(paragraph string) []sdk.SessionUpdate {
+	if v.midLine {
+		paragraph = "\n\n" + paragraph
+	}
+	v.midLine = false
+	return one(sdk.UpdateAgentMessageText(paragraph + "\n\n"))
+}
+
+func (v *view) aside(message string) []sdk.SessionUpdate {
+	return v.say("> " + text.Line(message, maxAside))
+}
+
+func (v *view) start(id sdk.ToolCallId, call toolCall) []sdk.SessionUpdate {
+	v.calls[id] = call
+	options := []sdk.ToolCallStartOpt{sdk.WithStartKind(call.kind), sdk.WithStartStatus(sdk.ToolCallStatusInProgress)}
+	if call.args != nil {
+		options = append(options, sdk.WithStartRawInput(call.args))
+	}
+	if call.path != "" {
+		options = append(options, sdk.WithStartLocations([]sdk.ToolCallLocation{{Path: call.path}}))
+	}
+	return one(sdk.StartToolCall(id, call.title, options...))
+}
+
+func (v *view) end(id sdk.ToolCallId, ok bool, content []sdk.ToolCallContent) []sdk.SessionUpdate {
+	delete(v.calls, id)
+	status := sdk.ToolCallStatusFailed
+	if ok {
+		status = sdk.ToolCallStatusCompleted
+	}
+	return one(sdk.UpdateToolCall(id, sdk.WithUpdateStatus(status), sdk.WithUpdateContent(content)))
+}
+
+func (v *view) tested(run string, result protocol.VerifyResult, kind protocol.ProbeKind) []sdk.SessionUpdate {
+	id := testID(run, result.Iteration, kind)
+	if _, started := v.calls[id]; !started {
+		return nil // an earlier result stands, and has been shown
+	}
+	return v.end(id, result.Passed, outputContent(result.Output))
+}
+
+// proposal is a gate's call, with all that the user needs to judge it.
+func (v *view) proposal(run string, gate protocol.PermissionRequested) sdk.ToolCallUpdate {
+	id := callID(run, gate.Call)
+	call := v.calls[id]
+	content := outputContent(string(gate.Args)) // a title may be cut short
+	if gate.Diff != "" {
+		content = diffContent(call.path, gate.Diff)
+	}
+	return sdk.ToolCallUpdate{
+		ToolCallId: id, Title: sdk.PatchSet(call.title), Kind: sdk.PatchSet(call.kind),
+		RawInput: sdk.PatchSet(gate.Args), Content: sdk.PatchSet(content),
+	}
+}
+
+// usage reports the cost of the whole session, as ACP wants it, if it has a price.
+func (v *view) usage(cost protocol.CostUpdated) []sdk.SessionUpdate {
+	if cost.ContextWindow == 0 {
+		return nil
+	}
+	update := &sdk.SessionUsageUpdate{Used: cost.ContextTokens, Size: cost.ContextWindow}
+	if cost.Priced {
+		update.Cost = &sdk.Cost{Amount: v.spent + cost.USD, Currency: "USD"}
+	}
+	return one(sdk.SessionUpdate{UsageUpdate: update})
+}
+
+// verdict is the engine's account of a run, since ACP's stop reasons cannot tell
+// green from red.
+func verdict(r protocol.RunCompleted) string {
+	head := "**Helix: " + string(r.Status) + "**"
+	if r.Proof != protocol.ProofNone && r.Proof != "" {
+		head += " (proof: " + string(r.Proof) + ")"
+	}
+	lines := []string{head + ". " + text.Line(r.Reason, maxAside)}
+	if len(r.ChangedFiles) > 0 {
+		lines = append(lines, "- Changed: "+text.Line(text.List(r.ChangedFiles, maxListed), maxAside))
+	}
+	for _, risk := range r.OpenRisks {
+		lines = append(lines, "- Risk: "+text.Line(risk, maxAside))
+	}
+	return strings.Join(lines, "\n")
+}

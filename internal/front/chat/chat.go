@@ -1,0 +1,186 @@
+// Package chat is the interactive session: a client of the engine that draws
+// only its input and status at the bottom of the terminal, and prints all else
+// above them, where the terminal's own scrollback and copying apply.
+package chat
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/helixcoder/helix/client"
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/front/render"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// Config is an open session, and the terminal to hold it on.
+type Config struct {
+	Client   *client.Client
+	Session  protocol.SessionInfo
+	ReadOnly bool // as the session was opened
+	Color    bool
+	In       io.Reader
+	Out      io.Writer
+}
+
+// Run returns when the user leaves or ctx ends. The caller closes the session,
+// which also stops a run that is still going.
+func Run(ctx context.Context, c Config) error {
+	inner, cancel := context.WithCancel(ctx)
+	defer cancel()
+	m := newModel(inner, c)
+	_, err := tea.NewProgram(m, tea.WithContext(inner), tea.WithInput(c.In), tea.WithOutput(c.Out), tea.WithoutSignalHandler()).Run()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil:
+		return err
+	}
+	return m.err
+}
+
+// A reply is the outcome of work in the background, to be applied to the model.
+type reply func()
+
+type model struct {
+	ctx     context.Context
+	client  *client.Client
+	session protocol.SessionInfo
+	style   render.Style
+	height  int
+
+	editor   *editor
+	queue    []string // typed while busy
+	readOnly bool
+	calls    int  // of commands that wait for the engine
+	run      *run // nil between runs
+	spent    protocol.CostUpdated
+
+	events   chan protocol.Event
+	work     []tea.Cmd // to start after this update
+	outbox   []string  // lines for the scrollback
+	printing bool
+	ticking  bool
+	armed    bool   // the last key was Ctrl-C, so another leaves
+	yesRest  string // what is still to come if the user is typing out "yes" at a gate
+	yesAt    time.Time
+	leaving  bool
+	err      error
+}
+
+func newModel(ctx context.Context, c Config) *model {
+	m := &model{
+		ctx: ctx, client: c.Client, session: c.Session, readOnly: c.ReadOnly, style: render.Style{Color: c.Color},
+		editor: newEditor(), events: make(chan protocol.Event, 256), spent: protocol.CostUpdated{Priced: true},
+	}
+	m.resize(80, 24)
+	return m
+}
+
+func (m *model) Init() tea.Cmd {
+	m.print(m.style.Paint(render.Bold, "helix") + m.style.Paint(render.Faint, " in "+render.Name(m.session.Workspace)+" · /help lists keys and commands"))
+	if m.session.Title != "" {
+		m.note("going on with: " + m.session.Title)
+	}
+	m.warn(m.session.Warnings...)
+	m.subscribe()
+	m.loadHistory()
+	return m.flush()
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case reply:
+		msg()
+	case tea.WindowSizeMsg:
+		m.resize(msg.Width, msg.Height)
+	case tea.KeyPressMsg:
+		m.press(msg)
+	case tea.PasteMsg:
+		m.editor.insert(msg.Content)
+	}
+	m.advance()
+	return m, m.flush()
+}
+
+func (m *model) resize(width, height int) {
+	if width > 0 && height > 0 {
+		m.style.Width, m.height = width, height
+		m.editor.resize(width, height/3)
+	}
+}
+
+func (m *model) busy() bool { return m.run != nil || m.calls > 0 }
+
+// advance starts whatever the new state calls for.
+func (m *model) advance() {
+	for len(m.queue) > 0 && !m.busy() && !m.leaving {
+		next := m.queue[0]
+		m.queue = m.queue[1:]
+		m.dispatch(next)
+	}
+	if m.editor.wantsPaths() {
+		m.loadPaths()
+	}
+	if m.run != nil && !m.ticking {
+		m.ticking = true
+		m.work = append(m.work, tea.Tick(time.Second, func(time.Time) tea.Msg { return reply(func() { m.ticking = false }) }))
+	}
+}
+
+// background runs do, which must not touch the model, and then applies its reply.
+func (m *model) background(do func() reply) {
+	m.work = append(m.work, func() tea.Msg { return do() })
+}
+
+// flush hands over the work that an update has gathered. Commands run side by
+// side, so only one at a time may print, or lines would change places.
+func (m *model) flush() tea.Cmd {
+	work := m.work
+	m.work = nil
+	switch {
+	case m.printing:
+	case len(m.outbox) > 0:
+		lines := strings.Join(m.outbox, "\n")
+		m.outbox, m.printing = nil, true
+		work = append(work, tea.Sequence(tea.Println(lines), func() tea.Msg { return reply(func() { m.printing = false }) }))
+	case m.leaving:
+		work = append(work, tea.Quit)
+	}
+	return tea.Batch(work...)
+}
+
+// print adds lines that are already clean to the scrollback.
+func (m *model) print(lines string) {
+	for line := range strings.Lines(lines) {
+		// Bubble Tea counts a tab as no width, and prints nothing for an empty string.
+		line = strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")
+		m.outbox = append(m.outbox, cmp.Or(line, " "))
+	}
+}
+
+func (m *model) note(message string) {
+	m.print(m.style.Event(protocol.Notice{Level: protocol.Info, Message: message}))
+}
+
+func (m *model) warn(messages ...string) {
+	for _, message := range messages {
+		m.print(m.style.Event(protocol.Notice{Level: protocol.Warn, Message: message}))
+	}
+}
+
+// echo shows what the user sent, or the start and end of it.
+func (m *model) echo(input string) {
+	const maxEcho = 2000
+	m.print("\n")
+	prefix := "> "
+	for line := range strings.Lines(text.Clean(text.Clip(input, maxEcho))) {
+		m.print(m.style.Paint(render.Bold, prefix+strings.TrimSuffix(line, "\n")))
+		prefix = "  "
+	}
+}

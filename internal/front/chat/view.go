@@ -1,0 +1,134 @@
+package chat
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/front/render"
+)
+
+const maxQueueRows = 3
+
+// View never outgrows the terminal, whose top rows could not be redrawn.
+func (m *model) View() tea.View {
+	if m.leaving {
+		return tea.NewView("")
+	}
+	input := strings.Split(m.editor.area.View(), "\n")
+	for i, row := range input {
+		input[i] = strings.TrimRight(row, " ")
+	}
+	below := append(m.menu(), m.style.Paint(render.Faint, m.status()))
+	below = last(below, m.height-len(input))
+	above := last(slices.Concat(m.unfinishedLine(), []string{""}, m.queued(), m.activity()), m.height-len(input)-len(below))
+
+	rows := slices.Concat(above, input, below)
+	for i, row := range rows {
+		rows[i] = ansi.Truncate(row, m.style.Width, "…")
+	}
+	view := tea.NewView(strings.Join(rows, "\n"))
+	if view.Cursor = m.editor.area.Cursor(); view.Cursor != nil {
+		view.Cursor.Y += len(above)
+	}
+	return view
+}
+
+func last(rows []string, n int) []string { return rows[max(0, len(rows)-max(0, n)):] }
+
+func (m *model) unfinishedLine() []string {
+	if m.run == nil || m.run.line.Len() == 0 {
+		return nil
+	}
+	line := indent(text.Clean(text.Tail(m.run.line.String(), m.style.Width*m.height)))
+	return last(strings.Split(ansi.Hardwrap(strings.ReplaceAll(line, "\t", "    "), m.style.Width, true), "\n"), m.height/2)
+}
+
+func (m *model) queued() (rows []string) {
+	for i, message := range m.queue {
+		if i == maxQueueRows {
+			return append(rows, m.style.Paint(render.Faint, fmt.Sprintf("and %d more", len(m.queue)-i)))
+		}
+		rows = append(rows, m.style.Paint(render.Faint, "queued: "+text.Line(text.Head(message, 1000), 400)))
+	}
+	return rows
+}
+
+// activity says what the run is doing, or what it needs from the user.
+func (m *model) activity() []string {
+	r := m.run
+	switch {
+	case r == nil:
+		return nil
+	case r.stopping:
+		return m.wrap(render.Faint, "… stopping", "(Ctrl-C leaves)")
+	case r.explaining:
+		return m.wrap(render.Yellow, "Why not?", "(Enter refuses, Esc goes back)")
+	case m.answering():
+		choices := []string{"allow " + text.Line(r.gates[0].Tool, 80) + "?", "[y]es", "[a]lways this call", "all [e]dits", "[n]o", "no + [r]eason"}
+		if !m.gateIsEdit() {
+			choices = slices.Delete(choices, 3, 4)
+		}
+		return m.wrap(render.Yellow, choices...)
+	case len(r.gates) > 0:
+		return m.wrap(render.Yellow, "A call waits for an answer.", "First send or clear your text.")
+	case time.Until(r.retryAt) > 0:
+		return m.wrap(render.Faint, fmt.Sprintf("… retrying in %.0fs", time.Until(r.retryAt).Seconds()), "(Esc interrupts)")
+	}
+	return m.wrap(render.Faint, fmt.Sprintf("… %s %s", r.activity, time.Since(r.since).Truncate(time.Second)), "(Esc interrupts)")
+}
+
+// wrap fills rows with phrases, so that none is lost on a narrow terminal.
+func (m *model) wrap(ink render.Ink, phrases ...string) (rows []string) {
+	for _, phrase := range phrases {
+		if n := len(rows) - 1; n >= 0 && ansi.StringWidth(rows[n]+"  "+phrase) <= m.style.Width {
+			rows[n] += "  " + phrase
+		} else {
+			rows = append(rows, phrase)
+		}
+	}
+	for i, row := range rows {
+		rows[i] = m.style.Paint(ink, row)
+	}
+	return rows
+}
+
+func (m *model) menu() (rows []string) {
+	for i, choice := range m.editor.choices {
+		// The end of a path tells more than its start.
+		if over := ansi.StringWidth(choice) + 2 - m.style.Width; over > 0 {
+			choice = ansi.TruncateLeft(choice, over+1, "…")
+		}
+		if i == m.editor.chosen {
+			rows = append(rows, m.style.Paint(render.Cyan, "▸ "+choice))
+		} else {
+			rows = append(rows, "  "+choice)
+		}
+	}
+	return rows
+}
+
+// status gives up the model's name before the figures, where there is no room for both.
+func (m *model) status() string {
+	if m.armed && m.run == nil {
+		return "Ctrl-C again to leave"
+	}
+	total, figures := m.totals(), ""
+	if m.readOnly {
+		figures = " · read-only"
+	}
+	if total.ContextTokens > 0 {
+		figures += fmt.Sprintf(" · context %.1fk", float64(total.ContextTokens)/1000)
+	}
+	if total.ContextWindow > 0 {
+		figures += fmt.Sprintf(" (%d%%)", 100*total.ContextTokens/total.ContextWindow)
+	}
+	figures += " · " + text.USD(total.USD, total.Priced)
+	room := m.style.Width - ansi.StringWidth(figures)
+	return strings.TrimPrefix(ansi.Truncate(render.Name(m.session.Model), room, "…")+figures, " · ")
+}

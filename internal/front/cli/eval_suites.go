@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/helixcoder/helix/internal/base/shell"
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/eval"
+	"github.com/helixcoder/helix/internal/eval/attempt"
+	"github.com/helixcoder/helix/internal/eval/importer"
+	"github.com/helixcoder/helix/internal/eval/mine"
+	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// trialFlags are the options of the commands that run tests, but no model.
+type trialFlags struct {
+	agentFlags
+	jobs int
+}
+
+func (f *trialFlags) register(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.SortFlags = false
+	f.registerWorkspace(cmd, "the repository (default: the current folder); it is only read")
+	set.StringVar(&f.Test, "test", "", "the `command` that runs the tests (default: detected)")
+	set.DurationVar((*time.Duration)(&f.TestTimeout), "test-timeout", 0, "how long the tests may take (default 10m)")
+	set.StringVar(&f.Sandbox, "sandbox", "", "auto (default), require or off")
+	set.BoolVar(&f.AllowNet, "allow-net", false, "let the tests use the network")
+	set.IntVar(&f.jobs, "jobs", 1, "try `N` tasks at a time")
+}
+
+// trialHost returns a host, whose Source the caller closes, and the options of its jobs.
+func (a *app) trialHost(ctx context.Context, f *trialFlags, own ...string) (*attempt.Host, protocol.Options, error) {
+	if f.jobs < 1 || f.jobs > eval.MaxJobs {
+		return nil, protocol.Options{}, usage("--jobs must be from 1 to %d", eval.MaxJobs)
+	}
+	o := f.Options
+	o.Workspace = cmp.Or(o.Workspace, ".")
+	resolved, err := a.resolve(o)
+	if err != nil {
+		return nil, o, usageError{err}
+	}
+	host, err := a.evalHost(ctx, resolved.Options, own...)
+	if err == nil && host.Sandbox.Notice() != "" {
+		a.warn(host.Sandbox.Notice())
+	}
+	return host, resolved.Options, asUsage(err)
+}
+
+func (a *app) evalMineCommand() *cobra.Command {
+	var flags trialFlags
+	var miner mine.Miner
+	cmd := &cobra.Command{
+		Use:   "mine [flags]",
+		Short: "Print a suite drawn from git history",
+		Long: `Print a suite drawn from git history, newest commit first. A commit that changes
+both source and tests becomes a task if, twice, its tests fail before it and pass after it.`,
+		Example: "  helix eval mine --workspace . --limit 30 > ../suite.json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if miner.Limit < 1 || miner.Limit > suite.MaxTasks || miner.Commits < 1 {
+				return usage("--limit must be from 1 to %d, and --commits 1 or more", suite.MaxTasks)
+			}
+			if err := checkCommands(flags.Test, miner.Setup); err != nil {
+				return err
+			}
+			if miner.Host, miner.Options, err = a.trialHost(cmd.Context(), &flags); err != nil {
+				return err
+			}
+			defer miner.Host.Source.Close()
+			if _, err := miner.Host.Source.Commit(cmd.Context(), "HEAD"); err != nil {
+				return asUsage(err)
+			}
+			miner.Jobs, miner.Log = flags.jobs, a.stderr
+			// What was found before an interruption is still worth having.
+			s, err := miner.Mine(cmd.Context())
+			if len(s.Tasks) > 0 {
+				err = cmp.Or(s.Write(a.stdout), err)
+			}
+			return err
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&miner.Setup, "setup", "", "a `command` that prepares each task's copy, with the network")
+	cmd.Flags().IntVar(&miner.Limit, "limit", 50, "stop at `N` tasks")
+	cmd.Flags().IntVar(&miner.Commits, "commits", 1000, "look at no more than the latest `N` commits")
+	return cmd
+}
+
+func checkCommands(test, setup string) error {
+	for _, c := range [][2]string{{"--test", test}, {"--setup", setup}} {
+		if _, err := shell.Split(c[1]); c[1] != "" && err != nil {
+			return usage("%s: %w", c[0], err)
+		}
+	}
+	return nil
+}
+
+func (a *app) evalCheckCommand() *cobra.Command {
+	var flags trialFlags
+	var file string
+	cmd := &cobra.Command{
+		Use:   "check --suite FILE [flags]",
+		Short: "Test a suite, with no model",
+		Long:  "Test a suite, with no model: doing nothing must fail each task, and its solution must pass.\nExits with 1 if not.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if file == "" {
+				return usage("give the suite to check with --suite FILE")
+			}
+			s, err := suite.Load(a.env.Abs(file))
+			if err != nil {
+				return usageError{err}
+			}
+			host, options, err := a.trialHost(cmd.Context(), &flags, file)
+			if err != nil {
+				return err
+			}
+			defer host.Source.Close()
+			sound, err := eval.Check(cmd.Context(), host, s, options, flags.jobs, a.stdout)
+			if err == nil && !sound {
+				return errFailed
+			}
+			return asUsage(err)
+		},
+	}
+	cmd.Flags().StringVar(&file, "suite", "", "the JSON `file` of tasks")
+	flags.register(cmd)
+	return cmd
+}
+
+func (a *app) evalImportCommand() *cobra.Command {
+	var commands importer.Commands
+	var repo, language string
+	cmd := &cobra.Command{
+		Use:   "import [flags] FORMAT PATH",
+		Short: "Print a suite from SWE-bench instances or polyglot exercises",
+		Long: `Print a suite from a public benchmark. FORMAT is one of:
+  swebench  PATH is a .jsonl or .json file; the workspace is your clone of the repository
+  polyglot  PATH is a folder of Exercism exercises, and also the workspace`,
+		Example: `  helix eval import polyglot polyglot-benchmark --language go > go.json
+  helix eval import swebench verified.jsonl --repo sympy/sympy > sympy.json`,
+		Args:      cobra.ExactArgs(2),
+		ValidArgs: []string{"swebench", "polyglot"},
+		RunE: func(_ *cobra.Command, args []string) (err error) {
+			if err := checkCommands(commands.Test, commands.Setup); err != nil {
+				return err
+			}
+			var s suite.Suite
+			var warnings []string
+			switch format, path := args[0], a.env.Abs(args[1]); {
+			case format == "swebench" && language == "":
+				s, warnings, err = importer.SWEBench(path, repo, commands)
+			case format == "polyglot" && repo == "":
+				s, warnings, err = importer.Polyglot(path, language, commands)
+			case format == "swebench" || format == "polyglot":
+				return usage("--repo is for swebench, and --language for polyglot")
+			default:
+				return usage("%q is not a format: use swebench or polyglot", format)
+			}
+			a.warn(warnings...)
+			if err == nil {
+				err = s.Validate()
+			}
+			if err != nil {
+				return usageError{err}
+			}
+			fmt.Fprintf(a.stderr, "Imported %s. `helix eval check` tells whether they work on this machine.\n", text.Count(len(s.Tasks), "task"))
+			return s.Write(a.stdout)
+		},
+	}
+	cmd.Flags().StringVar(&commands.Test, "test", "", "the `command` that grades each task; swebench adds the test files to it")
+	cmd.Flags().StringVar(&commands.Setup, "setup", "", "a `command` that prepares each task's copy, with the network")
+	cmd.Flags().StringVar(&repo, "repo", "", "swebench: keep only the instances of this `owner/name`")
+	cmd.Flags().StringVar(&language, "language", "", "polyglot: keep only cpp, go, java, javascript, python or rust")
+	return cmd
+}

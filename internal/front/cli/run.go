@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/helixcoder/helix/client"
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/engine"
+	"github.com/helixcoder/helix/internal/engine/demo"
+	"github.com/helixcoder/helix/internal/front/render"
+	"github.com/helixcoder/helix/protocol"
+)
+
+const (
+	demoOpening = "This is a demo: a scripted model drives the real engine on a sample project. Add --workspace . to do real work."
+	demoClosing = "That was a demo, and nothing was spent. For real work: helix run --workspace . \"your task\""
+)
+
+type runFlags struct {
+	agentFlags
+	json          bool
+	patch, engine string
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:   "run [flags] PROMPT",
+		Short: "Change a repository until its tests pass",
+		Long: `Change a repository until its tests pass. A prompt of - is read from stdin.
+Exits with 0 if the run ends ok, 1 on any other ending, and 2 on bad usage.`,
+		Example: `  helix run "anything"
+  helix run --workspace . --test "go test ./..." "fix the failing test"
+  helix run --workspace . --autonomy --max-cost 1 --patch fix.patch - < issue.md`,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), &flags, args) },
+	}
+	flags.register(cmd, "the repository to work on (default: an offline demo)")
+	flags.registerSession(cmd)
+	cmd.Flags().StringVar(&flags.patch, "patch", "", "also write the run's changes to this `file`, for git apply")
+	cmd.Flags().BoolVar(&flags.json, "json", false, "print each event as one line of JSON")
+	cmd.Flags().StringVar(&flags.engine, "engine", "", "use the engine that helix serve offers at this `URL`, with HELIX_TOKEN")
+	return cmd
+}
+
+func (a *app) run(ctx context.Context, flags *runFlags, args []string) error {
+	options, err := flags.options(a.env)
+	if err != nil {
+		return err
+	}
+	prompt, err := a.prompt(ctx, args)
+	if err != nil {
+		return err
+	}
+	patch, err := a.preparePatch(flags.patch)
+	if err != nil {
+		return err
+	}
+	defer patch.close()
+	c, err := a.dial(flags.engine)
+	if err != nil {
+		return err
+	}
+	_, attended := terminal(a.stdin)
+	session, err := openSession(ctx, c, options, attended)
+	if err != nil {
+		return err
+	}
+	afterwards := context.WithoutCancel(ctx)
+	defer func() { _ = c.Close(afterwards, session.Session) }()
+
+	isDemo := session.Provider == demo.Provider
+	w := &watcher{app: a, client: c, session: session.Session, attended: attended, selfAnswer: isDemo && !attended, json: flags.json}
+	if isDemo {
+		w.remark(demoOpening)
+		defer w.remark(demoClosing)
+	}
+	a.warn(session.Warnings...)
+	result, err := w.follow(ctx, prompt)
+	if w.run != "" {
+		err = cmp.Or(patch.write(afterwards, c, session.Session, w.run), err)
+	}
+	if err == nil && result.Status != protocol.StatusOK {
+		return errFailed
+	}
+	return err
+}
+
+// openSession opens a session that has a responder if there is a terminal, or if
+// it is the demo, which answers itself. Only the engine knows whether it is.
+func openSession(ctx context.Context, c *client.Client, o protocol.Options, attended bool) (protocol.SessionInfo, error) {
+	o.Responder = &attended
+	session, err := c.Create(ctx, o)
+	if err != nil || attended || session.Provider != demo.Provider {
+		return session, err
+	}
+	if err := c.Close(ctx, session.Session); err != nil {
+		return session, err
+	}
+	return openSession(ctx, c, o, true)
+}
+
+// prompt joins the arguments, so that a prompt works without quotes too.
+func (a *app) prompt(ctx context.Context, args []string) (prompt string, err error) {
+	if prompt = strings.Join(args, " "); prompt == "-" {
+		prompt, err = interruptible(ctx, func() (string, error) { return text.Read(a.stdin, protocol.MaxPromptBytes) })
+	}
+	switch {
+	case ctx.Err() != nil:
+		return "", errFailed
+	case err != nil:
+		return "", usage("the prompt on stdin cannot be used: %w", err)
+	case strings.TrimSpace(prompt) == "":
+		return "", usage(`there is no prompt: say what to do, as in helix run "fix the failing test", or pipe it to helix run -`)
+	}
+	return prompt, nil
+}
+
+// interruptible stops waiting for a read, which cannot itself be stopped, when ctx ends.
+func interruptible(ctx context.Context, read func() (string, error)) (string, error) {
+	var got string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		got, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return got, err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// dial returns the client of a served engine or, with no address, of a new one.
+func (a *app) dial(address string) (*client.Client, error) {
+	if address == "" {
+		return a.connect(engine.Config{}), nil
+	}
+	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, usage("--engine takes the URL that `helix serve` prints, such as http://127.0.0.1:7433")
+	}
+	if a.token() == "" {
+		return nil, usage("HELIX_TOKEN is not set: export the token of `helix serve`")
+	}
+	return client.New(address, a.token()), nil
+}
+
+// show returns what prints events: as JSON lines, or for a person.
+func (a *app) show(asJSON bool) (each func(protocol.Event) error, printer *render.Printer) {
+	if asJSON {
+		return func(e protocol.Event) error { return render.JSON(a.stdout, e) }, render.NewPrinter(io.Discard, render.Style{})
+	}
+	printer = render.NewPrinter(a.stdout, a.style(a.stdout))
+	return printer.Event, printer
+}
+
+func (a *app) printf(format string, args ...any) { fmt.Fprintf(a.stdout, format, args...) }

@@ -1,0 +1,158 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// How much is shown. The events themselves hold more.
+const (
+	maxLine        = 400 // bytes
+	maxArgument    = 120 // bytes
+	maxSentence    = 1000
+	maxListed      = 20
+	maxDiffLines   = 30
+	maxOutputLines = 12
+)
+
+// Event returns the whole lines that stand for p, if any. Text deltas and costs
+// have none; for gates and results see [Style.Gate] and [Style.Result].
+func (s Style) Event(p protocol.Payload) string {
+	switch p := p.(type) {
+	case protocol.RunStarted:
+		return s.Paint(Bold, "helix") + s.Paint(Faint, fmt.Sprintf(" %s/%s in %s · test: %s · sandbox: %s",
+			Name(p.Provider), Name(p.Model), Name(p.Workspace), Name(cmp.Or(p.Test, "none")), Name(p.Sandbox))) + "\n"
+	case protocol.TurnDiscarded:
+		return s.Paint(Yellow, "! that reply was discarded: "+text.Line(p.Reason, maxSentence)) + "\n"
+	case protocol.ToolRequested:
+		args := arguments(p.Args, maxArgument, func(name string) bool { return p.Class == protocol.ClassWrite && inDiff(name) })
+		return fmt.Sprintf("%s %s %s %s\n", s.Paint(Cyan, "→"), s.Paint(Bold, Name(text.Head(p.Tool, maxArgument))), s.Paint(Faint, "["+Name(string(p.Class))+"]"), args)
+	case protocol.PermissionResolved:
+		return s.resolved(p)
+	case protocol.ToolCompleted:
+		return s.completed(p)
+	case protocol.VerifyBaseline:
+		p.Output = ""
+		return s.verified(testLabel(0, ""), p.VerifyResult)
+	case protocol.VerifyResult:
+		return s.verified(testLabel(p.Iteration, ""), p)
+	case protocol.VerifyProbe:
+		p.Output = ""
+		return s.verified(testLabel(p.Iteration, p.Kind), p.VerifyResult)
+	case protocol.Notice:
+		if p.Level == protocol.Info {
+			return s.Paint(Faint, "· "+text.Line(p.Message, maxSentence)) + "\n"
+		}
+		return s.Paint(Yellow, "! "+text.Line(p.Message, maxSentence)) + "\n"
+	}
+	return ""
+}
+
+// inDiff reports whether a diff shows a write's argument better than its value does.
+func inDiff(name string) bool { return name == "content" || name == "old" || name == "new" }
+
+// Gate returns what a person must see to answer: the whole diff, and every
+// other argument in full.
+func (s Style) Gate(p protocol.PermissionRequested) string {
+	args := arguments(p.Args, 0, func(name string) bool { return p.Diff != "" && inDiff(name) })
+	return indent(s.Diff(p.Diff)) + s.Paint(Yellow, fmt.Sprintf("⛔ permission: %s (proposed %s, timeout %dms) %s",
+		Name(p.Tool), Name(string(p.Proposed)), p.TimeoutMS, args)) + "\n"
+}
+
+func (s Style) resolved(p protocol.PermissionResolved) string {
+	by := map[string]string{
+		"user": "at the gate", "autonomy": "by --autonomy", "always": "as before",
+		"no_responder": "since there is no terminal to ask on", "cancel": "since the run was stopped",
+	}[p.By]
+	verb := "allowed"
+	if p.Decision == protocol.Deny {
+		verb = "denied"
+	}
+	return s.Paint(Faint, "  "+verb+" "+cmp.Or(by, "by "+Name(p.By))) + "\n"
+}
+
+func (s Style) completed(p protocol.ToolCompleted) string {
+	switch {
+	case p.Class == protocol.ClassExec && strings.Contains(strings.TrimSpace(p.Output), "\n"), p.Class == protocol.ClassExec && p.OK:
+		return indent(excerpt(p.Output, maxOutputLines))
+	case !p.OK:
+		return s.Paint(Red, "  ✗ "+Name(text.Head(p.Tool, maxArgument))+": "+text.Line(p.Error, maxLine)) + "\n"
+	}
+	return indent(s.Diff(excerpt(p.Diff, maxDiffLines)))
+}
+
+func testLabel(iteration int, kind protocol.ProbeKind) string {
+	switch {
+	case kind == protocol.ProbeQuick:
+		return "quick test"
+	case kind == protocol.ProbeOriginalTests:
+		return "original tests on the new code"
+	case kind == protocol.ProbeOldCode:
+		return "new tests on the old code"
+	case kind != "":
+		return Name(string(kind))
+	case iteration == 0:
+		return "baseline"
+	}
+	return fmt.Sprintf("verify %d", iteration)
+}
+
+func (s Style) verified(label string, r protocol.VerifyResult) string {
+	took := seconds(time.Duration(r.DurationMS) * time.Millisecond)
+	if r.Reused {
+		took = "nothing changed, so not run again"
+	}
+	if r.Passed {
+		return s.Paint(Green, "✓ "+label+" passed") + s.Paint(Faint, " ("+took+")") + "\n"
+	}
+	return s.Paint(Red, "✗ "+label+" failed") + s.Paint(Faint, fmt.Sprintf(" (exit %d, %s)", r.ExitCode, took)) + "\n" +
+		indent(excerpt(r.Output, maxOutputLines))
+}
+
+// Result returns the block that ends a run. cost is the run's last cost event.
+func (s Style) Result(r protocol.RunCompleted, cost protocol.CostUpdated) string {
+	ink, mark := Red, "✗ "
+	switch r.Status {
+	case protocol.StatusOK:
+		ink, mark = Green, "✓ "
+	case protocol.StatusNeedsReview, protocol.StatusCancelled:
+		ink, mark = Yellow, "! "
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s %s\n", s.Paint(Bold+";"+ink, mark+Name(string(r.Status))), text.Line(r.Reason, maxSentence))
+	row := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(&out, "  %s %s\n", s.Paint(Faint, fmt.Sprintf("%-14s", label)), value)
+		}
+	}
+	row("proof", Name(string(r.Proof)))
+	row("summary", text.Line(r.Summary, maxLine))
+	row("cost", Cost(cost))
+	row("retrieved", names(r.RetrievedFiles))
+	row("changed", cmp.Or(names(r.ChangedFiles), "nothing"))
+	row("fixed", names(r.Tests.Fixed))
+	row("newly broken", names(r.Tests.Broken))
+	row("still failing", names(r.Tests.StillFailing))
+	row("no longer run", names(r.Tests.NoLongerRun))
+	for _, risk := range r.OpenRisks {
+		row("open risk", s.Paint(Yellow, text.Line(risk, maxSentence)))
+	}
+	return out.String()
+}
+
+// Cost is the money and the tokens of a run so far.
+func Cost(c protocol.CostUpdated) string {
+	if c == (protocol.CostUpdated{}) {
+		return "$0.00 (no tokens were reported)"
+	}
+	cached := ""
+	if c.CacheReadTokens > 0 {
+		cached = fmt.Sprintf(" (%d cached)", c.CacheReadTokens)
+	}
+	return fmt.Sprintf("%s · %d tokens in%s, %d out", text.USD(c.USD, c.Priced), c.InputTokens+c.CacheReadTokens+c.CacheWriteTokens, cached, c.OutputTokens)
+}

@@ -1,0 +1,81 @@
+package plugins
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/helixcoder/helix/internal/base/text"
+)
+
+func TestSkillFolders(t *testing.T) {
+	dir := t.TempDir()
+	for name, content := range map[string]string{
+		"work/.agents/skills/pdf/SKILL.md":      "\uFEFF---\r\ndescription: Fill in forms\r\n---\r\nUse the script.\r\n",
+		"work/.agents/skills/pdf/docs/more.md":  "More.",
+		"work/.agents/skills/pdf/.env":          "hidden",
+		"work/.agents/skills/pdf/private.md":    "withheld",
+		"work/.agents/skills/pdf/huge.md":       strings.Repeat("x", maxSkillFile+1),
+		"work/.claude/skills/bare/SKILL.md":     "No description.",
+		"home/.claude/skills/pdf/SKILL.md":      "---\ndescription: Outranked\n---\n",
+		"home/.claude/skills/my notes/SKILL.md": "---\ndescription: Notes\n---\n",
+		"elsewhere/SKILL.md":                    "---\ndescription: Linked\n---\n",
+	} {
+		name = filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, link := range []string{"work/.claude/skills/theirs", "home/.claude/skills/mine", "work/.agents/skills/pdf/out"} {
+		if err := os.Symlink(filepath.Join(dir, "elsewhere"), filepath.Join(dir, link)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s := start(t, Config{
+		Workspace: filepath.Join(dir, "work"), UserHome: filepath.Join(dir, "home"),
+		Withhold: func(path string) bool { return path == ".agents/skills/pdf/private.md" },
+	})
+	if got := s.operations(); got != "skill.mine skill.my_notes skill.pdf" {
+		t.Fatalf("operations %s", got)
+	}
+	s.noticed(`must start with a "description:"`)
+	s.noticed("leaves the workspace")
+	if hits := s.helm().Search("forms"); len(hits) != 1 {
+		t.Errorf("found %v", hits)
+	}
+	s.call("skill.pdf", `{}`, `"content":"Use the script."`)
+	s.call("skill.pdf", `{}`, `"files":["docs/more.md","huge.md"]`)
+	for file, want := range map[string]string{
+		"docs/more.md": "More.", "huge.md": "limit", "docs": "no file",
+		".env": "hidden, withheld or outside", "private.md": "hidden, withheld or outside", "out/SKILL.md": "outside", "../../../x": "outside",
+	} {
+		s.call("skill.pdf", `{"file":"`+file+`"}`, want)
+	}
+}
+
+func TestDescription(t *testing.T) {
+	for front, want := range map[string]string{
+		"name: x\ndescription: Use when: asked\nlicense: MIT": "Use when: asked",
+		"description: >-\n  Two\n\n  lines\nother: x":         "Two lines",
+		`description: "Say \"hi\""`:                           `Say "hi"`,
+		"description: 'It''s'":                                "It's",
+		"metadata:\n  description: nested":                    "",
+	} {
+		if got := description("---\n" + front + "\n---\nbody"); got != want {
+			t.Errorf("%q gives %q", front, got)
+		}
+	}
+}
+
+func FuzzDescription(f *testing.F) {
+	f.Add("---\ndescription: |\n  '\n---\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		if got := description(content); len(got) > maxDescription+len("…") || strings.Contains(got, "\n") || text.Clean(got) != got {
+			t.Fatalf("gives %q", got)
+		}
+	})
+}

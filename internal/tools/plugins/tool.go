@@ -1,0 +1,102 @@
+package plugins
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/helixcoder/helix/helm"
+	"github.com/helixcoder/helix/internal/base/text"
+)
+
+const (
+	maxSchema = 64 << 10 // bytes; a larger one is simplified
+	maxResult = 1 << 20  // bytes; the middle of a longer one is left out
+)
+
+// operation wraps a tool. Its effect is Exec whatever the server hints: the
+// server is a program outside the sandbox, and nothing checks its claims.
+//
+// A schema that helm cannot use would stop every operation of the Helm, so each
+// is tried alone first, and replaced by a looser one. The server still validates.
+func (c *connection) operation(name string, tool *mcp.Tool) (op helm.AnyOp) {
+	handler := func(ctx context.Context, args json.RawMessage) (string, error) {
+		result, err := c.call(ctx, &mcp.CallToolParams{Name: tool.Name, Arguments: args})
+		if err != nil {
+			return "", err
+		}
+		// The session's redactor does not know the secrets that this server was given.
+		said := text.Clip(c.redactor.String(resultText(result)), maxResult)
+		if result.IsError {
+			return "", errors.New(cmp.Or(said, "the tool failed, and did not say why"))
+		}
+		return said, nil
+	}
+	for _, schema := range []any{tool.InputSchema, loosen(tool.InputSchema), map[string]any{"type": "object"}} {
+		object, _ := schema.(map[string]any)
+		encoded, err := json.Marshal(schema)
+		if err != nil || len(encoded) > maxSchema || object["type"] != "object" {
+			continue
+		}
+		op = helm.NewOp(helm.Spec{
+			Name: name, Description: text.Line(cmp.Or(tool.Description, tool.Title, tool.Name), maxDescription),
+			Effects: []helm.Effect{helm.Exec}, Default: helm.Ask, InputSchema: encoded,
+		}, handler)
+		if helm.New(helm.Config{}).Use(helm.Skill{Name: c.name, Ops: []helm.AnyOp{op}}).Err() == nil {
+			break
+		}
+	}
+	return op
+}
+
+// loosen keeps only the names and plain types of a schema's fields, and which are required.
+func loosen(schema any) map[string]any {
+	object, _ := schema.(map[string]any)
+	properties, _ := object["properties"].(map[string]any)
+	fields := map[string]any{}
+	for name, property := range properties {
+		field, _ := property.(map[string]any)
+		switch kind := field["type"]; kind {
+		case "string", "number", "integer", "boolean", "array", "object":
+			fields[name] = map[string]any{"type": kind}
+		default:
+			fields[name] = map[string]any{}
+		}
+	}
+	return map[string]any{"type": "object", "properties": fields, "required": object["required"]}
+}
+
+// resultText is a result as a model can read it: what is not text is only named.
+func resultText(result *mcp.CallToolResult) string {
+	var parts []string
+	for _, content := range result.Content {
+		switch c := content.(type) {
+		case *mcp.TextContent:
+			parts = append(parts, c.Text)
+		case *mcp.ImageContent:
+			parts = append(parts, notShown(c.MIMEType, c.Data))
+		case *mcp.AudioContent:
+			parts = append(parts, notShown(c.MIMEType, c.Data))
+		case *mcp.ResourceLink:
+			parts = append(parts, fmt.Sprintf("[%s](%s)", c.Name, c.URI))
+		case *mcp.EmbeddedResource:
+			if r := c.Resource; r != nil {
+				parts = append(parts, r.URI+"\n"+cmp.Or(r.Text, notShown(r.MIMEType, r.Blob)))
+			}
+		}
+	}
+	if parts == nil && result.StructuredContent != nil { // otherwise the text repeats it
+		encoded, _ := json.Marshal(result.StructuredContent) // it came as JSON
+		parts = append(parts, string(encoded))
+	}
+	return strings.Join(parts, "\n")
+}
+
+func notShown(mimeType string, data []byte) string {
+	return fmt.Sprintf("[%s, %s, not shown]", cmp.Or(mimeType, "data"), text.Size(int64(len(data))))
+}

@@ -1,0 +1,188 @@
+// Package snapshot records what a run changed in a workspace, so that it can be
+// shown, written as a patch, taken back, or left out of a copy. It needs no git
+// program and writes nothing to a repository's metadata.
+//
+// Below the state folder it keeps:
+//
+//	snapshots/objects/ab/cdef…        file contents by SHA-256, shared by all workspaces
+//	snapshots/workspaces/KEY/index    the stat cache of one workspace
+//	snapshots/workspaces/KEY/RUN.json the journal of one run
+//	snapshots/workspaces/KEY/RUN.tree the tree before a command that has not ended
+package snapshot
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/helixcoder/helix/internal/base/disk"
+)
+
+// version is that of the journal and of the tree format.
+const version = 1
+
+// Store holds the snapshots of one workspace. It is safe for concurrent use.
+type Store struct {
+	workspace string // absolute, with no link in it
+	state     string // never part of a tree, even if it lies in the workspace
+	dir       string
+	objects   objects
+	limits    limits
+
+	mu      sync.Mutex
+	index   *index           // nil until the first scan
+	unsaved int64            // the effort behind what index knows and its file does not
+	watched map[string]state // how each file that a run changed was at first
+}
+
+// limits bound what is stored, in bytes and in files.
+type limits struct {
+	file, named, tree int64
+	entries           int
+}
+
+// Open returns the store of a workspace. It reads and writes no file.
+func Open(stateDir, workspace string) (*Store, error) {
+	workspace, err := filepath.Abs(workspace)
+	if err != nil {
+		return nil, err
+	}
+	if stateDir, err = filepath.Abs(stateDir); err != nil {
+		return nil, err
+	}
+	workspace = disk.Resolve(workspace)
+	return &Store{
+		workspace: workspace,
+		state:     disk.Resolve(stateDir),
+		dir:       filepath.Join(workspacesDir(stateDir), disk.Key(workspace)),
+		objects:   objectsIn(stateDir),
+		limits:    limits{file: 16 << 20, named: 256 << 20, tree: 2 << 30, entries: 1_000_000},
+		watched:   map[string]state{},
+	}, nil
+}
+
+func snapshotsDir(stateDir string) string { return filepath.Join(stateDir, "snapshots") }
+
+func workspacesDir(stateDir string) string {
+	return filepath.Join(snapshotsDir(stateDir), "workspaces")
+}
+
+// Begin starts the record of a run. Nothing is stored until it changes something.
+func (s *Store) Begin(session, run string) *Run {
+	name := fmt.Sprintf("%020d-%s-%s.json", time.Now().UnixNano(), disk.Key(session), disk.Key(run))
+	return &Run{
+		store:   s,
+		file:    filepath.Join(s.dir, name),
+		journal: journal{Version: version, Run: run},
+		edits:   map[string]edit{},
+	}
+}
+
+// Latest returns the latest run that changed anything, or nil. An empty session
+// stands for any.
+func (s *Store) Latest(session string) (*Run, error) {
+	files, err := s.journals(session)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range slices.Backward(files) {
+		r, err := s.load(file)
+		if err != nil {
+			return nil, err
+		}
+		if len(r.Changes()) > 0 || len(r.journal.Uncovered) > 0 {
+			return r, nil
+		}
+	}
+	return nil, nil
+}
+
+// Forget removes the runs of a session. [Prune] frees their content.
+func (s *Store) Forget(session string) error {
+	files, err := s.journals(session)
+	for _, file := range files {
+		err = errors.Join(err, remove(file), remove(treeFile(file)))
+	}
+	if left, listErr := s.journals(""); listErr == nil && len(left) == 0 {
+		err = errors.Join(err, remove(s.indexFile()))
+		_ = os.Remove(s.dir) // fails if another run has just begun
+	}
+	return err
+}
+
+// journals lists a session's journals, oldest first.
+func (s *Store) journals(session string) (files []string, err error) {
+	entries, err := os.ReadDir(s.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	key := "-" + disk.Key(session) + "-"
+	for _, e := range entries {
+		if strings.HasSuffix(e.Name(), ".json") && (session == "" || strings.Contains(e.Name(), key)) {
+			files = append(files, filepath.Join(s.dir, e.Name()))
+		}
+	}
+	return files, err
+}
+
+// Fingerprint identifies the content of the tree as it is now. Of what is
+// ignored, it notices only installed dependencies and files that a run changed.
+func (s *Store) Fingerprint(ctx context.Context) (string, error) {
+	t, err := s.scan(ctx, hashed)
+	if err != nil {
+		return "", err
+	}
+	var sum digest
+	var buf []byte
+	add := func(path string, st state) {
+		buf = binary.LittleEndian.AppendUint32(append(buf[:0], st.Hash[:]...), uint32(st.Mode))
+		buf = append(buf, path...)
+		one := sha256.Sum256(buf)
+		subtle.XORBytes(sum[:], sum[:], one[:]) // so that order does not matter
+	}
+	for path, e := range t {
+		if e.Mode.IsDir() && e.hash != (digest{}) || !e.Mode.IsDir() && e.grade > ignored {
+			add(path, e.state())
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for path, first := range s.watched {
+		if t[path].grade > ignored {
+			continue
+		}
+		if now := s.look(path); now != first {
+			add(path, now)
+		}
+	}
+	return hex.EncodeToString(sum[:]), nil
+}
+
+// watch makes a file count towards the fingerprint, even if it is ignored.
+func (s *Store) watch(path string, first state) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, ok := s.watched[path]; !ok {
+		s.watched[path] = first
+	}
+}
+
+func (s *Store) abs(path string) string { return filepath.Join(s.workspace, filepath.FromSlash(path)) }
+
+func remove(file string) error {
+	if err := os.Remove(file); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
