@@ -54,18 +54,11 @@ func (e *Error) Unwrap() error { return e.Err }
 // its result as JSON. Empty or null arguments stand for {} where an object is
 // wanted. Any error is an *[Error].
 func (h *Helm) Call(ctx context.Context, name string, args json.RawMessage) (json.RawMessage, error) {
-	if err := h.unusable(name); err != nil {
+	e, req, err := h.parse(name, args)
+	if err != nil {
 		return nil, err
 	}
-	i, found := h.find(name)
-	if !found {
-		return nil, &Error{text.Line(name, maxQuoted), Unknown, h.missing(name)}
-	}
-	e := h.entries[i]
-	if args = bytes.TrimSpace(args); len(args) == 0 || string(args) == "null" && slices.Equal(kinds(e.shape.input), []string{"object"}) {
-		args = json.RawMessage("{}")
-	}
-	result, err := h.gate(ctx, e, args, e.op.decode)
+	result, err := h.gate(ctx, e, req)
 	if err != nil {
 		return nil, err
 	}
@@ -76,19 +69,48 @@ func (h *Helm) Call(ctx context.Context, name string, args json.RawMessage) (jso
 	return out, nil
 }
 
-// gate is the only place where a handler is run.
-func (h *Helm) gate(ctx context.Context, e *entry, args json.RawMessage, decode func(json.RawMessage) (any, error)) (any, error) {
+// Parse validates a call as [Helm.Call] does, and runs nothing. It is for a host
+// that looks at the typed input first, and then uses [Op.Call].
+func (h *Helm) Parse(name string, args json.RawMessage) (Request, error) {
+	_, req, err := h.parse(name, args)
+	return req, err
+}
+
+func (h *Helm) parse(name string, args json.RawMessage) (*entry, Request, error) {
+	if err := h.unusable(name); err != nil {
+		return nil, Request{}, err
+	}
+	i, found := h.find(name)
+	if !found {
+		return nil, Request{}, &Error{text.Line(name, maxQuoted), Unknown, h.missing(name)}
+	}
+	e := h.entries[i]
+	args = bytes.TrimSpace(args)
+	wantsObject := slices.Equal(kinds(e.shape.input), []string{"object"})
+	if len(args) == 0 || wantsObject && string(args) == "null" {
+		args = json.RawMessage("{}")
+	}
+	req, err := e.request(args, e.op.decode)
+	return e, req, err
+}
+
+// request validates args, and decodes them.
+func (e *entry) request(args json.RawMessage, decode func(json.RawMessage) (any, error)) (Request, error) {
 	if err := e.shape.validate(args); err != nil {
-		return nil, &Error{e.name, Invalid, err}
+		return Request{}, &Error{e.name, Invalid, err}
 	}
 	input, err := decode(args)
 	if err == nil {
 		args, err = encode(input)
 	}
 	if err != nil {
-		return nil, &Error{e.name, Invalid, explainDecoding(err)}
+		return Request{}, &Error{e.name, Invalid, explainDecoding(err)}
 	}
-	req := Request{Op: e.name, Effects: e.op.spec.Effects, Input: input, Args: args}
+	return Request{Op: e.name, Effects: e.op.spec.Effects, Input: input, Args: args}, nil
+}
+
+// gate is the only place where a handler is run.
+func (h *Helm) gate(ctx context.Context, e *entry, req Request) (any, error) {
 	if err := h.clear(ctx, e, req); err != nil {
 		return nil, err
 	}
@@ -102,9 +124,10 @@ func (h *Helm) gate(ctx context.Context, e *entry, args json.RawMessage, decode 
 	}
 	var result any
 	run := func() (err error) {
-		result, err = e.op.handle(ctx, input)
+		result, err = e.op.handle(ctx, req.Input)
 		return err
 	}
+	var err error
 	if h.config.Around == nil {
 		err = run()
 	} else {

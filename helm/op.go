@@ -105,7 +105,11 @@ func (o *Op[In, Out]) Call(ctx context.Context, h *Helm, in In) (Out, error) {
 	if err != nil {
 		return zero, &Error{h.entries[i].name, Invalid, err}
 	}
-	result, err := h.gate(ctx, h.entries[i], args, func(json.RawMessage) (any, error) { return in, nil })
+	req, err := h.entries[i].request(args, func(json.RawMessage) (any, error) { return in, nil })
+	if err != nil {
+		return zero, err
+	}
+	result, err := h.gate(ctx, h.entries[i], req)
 	out, _ := result.(Out)
 	return out, err
 }
