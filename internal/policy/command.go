@@ -12,9 +12,9 @@ import (
 // A commandPattern matches a command word by word. A * alone stands for any
 // number of words; inside a word, for any text.
 type commandPattern struct {
-	words    []string
-	launches int  // how many commands the pattern itself spells out
-	open     bool // its wildcards can stand for any program
+	words      []string
+	launches   int  // how many commands the pattern itself spells out
+	anyProgram bool // its wildcards can stand for any program
 }
 
 func parseCommand(s string) (commandPattern, error) {
@@ -22,18 +22,30 @@ func parseCommand(s string) (commandPattern, error) {
 	if err != nil {
 		return commandPattern{}, err
 	}
-	if last := words[len(words)-1]; last != "*" && strings.HasSuffix(last, "*") {
+	last := words[len(words)-1]
+	if last != "*" && strings.HasSuffix(last, "*") {
 		words = append(words, "*")
 	}
-	var probe []string
+	reach, err := floor.Inspect(floor.Command{Argv: withUnknowns(words)})
+	runsAnything := errors.Is(err, floor.ErrOpaque) || slices.ContainsFunc(reach.Commands, takesAnyCode)
+	return commandPattern{
+		words:      words,
+		launches:   len(reach.Commands),
+		anyProgram: runsAnything && strings.Contains(s, "*"),
+	}, nil
+}
+
+// withUnknowns turns a pattern into a command that the floor can inspect. A *
+// alone becomes enough words to get past a wrapper's own operands.
+func withUnknowns(words []string) []string {
+	var argv []string
 	for _, word := range words {
-		if probe = append(probe, strings.ReplaceAll(word, "*", floor.Unknown)); word == "*" {
-			probe = append(probe, floor.Unknown, floor.Unknown, floor.Unknown)
+		argv = append(argv, strings.ReplaceAll(word, "*", floor.Unknown))
+		if word == "*" {
+			argv = append(argv, floor.Unknown, floor.Unknown, floor.Unknown)
 		}
 	}
-	reach, err := floor.Inspect(floor.Command{Argv: probe})
-	open := errors.Is(err, floor.ErrOpaque) || slices.ContainsFunc(reach.Commands, takesAnyCode)
-	return commandPattern{words: words, launches: len(reach.Commands), open: open && strings.Contains(s, "*")}, nil
+	return argv
 }
 
 // takesAnyCode recognises an interpreter whose program is left to the caller.
@@ -42,14 +54,18 @@ func takesAnyCode(argv []string) bool {
 	if !slices.Contains([]string{"python", "node", "deno", "bun", "perl", "ruby", "php", "lua", "awk", "pwsh"}, name) {
 		return false
 	}
-	i := slices.IndexFunc(argv[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	i := slices.IndexFunc(argv[1:], func(arg string) bool { return !isOption(arg) })
 	return i >= 0 && argv[1+i] == floor.Unknown
 }
 
 // allows matches the command as it is written. An environment, or a command
 // that the wildcards let in (find -exec), is more than the pattern showed.
 func (p commandPattern) allows(c call) bool {
-	if len(c.commands) == 0 || !p.open && (len(c.Env) > 0 || len(c.commands) > p.launches) {
+	if len(c.commands) == 0 {
+		return false
+	}
+	exceedsPattern := len(c.Env) > 0 || len(c.commands) > p.launches
+	if exceedsPattern && !p.anyProgram {
 		return false
 	}
 	return matchAll(p.words, c.commands[0], "*", matchWord)
@@ -78,7 +94,8 @@ func (p commandPattern) denies(argv []string) bool {
 			}
 			next[i+1] = matchWord(word, arg) || strings.HasPrefix(arg, floor.Unknown)
 			// An option of the pattern may stand anywhere; one of the command may have a value.
-			if strings.HasPrefix(word, "-") || strings.HasPrefix(arg, "-") || strings.HasPrefix(argv[max(i-1, 0)], "-") {
+			previous := argv[max(i-1, 0)]
+			if isOption(word) || isOption(arg) || isOption(previous) {
 				matched[i+1] = true
 			}
 		}
@@ -87,22 +104,30 @@ func (p commandPattern) denies(argv []string) bool {
 	return slices.Contains(matched, true)
 }
 
+func isOption(word string) bool { return strings.HasPrefix(word, "-") }
+
 func matchWord(pattern, word string) bool {
 	return matchAll([]byte(pattern), []byte(word), '*', func(a, b byte) bool { return a == b })
 }
 
 // matchAll matches items against a pattern in which star is any run of items.
 func matchAll[T comparable](pattern, items []T, star T, fits func(pattern, item T) bool) bool {
-	p, i, lastStar, resume := 0, 0, -1, 0
+	var p, i int   // the places in pattern and items
+	lastStar := -1 // the place in pattern to go back to
+	afterStar := 0 // the first item that the last star has not taken
 	for i < len(items) {
 		switch {
 		case p < len(pattern) && pattern[p] == star:
-			lastStar, resume, p = p, i, p+1
+			lastStar = p
+			afterStar = i
+			p++
 		case p < len(pattern) && fits(pattern[p], items[i]):
-			p, i = p+1, i+1
+			p++
+			i++
 		case lastStar >= 0:
-			resume++
-			p, i = lastStar+1, resume
+			afterStar++
+			p = lastStar + 1
+			i = afterStar
 		default:
 			return false
 		}

@@ -15,10 +15,15 @@ func parseHost(s string) (hostPattern, error) {
 		s = "https://" + s
 	}
 	u, err := url.Parse(s)
-	if err != nil || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || strings.Trim(u.Path, "/*") != "" {
+	if err != nil || !isBareHost(u) {
 		return "", errors.New("it can be narrowed only to a host, such as example.com, *.example.com or localhost:8080")
 	}
 	return hostPattern(address(u, "*")), nil
+}
+
+func isBareHost(u *url.URL) bool {
+	hasPath := strings.Trim(u.Path, "/*") != ""
+	return u.Hostname() != "" && u.User == nil && u.RawQuery == "" && !hasPath
 }
 
 func (p hostPattern) matches(rawURL string) bool {

@@ -26,7 +26,8 @@ func (p *Policy) parseAll(rules []rule, texts []string, kind helm.Permission) ([
 		if slices.ContainsFunc(rules, func(old rule) bool { return old.text == r.text }) {
 			continue
 		}
-		if rules = append(rules, r); len(rules) > maxRules {
+		rules = append(rules, r)
+		if len(rules) > maxRules {
 			return nil, fmt.Errorf("there are more than %d %s rules: merge some with a *", maxRules, kind)
 		}
 	}
@@ -50,8 +51,11 @@ func (p *Policy) parse(s string, deny bool) (rule, error) {
 			r.classes = append(r.classes, b.class)
 		}
 	}
-	if err := p.checkName(r); err != nil || !narrowed {
+	if err := p.checkName(r); err != nil {
 		return r, err
+	}
+	if !narrowed {
+		return r, nil
 	}
 
 	pattern, closed := strings.CutSuffix(pattern, ")")
@@ -60,7 +64,7 @@ func (p *Policy) parse(s string, deny bool) (rule, error) {
 	switch {
 	case !closed:
 		err = errors.New("it does not end with its closing parenthesis")
-	case strings.Index(pattern, "(") > strings.Index(pattern, ")") && strings.Contains(pattern, ")"):
+	case closesBeforeOpening(pattern):
 		err = errors.New("it looks like several rules: give each rule by itself")
 	case pattern == "":
 		err = errors.New("its parentheses are empty: leave them out to cover every call")
@@ -76,10 +80,17 @@ func (p *Policy) parse(s string, deny bool) (rule, error) {
 	return r, err
 }
 
+// closesBeforeOpening recognises the "a), exec(b" of "exec(a), exec(b)".
+func closesBeforeOpening(pattern string) bool {
+	closing := strings.Index(pattern, ")")
+	return closing >= 0 && closing < strings.Index(pattern, "(")
+}
+
 func (p *Policy) checkName(r rule) error {
 	isPlugin := slices.ContainsFunc(p.plugins, func(skill string) bool {
 		op, ok := strings.CutPrefix(r.name, skill+".")
-		return ok && op != "" && (op == "*" || !strings.ContainsAny(op, "*, "))
+		isOneName := op != "" && !strings.ContainsAny(op, "*, ")
+		return ok && (op == "*" || isOneName)
 	})
 	if isPlugin || len(r.classes) > 0 || r.name == "search_skills" {
 		return nil

@@ -17,43 +17,53 @@ const maxWildcards = 12
 
 // A pathPattern covers the paths that its globs match, and all below them.
 type pathPattern struct {
-	globs []string
-	fold  bool // ignore case, as the file system may
+	globs      []string
+	ignoreCase bool // as the file system may
 }
 
 // parsePath reads a glob much as .gitignore does: one without a slash holds at
 // any depth. A plain name that is allowed, though, is only the one at the top.
 func parsePath(s string, ws workspace, deny bool) (pathPattern, error) {
-	if unquoted := strings.Trim(s, `"'`); len(unquoted) == len(s)-2 && s[0] == s[len(s)-1] && unquoted != "" {
-		s = unquoted
-	}
+	s = unquote(s)
 	if rest, ok := strings.CutPrefix(s, "~/"); ok {
 		home, _ := os.UserHomeDir()
 		s = filepath.ToSlash(home) + "/" + rest
 	}
 	glob := ws.relative(s)
+	wildcards := strings.Count(strings.ReplaceAll(glob, "**", "*"), "*") + strings.Count(glob, "{")
+	isBareName := !strings.Contains(strings.TrimRight(s, "/"), "/")
 	switch {
 	case outside(glob):
 		return pathPattern{}, errors.New("its path is outside the workspace: give one relative to the workspace, such as secrets/**")
 	case !doublestar.ValidatePattern(glob):
 		return pathPattern{}, errors.New(`its glob is malformed: close each [ and {, or put \ before it`)
-	case strings.Count(strings.ReplaceAll(glob, "**", "*"), "*")+strings.Count(glob, "{") > maxWildcards:
+	case wildcards > maxWildcards:
 		return pathPattern{}, errors.New("its glob has too many wildcards: split it into several rules")
 	case glob == "." || glob == "**":
 		glob = "**"
-	case !strings.Contains(strings.TrimRight(s, "/"), "/") && (deny || strings.Contains(glob, "*")):
+	case isBareName && (deny || strings.Contains(glob, "*")):
 		glob = "**/" + glob
 	}
-	p := pathPattern{globs: []string{glob}, fold: deny}
+	p := pathPattern{globs: []string{glob}, ignoreCase: deny}
 	// Web frameworks name folders like [id], which a glob reads as a class.
-	if literal := strings.NewReplacer("[", `\[`, "]", `\]`).Replace(glob); literal != glob && !strings.Contains(glob, `\`) {
+	literal := strings.NewReplacer("[", `\[`, "]", `\]`).Replace(glob)
+	if literal != glob && !strings.Contains(glob, `\`) {
 		p.globs = append(p.globs, literal)
 	}
 	return p, nil
 }
 
+// unquote takes off one pair of matching quotes.
+func unquote(s string) string {
+	inner := strings.Trim(s, `"'`)
+	if inner != "" && len(inner) == len(s)-2 && s[0] == s[len(s)-1] {
+		return inner
+	}
+	return s
+}
+
 func (p pathPattern) match(glob, name string) bool {
-	if p.fold {
+	if p.ignoreCase {
 		glob, name = strings.ToLower(glob), strings.ToLower(name)
 	}
 	return doublestar.MatchUnvalidated(glob, name)
@@ -71,13 +81,14 @@ func (p pathPattern) covers(name string) bool {
 	return false
 }
 
-// below reports whether dir is a folder that the pattern names on the way to
-// its paths, so that to move dir would take them out of its reach.
-func (p pathPattern) below(dir string) bool {
+// passesThrough reports whether dir is a folder that the pattern names on the
+// way to its paths, so that to move dir would take them out of its reach.
+func (p pathPattern) passesThrough(dir string) bool {
 	for _, glob := range p.globs {
 		for parent := path.Dir(glob); parent != "." && parent != "**" && parent != "/"; parent = path.Dir(parent) {
 			// A wildcard matches files too; their extension gives most of them away.
-			if p.match(parent, dir) && (!strings.HasSuffix(parent, "*") || path.Ext(dir) == "") {
+			looksLikeFile := strings.HasSuffix(parent, "*") && path.Ext(dir) != ""
+			if p.match(parent, dir) && !looksLikeFile {
 				return true
 			}
 		}
@@ -85,23 +96,30 @@ func (p pathPattern) below(dir string) bool {
 	return false
 }
 
-// protection says why the floor keeps a path from being read or, if write,
+// floorRefusal says why the floor keeps a path from being read or, if write,
 // from being changed. It returns "" if it does not.
-func protection(name string, write bool) string {
-	var last string
-	for last = range strings.SplitSeq(name, "/") {
+func floorRefusal(name string, write bool) string {
+	parts := strings.Split(name, "/")
+	for _, part := range parts {
 		switch {
-		case couldBe(last, ".git"):
+		case couldBe(part, ".git"):
 			return "belongs to git itself and is off limits; use git's operations"
-		case write && couldBe(last, ".helix"):
+		case write && couldBe(part, ".helix"):
 			return "is Helix's own configuration, which only the user may change"
 		}
 	}
-	isEnv := couldBe(last, ".env") || len(last) >= 5 && strings.EqualFold(last[:5], ".env.")
-	if isEnv && !slices.Contains([]string{".example", ".sample", ".template"}, strings.ToLower(path.Ext(last))) {
+	if isSecretsFile(parts[len(parts)-1]) {
 		return "holds secrets and is off limits; use .env.example, or ask the user"
 	}
 	return ""
+}
+
+func isSecretsFile(name string) bool {
+	name = strings.ToLower(name)
+	if slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(name)) {
+		return false
+	}
+	return couldBe(name, ".env") || strings.HasPrefix(name, ".env.")
 }
 
 // couldBe reports whether a name, or a shell's glob, may stand for a hidden one.
@@ -114,7 +132,8 @@ func couldBe(name, hidden string) bool {
 }
 
 func outside(name string) bool {
-	return path.IsAbs(name) || filepath.IsAbs(name) || name == ".." || strings.HasPrefix(name, "../") || strings.HasPrefix(name, "~/")
+	isAbsolute := path.IsAbs(name) || filepath.IsAbs(name) || strings.HasPrefix(name, "~/")
+	return isAbsolute || name == ".." || strings.HasPrefix(name, "../")
 }
 
 // A workspace is an absolute path, or "" if it is not known.
@@ -126,14 +145,17 @@ func (ws workspace) relative(name string) string {
 	if ws == "" || !outside(name) || name[0] == '~' {
 		return name
 	}
-	root, full := filepath.ToSlash(string(ws)), name
+	root := filepath.ToSlash(string(ws))
+	full := name
 	if name[0] == '.' {
 		full = path.Join(root, name)
 	}
 	rootInfo, _ := os.Stat(root)
 	for end := len(full); end > 0; end = strings.LastIndexByte(full[:end], '/') {
 		// The workspace may be spelt through a link, or in another case.
-		if info, err := os.Stat(full[:end]); full[:end] == root || err == nil && os.SameFile(info, rootInfo) {
+		info, err := os.Stat(full[:end])
+		isSameFolder := err == nil && os.SameFile(info, rootInfo)
+		if isSameFolder || full[:end] == root {
 			return path.Join(".", full[end:])
 		}
 	}

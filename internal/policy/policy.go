@@ -58,7 +58,13 @@ type Decision struct {
 
 // New returns the policy of c. A rule that names nothing is an error.
 func New(c Config) (*Policy, error) {
-	p := &Policy{readOnly: c.ReadOnly, allowExec: c.AllowExec, allowNet: c.AllowNet, plugins: slices.Clone(c.Plugins), workspace: workspace(c.Workspace)}
+	p := &Policy{
+		readOnly:  c.ReadOnly,
+		allowExec: c.AllowExec,
+		allowNet:  c.AllowNet,
+		plugins:   slices.Clone(c.Plugins),
+		workspace: workspace(c.Workspace),
+	}
 	if err := p.Add(c.Allow, c.Deny); err != nil {
 		return nil, err
 	}
@@ -77,7 +83,8 @@ func (p *Policy) Add(allow, deny []string) error {
 	if err != nil {
 		return err
 	}
-	p.allow, p.deny = allowed, denied
+	p.allow = allowed
+	p.deny = denied
 	return nil
 }
 
@@ -96,7 +103,8 @@ func (p *Policy) Offers(op string, effects []helm.Effect) bool {
 }
 
 func (p *Policy) notOffered(op string, effects []helm.Effect) (why string) {
-	switch class := classOfBuiltin(op); {
+	class := classOfBuiltin(op)
+	switch {
 	case p.readOnly && ClassOf(effects) != protocol.ClassRead:
 		return "this session is read-only; answer from what you can read"
 	case class == helm.Exec && !p.allowExec:
@@ -125,7 +133,7 @@ func (p *Policy) Decide(a Action, opDefault helm.Permission) Decision {
 		}
 	}
 	switch {
-	case c.stored && slices.ContainsFunc(p.deny, func(r rule) bool { return r.withholds() }):
+	case c.printsHistory && slices.ContainsFunc(p.deny, func(r rule) bool { return r.withholds() }):
 		return Decision{Permission: helm.Deny, Reason: "this git command could print a file that a rule of the user's withholds; use search_files, or git.diff or git.show through call_skill, which leave such files out"}
 	case slices.ContainsFunc(p.allow, func(r rule) bool { return r.allows(c) }):
 		return Decision{Permission: helm.Allow}
@@ -155,20 +163,21 @@ func (p *Policy) AllowsEveryCommand() bool {
 	p.mu.RLock()
 	defer p.mu.RUnlock()
 	return slices.ContainsFunc(p.allow, func(r rule) bool {
-		return r.names("exec.run", []helm.Effect{helm.Exec}) && (!r.narrowed || r.command.open)
+		return r.names("exec.run", []helm.Effect{helm.Exec}) && (!r.narrowed || r.command.anyProgram)
 	})
 }
 
 // Withheld reports whether the content of a workspace-relative path is kept
 // from the model, by the floor or by a deny rule.
 func (p *Policy) Withheld(path string) bool {
-	if protection(path, false) != "" {
+	if floorRefusal(path, false) != "" {
 		return true
 	}
 	p.mu.RLock()
 	defer p.mu.RUnlock()
 	for i := range p.deny {
-		if r := &p.deny[i]; r.withholds() && r.path.covers(path) {
+		r := &p.deny[i]
+		if r.withholds() && r.path.covers(path) {
 			return true
 		}
 	}
@@ -192,9 +201,9 @@ func (p *Policy) WithheldGlobs() []string {
 // A call is an Action with all that it plainly starts and touches.
 type call struct {
 	Action
-	commands [][]string
-	touches  []touch
-	stored   bool // see [floor.Reach]
+	commands      [][]string
+	touches       []touch
+	printsHistory bool // see [floor.Reach]
 }
 
 // A touch is what an operation does to a path, or what a command does in its stead.
@@ -218,13 +227,14 @@ func (p *Policy) examine(a Action) (call, error) {
 		if err != nil {
 			return c, fmt.Errorf("this command is always refused: %w", err)
 		}
-		c.commands, c.stored = reach.Commands, reach.Stored
+		c.commands = reach.Commands
+		c.printsHistory = reach.PrintsHistory
 		add("fs.read", reach.Reads)
 		add("fs.write", reach.Writes)
 		add("fs.remove", reach.Removes)
 	}
 	for _, t := range c.touches {
-		if why := protection(t.path, classOfBuiltin(t.op) == helm.Write); why != "" {
+		if why := floorRefusal(t.path, classOfBuiltin(t.op) == helm.Write); why != "" {
 			return c, fmt.Errorf("%s %s", text.Line(strings.ReplaceAll(t.path, floor.Unknown, "*"), 200), why)
 		}
 	}

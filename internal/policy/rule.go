@@ -29,7 +29,10 @@ func (r *rule) names(op string, effects []helm.Effect) bool {
 		return !slices.ContainsFunc(Tools, func(t Tool) bool { return t.Op == op || t.Name == op })
 	}
 	// A patch is only several edits.
-	return r.name == op || r.name == string(ClassOf(effects)) || r.name == "fs.edit" && op == "fs.patch"
+	if r.name == "fs.edit" && op == "fs.patch" {
+		return true
+	}
+	return r.name == op || r.name == string(ClassOf(effects))
 }
 
 func (r *rule) allows(c call) bool {
@@ -49,9 +52,11 @@ func (r *rule) allows(c call) bool {
 func (r *rule) denies(c call) bool {
 	switch {
 	case !r.narrowed:
-		return r.name == c.Tool || r.names(c.Op, c.Effects) || slices.Contains(c.Effects, helm.Effect(r.name)) || r.deniesTwin(c)
+		namesAnEffect := slices.Contains(c.Effects, helm.Effect(r.name))
+		return r.name == c.Tool || r.names(c.Op, c.Effects) || namesAnEffect || r.deniesEquivalent(c)
 	case r.command.words != nil:
-		if verb, ok := strings.CutPrefix(c.Op, "git."); ok && classOfBuiltin(c.Op) == helm.Write {
+		verb, isGit := strings.CutPrefix(c.Op, "git.")
+		if isGit && classOfBuiltin(c.Op) == helm.Write {
 			return r.command.words[0] == "git" && r.command.denies([]string{"git", verb})
 		}
 		return slices.ContainsFunc(c.commands, r.command.denies)
@@ -60,14 +65,16 @@ func (r *rule) denies(c call) bool {
 	}
 	return slices.ContainsFunc(c.touches, func(t touch) bool {
 		takesFolder := t.op == "fs.remove" || t.op == "fs.rename"
-		return r.guards(t.op) && (r.path.covers(t.path) || takesFolder && r.path.below(t.path))
+		movesOutOfReach := takesFolder && r.path.passesThrough(t.path)
+		return r.guards(t.op) && (r.path.covers(t.path) || movesOutOfReach)
 	})
 }
 
-// deniesTwin carries a rule on a whole operation over to calls that plainly do
-// the same: the git program, rm or a redirection, the other way to fetch.
-func (r *rule) deniesTwin(c call) bool {
-	switch skill, verb, _ := strings.Cut(r.name, "."); skill {
+// deniesEquivalent carries a rule on a whole operation over to calls that plainly
+// do the same: the git program, rm or a redirection, the other way to fetch.
+func (r *rule) deniesEquivalent(c call) bool {
+	skill, verb, _ := strings.Cut(r.name, ".")
+	switch skill {
 	case "git":
 		return slices.ContainsFunc(c.commands, commandPattern{words: []string{"git", verb}}.denies)
 	case "http":

@@ -10,24 +10,23 @@ const recursiveDelete = "it deletes recursively; delete files one at a time, by 
 
 // destructive refuses programs, or uses of them, whose harm cannot be undone.
 func (in *inspector) destructive(name string, args []string) {
-	switch family, _, _ := strings.Cut(name, "."); family {
+	family, _, _ := strings.Cut(name, ".") // mkfs.ext4 is mkfs
+	switch family {
 	case "rm", "grm":
 		a := parse(args, "")
 		in.refuseIf(a.has("-r -R --recursive"), recursiveDelete)
-		in.unresolved(name, args)
+		in.refuseUnknowns(name, args)
 		in.remove(a.operands...)
 	case "rimraf":
-		in.refuseIf(true, recursiveDelete)
+		in.refuse(recursiveDelete)
 	case "rsync":
-		in.refuseIf(slices.ContainsFunc(args, func(arg string) bool {
-			return strings.HasPrefix(arg, "--del") && arg != "--delay-updates" || arg == "--remove-source-files"
-		}), recursiveDelete)
+		in.refuseIf(slices.ContainsFunc(args, makesRsyncDelete), recursiveDelete)
 	case "shred", "srm":
-		in.refuseIf(true, "it destroys files beyond recovery")
+		in.refuse("it destroys files beyond recovery")
 	case "mkfs", "mke2fs", "mkswap", "newfs", "wipefs", "blkdiscard", "fdisk", "sfdisk", "sgdisk", "parted", "diskutil":
-		in.refuseIf(true, "it formats or partitions a disk")
+		in.refuse("it formats or partitions a disk")
 	case "shutdown", "reboot", "halt", "poweroff":
-		in.refuseIf(true, "it stops the machine")
+		in.refuse("it stops the machine")
 	case "systemctl":
 		in.refuseIf(oneOf(parse(args, "").verb(), "reboot halt poweroff"), "it stops the machine")
 	case "kill":
@@ -36,11 +35,23 @@ func (in *inspector) destructive(name string, args []string) {
 		in.refuseIf(parse(args, "-u").has("-r"), "it deletes every scheduled job")
 	case "chmod", "chown", "chgrp":
 		a := parse(args, "")
-		in.refuseIf(a.has("-R --recursive") && a.anyOperand(func(name string) bool {
-			return oneOf(path.Dir(in.resolve(name)), "/ ~") || path.Clean(name) == "~"
-		}), "it changes the permissions of the whole system or home folder")
+		if a.has("-R --recursive") && a.anyOperand(in.isSystemOrHome) {
+			in.refuse("it changes the permissions of the whole system or home folder")
+		}
 		in.write(a.after(1)...)
 	}
+}
+
+func makesRsyncDelete(arg string) bool {
+	if strings.HasPrefix(arg, "--del") {
+		return arg != "--delay-updates"
+	}
+	return arg == "--remove-source-files"
+}
+
+// isSystemOrHome reports whether name is the root, the home folder, or directly in one of them.
+func (in *inspector) isSystemOrHome(name string) bool {
+	return oneOf(path.Dir(in.resolve(name)), "/ ~") || path.Clean(name) == "~"
 }
 
 // files notes what the common file programs read, write and remove.
@@ -64,9 +75,10 @@ func (in *inspector) files(name string, args []string) {
 		in.remove(parse(args, "").operands...)
 	case "cp", "mv", "ln", "install":
 		in.transfer(name, parse(args, "-t -m -S --target-directory"))
-	case "curl", "wget":
-		valued := map[string]string{"curl": "-o --output", "wget": "-O -P --output-document"}[name]
-		in.write(parse(args, valued).values(valued)...)
+	case "curl":
+		in.write(optionValues(args, "-o --output")...)
+	case "wget":
+		in.write(optionValues(args, "-O -P --output-document")...)
 	case "dd":
 		for _, arg := range args {
 			if from, ok := strings.CutPrefix(arg, "if="); ok {
@@ -89,9 +101,12 @@ func subjects(args []string, valued string) []string {
 }
 
 func (in *inspector) transfer(program string, a arguments) {
-	sources, targets := a.operands, a.values("-t --target-directory")
-	if last := len(sources) - 1; len(targets) == 0 && last > 0 {
-		sources, targets = sources[:last], sources[last:]
+	sources := a.operands
+	targets := a.values("-t --target-directory")
+	if len(targets) == 0 && len(sources) > 1 {
+		last := len(sources) - 1
+		targets = sources[last:]
+		sources = sources[:last]
 	}
 	in.read(sources...)
 	in.write(targets...)

@@ -38,8 +38,8 @@ type Command struct {
 type Reach struct {
 	Commands               [][]string // the command itself, then each that it starts
 	Reads, Writes, Removes []string
-	// Stored says that it may print any file from git's own copies, which no sandbox hides.
-	Stored bool
+	// PrintsHistory says that it may print any file from git's own copies, which no sandbox hides.
+	PrintsHistory bool
 }
 
 // Inspect returns the reach of c, and an error that says why if c must not run.
@@ -74,9 +74,11 @@ func (in *inspector) fail(err error) {
 	}
 }
 
+func (in *inspector) refuse(why string) { in.fail(errors.New(why)) }
+
 func (in *inspector) refuseIf(condition bool, why string) {
 	if condition {
-		in.fail(errors.New(why))
+		in.refuse(why)
 	}
 }
 
@@ -98,8 +100,11 @@ func (in *inspector) command(argv []string) {
 	defer func() { in.depth-- }()
 	in.Commands = append(in.Commands, argv)
 
-	switch name, args := Program(argv[0]), argv[1:]; {
-	case strings.Contains(name, Unknown), name != "[" && strings.ContainsAny(name, "*?["):
+	name := Program(argv[0])
+	args := argv[1:]
+	isGlob := name != "[" && strings.ContainsAny(name, "*?[")
+	switch {
+	case strings.Contains(name, Unknown), isGlob:
 		in.fail(ErrOpaque)
 	case name == "git":
 		in.git(args)
@@ -132,8 +137,8 @@ func (in *inspector) resolve(name string) string {
 	return path.Join(in.dir, name)
 }
 
-// unresolved refuses arguments that could turn out to be any option or file.
-func (in *inspector) unresolved(program string, args []string) {
+// refuseUnknowns refuses arguments that could turn out to be any option or file.
+func (in *inspector) refuseUnknowns(program string, args []string) {
 	for _, arg := range args {
 		in.refuseIf(strings.HasPrefix(strings.TrimLeft(arg, "-"), Unknown),
 			"what "+program+" would be given cannot be told from its text; spell out its arguments")

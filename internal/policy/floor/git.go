@@ -25,18 +25,21 @@ func (in *inspector) git(args []string) {
 		in.dir = in.resolve(to)
 	}
 
-	verb, args := global.verb(), global.after(1)
+	verb := global.verb()
+	args = global.after(1)
 	in.refuseIf(strings.Contains(verb, Unknown), "which git command it would run cannot be told from its text; spell it out")
-	if why, guarded := in.gitLoss(verb, args); guarded {
+	if why, canDestroy := in.gitLoss(verb, args); canDestroy {
 		in.refuseIf(why != "", why)
-		in.unresolved("git "+verb, args)
+		in.refuseUnknowns("git "+verb, args)
 	}
 	in.gitReach(verb, args)
-	in.Stored = in.Stored || printsStored(verb, parse(args, ""))
+	if printsHistory(verb, parse(args, "")) {
+		in.PrintsHistory = true
+	}
 }
 
-// printsStored reports whether a git command prints the content of files that it need not name.
-func printsStored(verb string, a arguments) bool {
+// printsHistory reports whether a git command prints the content of files that it need not name.
+func printsHistory(verb string, a arguments) bool {
 	patch := a.has("-p -u -U --patch --unified --cc --word-diff --color-words")
 	switch verb {
 	case "diff", "show":
@@ -49,11 +52,12 @@ func printsStored(verb string, a arguments) bool {
 	return oneOf(verb, "grep cat-file archive format-patch fast-export range-diff")
 }
 
-// gitLoss says what a git command would destroy. guarded is whether it could
-// destroy anything with other arguments.
-func (in *inspector) gitLoss(verb string, args []string) (why string, guarded bool) {
+// gitLoss says what a git command would destroy, and whether it can destroy
+// anything with other arguments.
+func (in *inspector) gitLoss(verb string, args []string) (why string, canDestroy bool) {
 	a := parse(args, "")
-	why, loses := discardsWork, false
+	why = discardsWork
+	loses := false
 	switch verb {
 	case "reset":
 		loses = a.has("--hard --merge")
@@ -86,15 +90,19 @@ func (in *inspector) gitLoss(verb string, args []string) (why string, guarded bo
 			return strings.HasPrefix(ref, "+") || strings.HasPrefix(ref, ":")
 		})
 	case "branch":
-		why, loses = discardsHistory, a.has("-D -M -C -f --force")
+		why = discardsHistory
+		loses = a.has("-D -M -C -f --force")
 	case "update-ref":
-		why, loses = discardsHistory, a.has("-d --stdin")
+		why = discardsHistory
+		loses = a.has("-d --stdin")
 	case "reflog":
-		why, loses = discardsHistory, oneOf(a.verb(), "expire delete drop")
+		why = discardsHistory
+		loses = oneOf(a.verb(), "expire delete drop")
 	case "gc":
-		why, loses = discardsHistory, a.has("--prune")
+		why = discardsHistory
+		loses = a.has("--prune")
 	case "prune", "filter-branch", "filter-repo":
-		why, loses = discardsHistory, true
+		return discardsHistory, true
 	default:
 		return "", false
 	}
@@ -106,25 +114,31 @@ func (in *inspector) gitLoss(verb string, args []string) (why string, guarded bo
 
 // checksOutFiles tells a checkout that overwrites work from one that changes branch.
 func (in *inspector) checksOutFiles(a arguments) bool {
-	if a.has("-f -B -p --force --patch --ours --theirs --pathspec-from-file") || len(a.operands) > 1 || a.dashes == 0 && len(a.operands) > 0 {
+	if a.has("-f -B -p --force --patch --ours --theirs --pathspec-from-file") || len(a.operands) > 1 {
 		return true
 	}
-	if len(a.operands) == 0 || a.dashes == 1 || a.has("-b --orphan --detach") {
+	if len(a.operands) == 0 {
 		return false
 	}
 	name := a.verb()
 	switch {
+	case a.beforeDashes == 0: // checkout -- FILE
+		return true
+	case a.beforeDashes == 1, a.has("-b --orphan --detach"): // checkout BRANCH --
+		return false
 	case name == "", strings.ContainsAny(name, "*?[:"), strings.HasPrefix(name, "."), strings.HasSuffix(name, "/"), path.IsAbs(name):
 		return true // no branch has such a name
 	case in.exists != nil:
 		return in.exists(in.resolve(name))
 	}
+	// With no disk to look at, an extension tells a file, unless it is a version's, as in 1.x.
 	return strings.Trim(path.Ext(name), ".x0123456789") != ""
 }
 
 // gitReach notes the commands that git starts and the files that it shows or moves.
 func (in *inspector) gitReach(verb string, args []string) {
-	switch a := parse(args, "-f -x --file --exec --extcmd"); verb {
+	a := parse(args, "-f -x --file --exec --extcmd")
+	switch verb {
 	case "config":
 		if a.verb() == "set" {
 			a.operands = a.after(1)
@@ -133,20 +147,21 @@ func (in *inspector) gitReach(verb string, args []string) {
 			in.gitSetting(a.operands[0], a.operands[1])
 		}
 	case "rebase", "difftool":
-		in.scripts(parse(args, "-x --exec --extcmd").values("-x --exec --extcmd"))
+		in.scripts(optionValues(args, "-x --exec --extcmd"))
 	case "bisect":
 		if len(args) > 0 && args[0] == "run" {
 			in.command(args[1:])
 		}
 	case "submodule":
-		if a := parseLeading(args, ""); a.verb() == "foreach" {
-			in.script(strings.Join(parseLeading(a.after(1), "").operands, " "))
+		action := parseLeading(args, "")
+		if action.verb() == "foreach" {
+			in.script(strings.Join(parseLeading(action.after(1), "").operands, " "))
 		}
 	case "show", "diff", "blame", "cat-file":
 		for _, operand := range a.operands {
 			in.read(operand[strings.IndexByte(operand, ':')+1:])
 		}
-		in.write(parse(args, "--output").values("--output")...)
+		in.write(optionValues(args, "--output")...)
 	case "mv":
 		in.transfer("mv", parse(args, ""))
 	case "rm":
@@ -163,7 +178,7 @@ func (in *inspector) gitSetting(key, value string) {
 	name := key[strings.LastIndexByte(key, '.')+1:]
 	switch {
 	case oneOf(section, "alias include includeif"), strings.Contains(key, Unknown), section == "remote" && oneOf(name, "push mirror"):
-		in.refuseIf(true, "it changes what git's commands mean; run the git command itself")
+		in.refuse("it changes what git's commands mean; run the git command itself")
 	case section == "pager", oneOf(name, "pager editor sshcommand fsmonitor external textconv command cmd clean smudge process driver helper"):
 		in.script(strings.TrimPrefix(value, "!"))
 	}

@@ -5,37 +5,41 @@ import (
 	"strings"
 )
 
-// wrapper says how to get past a program that runs the rest of its arguments:
-// its options that take a value, and how many operands are its own.
-func wrapper(name string) (valued string, own int, ok bool) {
+// A wrapper is a program that runs the rest of its arguments.
+type wrapper struct {
+	valued      string // its options that take a value
+	ownOperands int    // how many come before the command
+}
+
+func wrapperNamed(name string) (w wrapper, ok bool) {
 	switch name {
 	case "nohup", "setsid", "busybox", "toybox", "builtin", "unbuffer", "caffeinate", "chronic", "cross-env":
 	case "sudo", "doas":
-		valued = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type"
+		w.valued = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type"
 	case "nice", "ionice":
-		valued = "-n -c --adjustment --class --classdata"
+		w.valued = "-n -c --adjustment --class --classdata"
 	case "timeout", "gtimeout":
-		valued, own = "-k -s --kill-after --signal", 1
+		w = wrapper{valued: "-k -s --kill-after --signal", ownOperands: 1}
 	case "time":
-		valued = "-f -o --format --output"
+		w.valued = "-f -o --format --output"
 	case "strace", "ltrace":
-		valued = "-o -e -s -p -u --output"
+		w.valued = "-o -e -s -p -u --output"
 	case "exec":
-		valued = "-a"
+		w.valued = "-a"
 	case "stdbuf":
-		valued = "-i -o -e --input --output --error"
+		w.valued = "-i -o -e --input --output --error"
 	case "chroot", "taskset", "chrt":
-		own = 1
+		w.ownOperands = 1
 	case "xvfb-run":
-		valued = "-e -f -n -p -s -w --server-args --server-num"
+		w.valued = "-e -f -n -p -s -w --server-args --server-num"
 	case "npx", "bunx", "pnpx", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx":
-		valued = "-p -c -w --package --call --workspace"
+		w.valued = "-p -c -w --package --call --workspace"
 	case "uv run", "poetry run", "pipenv run", "pdm run", "bundle exec":
-		valued = "-p --python --with --extra --group --package --project --directory"
+		w.valued = "-p --python --with --extra --group --package --project --directory"
 	default:
-		return "", 0, false
+		return w, false
 	}
-	return valued, own, true
+	return w, true
 }
 
 // launcher follows a program that starts other commands.
@@ -52,7 +56,7 @@ func (in *inspector) launcher(name string, args []string) {
 	case "trap":
 		in.script(parseLeading(args, "").verb())
 	case "su", "runuser", "script":
-		scripts := parse(args, "-c --command").values("-c --command")
+		scripts := optionValues(args, "-c --command")
 		if len(scripts) == 0 {
 			in.fail(ErrOpaque)
 		}
@@ -68,7 +72,8 @@ func (in *inspector) launcher(name string, args []string) {
 	case "cd", "pushd":
 		in.dir = in.resolve(parse(args, "").verb())
 	case "command":
-		if a := parseLeading(args, ""); !a.has("-v -V") {
+		a := parseLeading(args, "")
+		if !a.has("-v -V") {
 			in.command(a.operands)
 		}
 	case "env":
@@ -78,7 +83,8 @@ func (in *inspector) launcher(name string, args []string) {
 	case "find":
 		in.find(args)
 	case "fd", "fdfind":
-		if i := slices.IndexFunc(args, func(arg string) bool { return oneOf(arg, "-x -X --exec --exec-batch") }); i >= 0 {
+		i := slices.IndexFunc(args, func(arg string) bool { return oneOf(arg, "-x -X --exec --exec-batch") })
+		if i >= 0 {
 			in.command(append(slices.Clone(args[i+1:]), Unknown))
 		}
 	case "go":
@@ -95,18 +101,19 @@ func (in *inspector) scripts(texts []string) {
 }
 
 func (in *inspector) wrapped(name string, args []string) {
-	valued, own, ok := wrapper(name)
+	w, ok := wrapperNamed(name)
 	if !ok && len(args) > 0 {
-		valued, own, ok = wrapper(name + " " + args[0])
+		w, ok = wrapperNamed(name + " " + args[0])
 		args = args[1:]
 	}
-	if ok {
-		a := parseLeading(args, valued)
-		if oneOf("--call", valued) {
-			in.scripts(a.values("-c --call"))
-		}
-		in.assigned(a.after(own))
+	if !ok {
+		return
 	}
+	a := parseLeading(args, w.valued)
+	if oneOf("--call", w.valued) {
+		in.scripts(a.values("-c --call"))
+	}
+	in.assigned(a.after(w.ownOperands))
 }
 
 // assigned inspects a command that may follow NAME=value words.
@@ -147,7 +154,8 @@ func (in *inspector) shell(args []string) {
 	for named := len(a.values("-o -O")); named > 0 && len(a.operands) > 0; named-- {
 		rest := parseLeading(a.after(1), "")
 		named += len(rest.values("-o -O"))
-		a.options, a.operands = append(a.options, rest.options...), rest.operands
+		a.options = append(a.options, rest.options...)
+		a.operands = rest.operands
 	}
 	switch {
 	case a.has("-c --command"):
@@ -163,7 +171,9 @@ func (in *inspector) shell(args []string) {
 // scriptFile lets a shell run a file, but not its standard input, nor a word
 // that could turn out to be -c.
 func (in *inspector) scriptFile(args []string) {
-	if len(args) == 0 || args[0] == "-" || strings.HasPrefix(args[0], "/dev/") || args[0] == Unknown && len(args) > 1 {
+	readsInput := len(args) == 0 || args[0] == "-" || strings.HasPrefix(args[0], "/dev/")
+	couldBeOption := len(args) > 1 && args[0] == Unknown
+	if readsInput || couldBeOption {
 		in.fail(ErrOpaque)
 		return
 	}
@@ -188,14 +198,22 @@ func (in *inspector) find(args []string) {
 		args = args[1:]
 		in.refuseIf(arg == "-delete", recursiveDelete)
 		if oneOf(arg, "-exec -execdir -ok -okdir") {
-			end := 0
-			for end < len(args) && args[end] != ";" && (args[end] != "+" || end == 0 || args[end-1] != "{}") {
-				end++
-			}
+			end := endOfExec(args)
 			in.command(fill(args[:end], ""))
 			args = args[end:]
 		}
 	}
+}
+
+// endOfExec returns the place of the ";" or the "+" of "{} +" that ends find's -exec.
+func endOfExec(args []string) int {
+	for i, arg := range args {
+		followsMark := i > 0 && args[i-1] == "{}"
+		if arg == ";" || (arg == "+" && followsMark) {
+			return i
+		}
+	}
+	return len(args)
 }
 
 // fill puts Unknown for each mark in argv, by default {}.

@@ -7,9 +7,9 @@ import (
 
 // arguments are a command's words, read as getopt would.
 type arguments struct {
-	options  []option
-	operands []string
-	dashes   int // how many operands came before "--"; -1 without one
+	options      []option
+	operands     []string
+	beforeDashes int // how many operands came before "--"; -1 without one
 }
 
 type option struct{ name, value string }
@@ -21,8 +21,11 @@ func parse(args []string, valued string) arguments { return read(args, valued, f
 // parseLeading is parse for a program whose options end at its first operand.
 func parseLeading(args []string, valued string) arguments { return read(args, valued, true) }
 
+// optionValues returns the values given to the named options.
+func optionValues(args []string, names string) []string { return parse(args, names).values(names) }
+
 func read(args []string, valued string, leading bool) arguments {
-	a := arguments{dashes: -1}
+	a := arguments{beforeDashes: -1}
 	for len(args) > 0 {
 		arg := args[0]
 		isOperand := arg == "-" || !strings.HasPrefix(arg, "-")
@@ -31,7 +34,7 @@ func read(args []string, valued string, leading bool) arguments {
 		}
 		args = args[1:]
 		if arg == "--" {
-			a.dashes = len(a.operands)
+			a.beforeDashes = len(a.operands)
 			break
 		}
 		if isOperand {
@@ -39,7 +42,8 @@ func read(args []string, valued string, leading bool) arguments {
 			continue
 		}
 		if a.add(arg, valued) && len(args) > 0 {
-			a.options[len(a.options)-1].value, args = args[0], args[1:]
+			a.options[len(a.options)-1].value = args[0]
+			args = args[1:]
 		}
 	}
 	a.operands = append(a.operands, args...)
@@ -71,7 +75,8 @@ func (a arguments) values(names string) []string {
 	var values []string
 	for _, o := range a.options {
 		for name := range strings.FieldsSeq(names) {
-			if o.name == name || len(o.name) > 2 && strings.HasPrefix(name, o.name) {
+			isCutShort := len(o.name) > 2 && strings.HasPrefix(name, o.name)
+			if o.name == name || isCutShort {
 				values = append(values, o.value)
 				break
 			}

@@ -67,7 +67,8 @@ func (in *inspector) redirect(op syntax.RedirOperator, target string) {
 	case syntax.RdrIn:
 		in.read(target)
 	default:
-		if op != syntax.DplOut || strings.Trim(target, "0123456789-") != "" {
+		isDescriptor := op == syntax.DplOut && strings.Trim(target, "0123456789-") == ""
+		if !isDescriptor {
 			in.write(target)
 		}
 	}
@@ -76,14 +77,22 @@ func (in *inspector) redirect(op syntax.RedirOperator, target string) {
 // forks reports whether the body of a function pipes into the function itself.
 func forks(body *syntax.Stmt, name string) (found bool) {
 	syntax.Walk(body, func(node syntax.Node) bool {
-		if pipe, ok := node.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe {
-			call, ok := pipe.Y.Cmd.(*syntax.CallExpr)
-			found = found || ok && len(call.Args) > 0 && call.Args[0].Lit() == name
+		if pipesInto(node, name) {
+			found = true
 		}
 		_, nested := node.(*syntax.FuncDecl)
 		return !nested
 	})
 	return found
+}
+
+func pipesInto(node syntax.Node, program string) bool {
+	pipe, ok := node.(*syntax.BinaryCmd)
+	if !ok || pipe.Op != syntax.Pipe {
+		return false
+	}
+	call, ok := pipe.Y.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) > 0 && call.Args[0].Lit() == program
 }
 
 // literal returns a word without its quoting, with Unknown for each expansion.
@@ -101,7 +110,7 @@ func unquote(b *strings.Builder, parts []syntax.WordPart, quoted bool) {
 		switch p := part.(type) {
 		case *syntax.Lit:
 			for i := 0; i < len(p.Value); i++ {
-				if p.Value[i] == '\\' && i+1 < len(p.Value) && (!quoted || strings.IndexByte("$`\"\\", p.Value[i+1]) >= 0) {
+				if startsWithEscape(p.Value[i:], quoted) {
 					i++
 				}
 				b.WriteByte(p.Value[i])
@@ -120,4 +129,13 @@ func unquote(b *strings.Builder, parts []syntax.WordPart, quoted bool) {
 			b.WriteString(Unknown)
 		}
 	}
+}
+
+// startsWithEscape reports whether the shell drops a backslash at the start of
+// s. Between double quotes it does so only before a few characters.
+func startsWithEscape(s string, quoted bool) bool {
+	if len(s) < 2 || s[0] != '\\' {
+		return false
+	}
+	return !quoted || strings.ContainsAny(s[1:2], "$`\"\\")
 }
