@@ -52,9 +52,11 @@ func (c *Capture) String() string {
 	if c.total <= int64(c.limit) {
 		return string(c.head) + string(c.tail)
 	}
-	head, tail := c.head, last(c.tail, c.limit-markRoom-len(c.head))
+	head := c.head
+	tail := last(c.tail, c.limit-markRoom-len(c.head))
 	for range utf8.UTFMax - 1 {
-		if r, size := utf8.DecodeLastRune(head); r == utf8.RuneError && size == 1 {
+		r, size := utf8.DecodeLastRune(head)
+		if r == utf8.RuneError && size == 1 {
 			head = head[:len(head)-1]
 		}
 		if len(tail) > 0 && !utf8.RuneStart(tail[0]) {

@@ -99,7 +99,9 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 	case err != nil:
 		return result, fmt.Errorf("cannot start %q: %w", c.Argv[0], err)
 	case exit.Stopped:
-		result.ExitCode, result.Signal, result.TimedOut = timeoutCode, "", true
+		result.ExitCode = timeoutCode
+		result.Signal = ""
+		result.TimedOut = true
 	}
 	return result, nil
 }
@@ -117,7 +119,7 @@ func (s *Sandbox) prepare(c Command) (supervisor.Spec, error) {
 		return supervisor.Spec{}, errors.New("the command is empty")
 	}
 	dir := absolute(s.config.Workspace, c.Dir)
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if !isFolder(dir) {
 		return supervisor.Spec{}, fmt.Errorf("cannot start %q: there is no folder %q to run it in", c.Argv[0], dir)
 	}
 	env := environ(slices.Concat(s.config.Env, unattended, c.Env, []string{"PWD=" + dir}))
@@ -139,7 +141,8 @@ func findProgram(name, dir, pathList string) (string, error) {
 		return path, executable(path)
 	}
 	for _, folder := range filepath.SplitList(pathList) {
-		if path := filepath.Join(folder, name); filepath.IsAbs(folder) && executable(path) == nil {
+		path := filepath.Join(folder, name)
+		if filepath.IsAbs(folder) && executable(path) == nil {
 			return path, nil
 		}
 	}
@@ -150,7 +153,8 @@ func findProgram(name, dir, pathList string) (string, error) {
 }
 
 func executable(path string) error {
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case errors.Is(err, os.ErrNotExist):
 		return errors.New("the file was not found: check its path")
 	case err != nil:
@@ -161,6 +165,11 @@ func executable(path string) error {
 		return errors.New("it is not executable: run chmod +x on it, or name its interpreter first")
 	}
 	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func absolute(dir, path string) string {

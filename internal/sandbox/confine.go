@@ -34,34 +34,37 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec) (release f
 	}
 	p.rules[p.resolve(temp)] = supervisor.Write
 	spec.Env = append(spec.Env, "TMPDIR="+temp, "GOTMPDIR="+temp)
-	check := release
+	checkGit := func() error { return nil }
 	if s.support.Method == seatbelt {
-		spec.Path, spec.Argv = seatbeltProgram, seatbeltArgv(*spec, p.sorted(), s.config.AllowNet)
+		spec.Argv = seatbeltArgv(*spec, p.sorted(), s.config.AllowNet)
+		spec.Path = seatbeltProgram
 	} else {
-		spec.Jail, check = p.jail(s.support, s.config.AllowNet), watchGit(s.config.Workspace)
+		spec.Jail = p.jail(s.support, s.config.AllowNet)
+		checkGit = watchGit(s.config.Workspace)
 	}
 	return func() error {
 		_ = disk.RemoveAll(temp)
-		return check()
+		return checkGit()
 	}, nil
 }
 
 // plan works out the rules for a command that starts now. It reads the
 // sandbox's environment, never the command's, which the model chooses.
 func (s *Sandbox) plan(ctx context.Context) (plan, error) {
-	c, p := s.config, newPlan()
+	c := s.config
+	p := newPlan()
 	env := environ(c.Env)
 	p.addSystem(s.support.Method, env.get("TMPDIR"), env.get("GOTMPDIR"), env.get("XDG_RUNTIME_DIR"))
 	var hidden []string
 	for _, path := range slices.Concat(credentials(env, c.AllowNet), c.Hide, []string{c.StateDir}) {
 		hidden = append(hidden, p.hide(path))
 	}
-	workspace := p.set(c.Workspace, supervisor.Write, supervisor.Read, supervisor.Write, supervisor.Hidden, supervisor.Scratch)
+	workspace := p.set(c.Workspace, supervisor.Write, anyAccess...)
 	if workspace == "" {
 		return p, fmt.Errorf("the sandbox cannot have %q as its workspace: use a project's folder, or pass --sandbox off", c.Workspace)
 	}
 	for _, path := range c.Expose {
-		if _, ruled := p.rules[p.resolve(path)]; !ruled {
+		if !p.hasRule(path) {
 			p.set(path, supervisor.Read, supervisor.Hidden, supervisor.Scratch)
 		}
 	}
@@ -74,27 +77,30 @@ func (s *Sandbox) plan(ctx context.Context) (plan, error) {
 		p.pin(path)
 	}
 	for _, index := range s.indexes {
-		finds, err := index.refresh(ctx)
+		guarded, err := index.refresh(ctx)
 		if err != nil {
 			return p, err
 		}
-		p.addFinds(finds)
+		for _, g := range guarded {
+			p.guard(g)
+		}
 	}
 	return p, nil
 }
 
-func (p plan) addFinds(finds []find) {
-	for _, f := range finds {
-		switch {
-		case f.kind == denied:
-			p.pin(p.hide(f.path))
-		case f.kind == secret:
-			// A folder of that name is a Python environment.
-			if info, err := os.Stat(f.path); err != nil || !info.IsDir() {
-				p.hide(f.path)
-			}
-		case p.rules[p.resolve(f.path)] != supervisor.Write: // as WritableGit makes it
-			p.protect(f.path)
+func (p plan) guard(g guardedPath) {
+	switch g.kind {
+	case denied:
+		p.pin(p.hide(g.path))
+	case secret:
+		// A folder of that name is a Python environment.
+		if !isFolder(g.path) {
+			p.hide(g.path)
+		}
+	case control:
+		madeWritable := p.rules[p.resolve(g.path)] == supervisor.Write // by WritableGit
+		if !madeWritable {
+			p.protect(g.path)
 		}
 	}
 }

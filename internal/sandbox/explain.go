@@ -20,7 +20,7 @@ type Cause struct {
 }
 
 // signs are how programs word what the sandbox does to them, in lower case.
-type signs struct{ offline, refused, download, denied, path, dotenv *regexp.Regexp }
+type signs struct{ offline, refused, download, readOnly, path, dotenv *regexp.Regexp }
 
 var knownSigns = sync.OnceValue(func() signs {
 	anyOf := func(patterns ...string) *regexp.Regexp {
@@ -35,9 +35,9 @@ var knownSigns = sync.OnceValue(func() signs {
 		download: anyOf(`^go: (downloading|download|module) `, `^(go: |\S+\.go:\d+:\d+: )\S+@v\S+ .*get "http`, `npm (error|err!) .*(request to|network)`,
 			`err_pnpm_\w*fetch`, `corepack`, `no matching distribution found`, `failed to (fetch|download):? .?(http|\S+==)`,
 			`^error: failed to (get .* as a dependency|download|load source for dependency)`, `could not transfer artifact`),
-		denied: anyOf(`read-only file system`, `erofs`, `device or resource busy`),
-		path:   anyOf(`[^\s"'\x60:,;()]*/[^\s"'\x60:,;()]+`),
-		dotenv: anyOf(`(^|[\s"'/])\.env\b`),
+		readOnly: anyOf(`read-only file system`, `erofs`, `device or resource busy`),
+		path:     anyOf(`[^\s"'\x60:,;()]*/[^\s"'\x60:,;()]+`),
+		dotenv:   anyOf(`(^|[\s"'/])\.env\b`),
 	}
 })
 
@@ -48,9 +48,11 @@ func (s *Sandbox) Explain(output string) Cause {
 	}
 	const notTheCode = " If so, the code and its tests are not at fault: do not change them to get around it."
 	output = text.Clean(text.Clip(output, maxOutput))
-	sign, lower := knownSigns(), strings.ToLower(output)
+	sign := knownSigns()
+	lower := strings.ToLower(output)
 	if !s.config.AllowNet {
-		offline, refused := sign.offline.MatchString(lower), sign.refused.MatchString(lower)
+		offline := sign.offline.MatchString(lower)
+		refused := sign.refused.MatchString(lower)
 		switch {
 		case (offline || refused) && sign.download.MatchString(lower):
 			return Cause{Hint: "Dependencies could not be downloaded, since the sandbox has no network. Install them first, or pass --allow-net.", Download: true}
@@ -72,37 +74,12 @@ func (s *Sandbox) Explain(output string) Cause {
 
 // explainFiles holds the complaints in output against the plan.
 func (s *Sandbox) explainFiles(p plan, output string) string {
-	sign := knownSigns()
 	for line := range strings.Lines(output) {
-		lower := strings.ToLower(line)
-		has := func(words ...string) bool {
-			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
-		}
-		// Without mounts a refusal is worded like any other, so its path has to tell.
-		denied, forbidden := sign.denied.MatchString(lower), s.support.Method != namespaces && has("permission denied", "not permitted", "eacces", "eperm")
-		if denied && has(".git/") {
-			return "The sandbox keeps .git read-only for commands"
-		}
-		if forbidden || has("no such file", "enoent", "not found", "cannot open", "can't open") {
-			for _, path := range sign.path.FindAllString(line, 8) {
-				// A line that starts with a path names the program that complains.
-				if path = filepath.Clean(path); !filepath.IsAbs(path) || strings.HasPrefix(line, path) {
-					continue
-				}
-				_, err := os.Lstat(path)
-				_, ruled := p.rules[path]
-				access := p.access(p.resolve(path))
-				if err == nil && (access == supervisor.Hidden || access == supervisor.Scratch && !ruled) {
-					return "The sandbox hides " + text.Line(path, 200)
-				}
-				denied = denied || forbidden && access == supervisor.Read
-			}
-		}
-		if denied {
-			return "The sandbox lets commands write only in the workspace, $TMPDIR and toolchain caches, and not to .git, hidden files or folders on the PATH"
+		if why := s.explainLine(p, line); why != "" {
+			return why
 		}
 	}
-	if s.Level() == Full && sign.dotenv.MatchString(output) {
+	if s.Level() == Full && knownSigns().dotenv.MatchString(output) {
 		for path, access := range p.rules {
 			if access == supervisor.Hidden && strings.HasPrefix(filepath.Base(path), ".env") {
 				return "The sandbox hides the content of .env files"
@@ -110,4 +87,55 @@ func (s *Sandbox) explainFiles(p plan, output string) string {
 		}
 	}
 	return ""
+}
+
+func (s *Sandbox) explainLine(p plan, line string) string {
+	lower := strings.ToLower(line)
+	readOnly := knownSigns().readOnly.MatchString(lower)
+	if readOnly && strings.Contains(lower, ".git/") {
+		return "The sandbox keeps .git read-only for commands"
+	}
+	// Without mounts a refusal is worded like any other, so its path has to tell.
+	forbidden := s.support.Method != namespaces && containsAny(lower, "permission denied", "not permitted", "eacces", "eperm")
+	missing := containsAny(lower, "no such file", "enoent", "not found", "cannot open", "can't open")
+	if forbidden || missing {
+		for _, path := range pathsIn(line) {
+			if p.conceals(path) {
+				return "The sandbox hides " + text.Line(path, 200)
+			}
+			if forbidden && p.access(p.resolve(path)) == supervisor.Read {
+				readOnly = true
+			}
+		}
+	}
+	if readOnly {
+		return "The sandbox lets commands write only in the workspace, $TMPDIR and toolchain caches, and not to .git, hidden files or folders on the PATH"
+	}
+	return ""
+}
+
+// pathsIn returns the absolute paths that a line complains of.
+func pathsIn(line string) (paths []string) {
+	for _, path := range knownSigns().path.FindAllString(line, 8) {
+		path = filepath.Clean(path)
+		// A line that starts with a path names the program that complains.
+		if filepath.IsAbs(path) && !strings.HasPrefix(line, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// conceals reports whether path exists, but not for commands.
+func (p plan) conceals(path string) bool {
+	if _, err := os.Lstat(path); err != nil {
+		return false
+	}
+	access := p.access(p.resolve(path))
+	belowScratch := access == supervisor.Scratch && !p.hasRule(path)
+	return access == supervisor.Hidden || belowScratch
+}
+
+func containsAny(s string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
 }

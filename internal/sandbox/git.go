@@ -52,7 +52,8 @@ func (p plan) addRepository(workspace string, writable bool) {
 	}
 	for dir := workspace; dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
-		p.addFinds([]find{{filepath.Join(dir, ".env"), secret}, {filepath.Join(dir, ".env.local"), secret}})
+		p.guard(guardedPath{filepath.Join(dir, ".env"), secret})
+		p.guard(guardedPath{filepath.Join(dir, ".env.local"), secret})
 	}
 }
 
@@ -63,36 +64,39 @@ func watchGit(workspace string) func() error {
 	if top != workspace {
 		return func() error { return nil }
 	}
-	read := func() map[string]string {
-		paths := []string{filepath.Join(top, ".git")} // a file, in a linked worktree
-		for _, dir := range folders {
-			hooks, _ := os.ReadDir(filepath.Join(dir, "hooks"))
-			for _, hook := range hooks {
-				paths = append(paths, filepath.Join(dir, "hooks", hook.Name()))
-			}
-			for _, name := range gitControls {
-				paths = append(paths, filepath.Join(dir, name))
-			}
-		}
-		contents := map[string]string{}
-		for _, path := range paths {
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				content, _ := text.ReadFile(path, 1<<20)
-				contents[path] = fmt.Sprint(info.Mode(), info.Size(), content)
-			}
-		}
-		return contents
-	}
-	before := read()
+	before := readGitControls(top, folders)
 	return func() error {
-		after := read()
-		all := maps.Clone(before)
-		maps.Copy(all, after)
-		maps.DeleteFunc(all, func(path, _ string) bool { return before[path] == after[path] })
-		if len(all) == 0 {
+		after := readGitControls(top, folders)
+		changed := maps.Clone(before)
+		maps.Copy(changed, after)
+		maps.DeleteFunc(changed, func(path, _ string) bool { return before[path] == after[path] })
+		if len(changed) == 0 {
 			return nil
 		}
 		return fmt.Errorf("%s changed while the command ran, which the partial sandbox cannot prevent: review it before you next run git",
-			text.List(slices.Sorted(maps.Keys(all)), 5))
+			text.List(slices.Sorted(maps.Keys(changed)), 5))
 	}
+}
+
+// readGitControls returns the mode, size and content of each file that can make git run a program.
+func readGitControls(top string, folders []string) map[string]string {
+	paths := []string{filepath.Join(top, ".git")} // a file, in a linked worktree
+	for _, dir := range folders {
+		hooks, _ := os.ReadDir(filepath.Join(dir, "hooks"))
+		for _, hook := range hooks {
+			paths = append(paths, filepath.Join(dir, "hooks", hook.Name()))
+		}
+		for _, name := range gitControls {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	contents := map[string]string{}
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err == nil && info.Mode().IsRegular() {
+			content, _ := text.ReadFile(path, 1<<20)
+			contents[path] = fmt.Sprint(info.Mode(), info.Size(), content)
+		}
+	}
+	return contents
 }

@@ -86,12 +86,13 @@ func caches(env environ) []cache {
 
 // addToolchains opens the caches, and keeps the programs on the PATH in sight and read-only.
 func (p plan) addToolchains(env environ) {
-	home, pathList := env.get("HOME"), cmp.Or(env.get("PATH"), defaultPath)
+	home := env.get("HOME")
+	pathList := cmp.Or(env.get("PATH"), defaultPath)
 	for _, dir := range []string{home, env.get("GOROOT"), env.get("CARGO_HOME"), env.get("RUSTUP_HOME")} {
 		p.reveal(dir)
 	}
 	for _, c := range caches(env) {
-		if !filepath.IsAbs(c.path) || disk.Within(c.path, home) || p.writable(c.path) || p.access(p.resolve(c.path)) == supervisor.Hidden {
+		if !p.mayOpen(c.path, home) {
 			continue
 		}
 		// The program could not create its cache from inside.
@@ -103,12 +104,21 @@ func (p plan) addToolchains(env environ) {
 		p.set(c.path, supervisor.Write, supervisor.Read, supervisor.Scratch)
 	}
 	for _, dir := range filepath.SplitList(pathList) {
-		if name := filepath.Base(dir); name == "bin" || name == ".bin" {
+		name := filepath.Base(dir)
+		if name == "bin" || name == ".bin" {
 			p.reveal(filepath.Dir(dir)) // its libraries lie beside it
 		}
 		p.reveal(dir)
-		if _, ruled := p.rules[p.resolve(filepath.Clean(dir))]; !ruled {
+		if !p.hasRule(dir) {
 			p.protect(dir)
 		}
 	}
+}
+
+// mayOpen reports whether a cache can be made writable without opening more than a cache.
+func (p plan) mayOpen(cache, home string) bool {
+	if !filepath.IsAbs(cache) || disk.Within(cache, home) {
+		return false
+	}
+	return !p.belowWritable(cache) && p.access(p.resolve(cache)) != supervisor.Hidden
 }

@@ -27,38 +27,38 @@ const (
 // dependencies are folders of other people's code, too large to search.
 var dependencies = []string{"node_modules", "site-packages", "__pycache__"}
 
-// A find is a path in a workspace that commands must not have as it is.
-type find struct {
+// A guardedPath is a path in a workspace that is hidden from commands, or read-only.
+type guardedPath struct {
 	path string
-	kind findKind
+	kind pathKind
 }
 
-type findKind int
+type pathKind int
 
 const (
-	ordinary findKind = iota
+	ordinary pathKind = iota
 	control           // .git or .helix: read-only
 	secret            // a .env file: hidden
 	denied            // matches one of the HideGlobs: hidden
 )
 
-// An index keeps the finds of one workspace. It reads a folder again only when
-// its time has changed, so that a large repository costs a command little.
+// An index keeps the guarded paths of one workspace. It reads a folder again only
+// when its time has changed, so that a large repository costs a command little.
 type index struct {
 	root  string
 	globs []string
 
 	mu      sync.Mutex
 	folders []folder
-	known   map[string]bool
-	turn    int
-	variant *index // the latest from withGlobs
+	known   map[string]bool // the paths of folders
+	turn    int             // counts refreshes
+	variant *index          // the latest from withGlobs
 }
 
 type folder struct {
 	path     string    // with slashes, relative to the root
 	modified time.Time // zero: to be read
-	finds    []find
+	guarded  []guardedPath
 }
 
 func newIndex(c Config) *index {
@@ -74,36 +74,39 @@ func newIndex(c Config) *index {
 func (x *index) withGlobs(c Config) *index {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if fresh := newIndex(c); x.variant == nil || !slices.Equal(x.variant.globs, fresh.globs) {
+	fresh := newIndex(c)
+	if x.variant == nil || !slices.Equal(x.variant.globs, fresh.globs) {
 		x.variant = fresh
 	}
 	return x.variant
 }
 
-// refresh returns the finds, having caught up with the workspace.
-func (x *index) refresh(ctx context.Context) (finds []find, err error) {
+// refresh returns the guarded paths, having caught up with the workspace.
+func (x *index) refresh(ctx context.Context) (guarded []guardedPath, err error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.turn++
 	turns := (len(x.folders)-nearFolders)/farFolders + 1
 	for i := 0; i < len(x.folders); i++ { // reading a folder appends those that it holds
-		if i < nearFolders || x.folders[i].modified.IsZero() || (i+x.turn)%turns == 0 {
+		isDue := i < nearFolders || (i+x.turn)%turns == 0
+		if isDue || x.folders[i].modified.IsZero() {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
 			x.update(i)
 		}
-		finds = append(finds, x.folders[i].finds...)
+		guarded = append(guarded, x.folders[i].guarded...)
 	}
 	x.folders = slices.DeleteFunc(x.folders, func(f folder) bool { return f.path == "" })
-	return finds, nil
+	return guarded, nil
 }
 
 func (x *index) update(i int) {
 	f := x.folders[i]
 	dir := filepath.Join(x.root, f.path)
 	info, err := os.Lstat(dir)
-	if f.path != "." && (os.IsNotExist(err) || err == nil && !info.IsDir()) {
+	isGone := os.IsNotExist(err) || (err == nil && !info.IsDir())
+	if isGone && f.path != "." {
 		delete(x.known, f.path)
 		x.folders[i] = folder{}
 		return
@@ -114,7 +117,7 @@ func (x *index) update(i int) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		// What cannot be searched is hidden whole, or a command could open it up again.
-		x.folders[i] = folder{path: f.path, finds: []find{{dir, denied}}}
+		x.folders[i] = folder{path: f.path, guarded: []guardedPath{{dir, denied}}}
 		return
 	}
 	f = folder{path: f.path}
@@ -124,12 +127,13 @@ func (x *index) update(i int) {
 	for _, entry := range entries {
 		kind := x.classify(f.path, entry.Name())
 		if kind != ordinary {
-			f.finds = append(f.finds, find{filepath.Join(dir, entry.Name()), kind})
+			f.guarded = append(f.guarded, guardedPath{filepath.Join(dir, entry.Name()), kind})
 		}
 		if !entry.IsDir() || kind == control || kind == denied || slices.Contains(dependencies, entry.Name()) {
 			continue
 		}
-		if sub := path.Join(f.path, entry.Name()); !x.known[sub] && len(x.folders) < maxFolders {
+		sub := path.Join(f.path, entry.Name())
+		if !x.known[sub] && len(x.folders) < maxFolders {
 			x.known[sub] = true
 			x.folders = append(x.folders, folder{path: sub})
 		}
@@ -138,7 +142,7 @@ func (x *index) update(i int) {
 }
 
 // classify ignores case, as the policy does for the file tools.
-func (x *index) classify(dir, name string) findKind {
+func (x *index) classify(dir, name string) pathKind {
 	name = strings.ToLower(name)
 	for _, glob := range x.globs {
 		if doublestar.MatchUnvalidated(glob, path.Join(strings.ToLower(dir), name)) {

@@ -13,29 +13,39 @@ import (
 // A plan says what one command may do with each path, whichever method then
 // enforces it. The nearest rule above a path holds; with none it is read-only.
 type plan struct {
-	rules map[string]supervisor.Access
-	links map[string]string
-	known map[string]string // what resolve has found
+	rules    map[string]supervisor.Access
+	links    map[string]string // to make again where a scratch folder covers them
+	resolved map[string]string // what resolve has found
 }
 
+var anyAccess = []supervisor.Access{supervisor.Read, supervisor.Write, supervisor.Hidden, supervisor.Scratch}
+
 func newPlan() plan {
-	return plan{map[string]supervisor.Access{}, map[string]string{}, map[string]string{}}
+	return plan{rules: map[string]supervisor.Access{}, links: map[string]string{}, resolved: map[string]string{}}
 }
 
 // resolve follows the links in a clean, absolute path. The paths of a plan
 // share most of their folders, so it looks at each just once.
 func (p plan) resolve(path string) string {
-	target, ok := p.known[path]
-	if parent := filepath.Dir(path); parent == path {
+	parent := filepath.Dir(path)
+	if parent == path {
 		return path
-	} else if !ok {
-		target = filepath.Join(p.resolve(parent), filepath.Base(path))
-		if _, err := os.Readlink(target); err == nil {
-			target = disk.Resolve(target)
-		}
-		p.known[path] = target
 	}
+	if target, ok := p.resolved[path]; ok {
+		return target
+	}
+	target := filepath.Join(p.resolve(parent), filepath.Base(path))
+	if _, err := os.Readlink(target); err == nil {
+		target = disk.Resolve(target)
+	}
+	p.resolved[path] = target
 	return target
+}
+
+// hasRule reports whether a rule names the very place that path leads to.
+func (p plan) hasRule(path string) bool {
+	_, ok := p.rules[p.resolve(filepath.Clean(path))]
+	return ok
 }
 
 // access looks path up by name alone.
@@ -56,8 +66,10 @@ func (p plan) set(path string, to supervisor.Access, from ...supervisor.Access) 
 	if !filepath.IsAbs(path) {
 		return ""
 	}
+	_, err := os.Stat(path)
 	// A folder that is closed now may be opened by the command, so what it holds is hidden all the same.
-	if _, err := os.Stat(path); err != nil && (to != supervisor.Hidden || !os.IsPermission(err)) {
+	hideUnseen := to == supervisor.Hidden && os.IsPermission(err)
+	if err != nil && !hideUnseen {
 		return ""
 	}
 	path = filepath.Clean(path)
@@ -65,7 +77,8 @@ func (p plan) set(path string, to supervisor.Access, from ...supervisor.Access) 
 	if target != path && to != supervisor.Hidden && p.access(path) == supervisor.Scratch {
 		p.links[path] = target
 	}
-	if target == filepath.Dir(target) || !slices.Contains(from, p.access(target)) {
+	isRoot := target == filepath.Dir(target)
+	if isRoot || !slices.Contains(from, p.access(target)) {
 		return ""
 	}
 	p.rules[target] = to
@@ -81,14 +94,14 @@ func (p plan) protect(path string) { p.set(path, supervisor.Read, supervisor.Wri
 
 // reveal keeps path in sight although a scratch folder replaces one above it.
 func (p plan) reveal(path string) {
-	if _, ruled := p.rules[p.resolve(filepath.Clean(path))]; !ruled && !p.writable(path) {
+	if !p.hasRule(path) && !p.belowWritable(path) {
 		p.set(path, supervisor.Read, supervisor.Scratch)
 	}
 }
 
-// writable reports whether an earlier command could have made path a link to
-// anywhere. Such a path must not widen the plan.
-func (p plan) writable(path string) bool {
+// belowWritable reports whether an earlier command could have made path a link
+// to anywhere. Such a path must not widen the plan.
+func (p plan) belowWritable(path string) bool {
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if p.access(p.resolve(dir)) == supervisor.Write {
 			return true
@@ -111,7 +124,8 @@ func (p plan) sorted() (rules []supervisor.Rule) {
 		rules = append(rules, supervisor.Rule{Path: path, Access: p.rules[path]})
 	}
 	// Linux makes the empty file that covers hidden ones in the new /dev.
-	if i := slices.IndexFunc(rules, func(r supervisor.Rule) bool { return r.Path == "/dev" }); i > 0 {
+	i := slices.IndexFunc(rules, func(r supervisor.Rule) bool { return r.Path == "/dev" })
+	if i > 0 {
 		dev := rules[i]
 		rules = slices.Insert(slices.Delete(rules, i, i+1), 0, dev)
 	}

@@ -47,13 +47,14 @@ func detect(stateDir string, insist bool) support {
 	if stateDir == "" {
 		return probe()
 	}
-	path, system := filepath.Join(stateDir, probeFile), disk.Key(systemState())
+	path := filepath.Join(stateDir, probeFile)
+	system := disk.Key(systemState())
 	var record probeRecord
 	data, _ := os.ReadFile(path)
 	if json.Unmarshal(data, &record) == nil && record.holds(system, insist) {
 		return record.support
 	}
-	record = probeRecord{probeVersion, system, time.Now(), probe()}
+	record = probeRecord{Version: probeVersion, System: system, Time: time.Now(), support: probe()}
 	data, _ = json.Marshal(record)
 	_ = disk.Replace(path, data, 0o600) // without it, the next start probes again
 	return record.support

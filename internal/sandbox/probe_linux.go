@@ -20,10 +20,13 @@ func probe() support {
 		return s
 	}
 	remedy := "it needs Linux 5.12 and user namespaces, which containers and other sandboxes often forbid"
-	if setting, _ := os.ReadFile(appArmorSwitch); strings.HasPrefix(string(setting), "1") {
+	setting, _ := os.ReadFile(appArmorSwitch)
+	if strings.HasPrefix(string(setting), "1") {
 		remedy = "AppArmor restricts user namespaces, so give helix a profile that allows them, as docs/security.md shows"
 	}
-	s.Method, s.Obstacle = landlock, fmt.Sprintf("%s (%s)", remedy, strings.TrimPrefix(err.Error(), supervisor.SetupError("").Error()))
+	cause := strings.TrimPrefix(err.Error(), supervisor.SetupError("").Error())
+	s.Obstacle = fmt.Sprintf("%s (%s)", remedy, cause)
+	s.Method = landlock
 	if s.Landlock == 0 || try(s) != nil {
 		s.Method = ""
 	}

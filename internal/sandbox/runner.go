@@ -11,7 +11,8 @@ import (
 func (s *Sandbox) Runner() exec.Runner {
 	return func(ctx context.Context, c exec.Command) (exec.Result, error) {
 		limit := cmp.Or(c.MaxOutput, maxOutput)
-		stdout, stderr := NewCapture(limit), NewCapture(limit)
+		stdout := NewCapture(limit)
+		stderr := NewCapture(limit)
 		result, err := s.Run(ctx, Command{
 			Argv: c.Argv, Dir: c.Dir, Env: c.Env, Stdin: c.Stdin, Timeout: c.Timeout,
 			Stdout: stdout, Stderr: stderr,

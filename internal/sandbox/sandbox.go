@@ -48,7 +48,8 @@ func New(c Config) (*Sandbox, error) {
 	case "", "auto":
 		s.support = detect(c.StateDir, false)
 	case "require":
-		if s.support = detect(c.StateDir, true); s.Level() != Full {
+		s.support = detect(c.StateDir, true)
+		if s.Level() != Full {
 			return nil, fmt.Errorf("the full sandbox is not available: %s. Or pass --sandbox auto, for what the system can enforce", s.support.Obstacle)
 		}
 	default:
@@ -111,7 +112,8 @@ func (s *Sandbox) With(change func(*Config)) *Sandbox {
 	}
 	change(c)
 	next.indexes = slices.Clone(s.indexes)
-	switch last := len(s.indexes) - 1; {
+	last := len(s.indexes) - 1
+	switch {
 	case c.Workspace != s.config.Workspace:
 		next.indexes = append(next.indexes, newIndex(*c))
 	case !slices.Equal(c.HideGlobs, s.config.HideGlobs):

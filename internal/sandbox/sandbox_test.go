@@ -128,8 +128,8 @@ func TestIndexCatchesUpWithFarFolders(t *testing.T) {
 		}
 	}
 	count := func() int {
-		finds, _ := s.indexes[0].refresh(t.Context())
-		return len(finds)
+		guarded, _ := s.indexes[0].refresh(t.Context())
+		return len(guarded)
 	}
 	s.write(fmt.Sprintf("my repo/%04d/.env", total-1), "my repo/node_modules/x/.env")
 	if n := count(); n != 1 {

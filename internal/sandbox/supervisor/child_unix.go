@@ -44,9 +44,9 @@ func init() {
 	runtime.LockOSThread()
 	syscall.CloseOnExec(ordersFD)
 	syscall.CloseOnExec(reportFD)
-	var r report
-	var err error
-	if r.Exit, err = supervise(os.NewFile(ordersFD, "orders")); err != nil && !errors.As(err, &r.Setup) {
+	exit, err := supervise(os.NewFile(ordersFD, "orders"))
+	r := report{Exit: exit}
+	if err != nil && !errors.As(err, &r.Setup) {
 		r.Failure = err.Error()
 	}
 	_ = gob.NewEncoder(os.NewFile(reportFD, "report")).Encode(r) // the parent may be gone
@@ -76,7 +76,8 @@ func supervise(orders io.Reader) (Exit, error) {
 		return Exit{}, err
 	}
 
-	ended, empty := make(chan syscall.WaitStatus, 1), make(chan struct{})
+	ended := make(chan syscall.WaitStatus, 1)
+	empty := make(chan struct{}) // closed when no descendant is left
 	go reap(pid, ended, empty)
 	emptyWithin := func(d time.Duration) bool {
 		select {
@@ -89,7 +90,8 @@ func supervise(orders io.Reader) (Exit, error) {
 	var exit Exit
 	select {
 	case status := <-ended:
-		if exit = exitOf(status, false); emptyWithin(drain) {
+		exit = exitOf(status, false)
+		if emptyWithin(drain) {
 			return exit, nil
 		}
 	case <-stop:
@@ -121,7 +123,8 @@ func start(spec Spec, sys *syscall.SysProcAttr) (int, error) {
 func reap(command int, ended chan<- syscall.WaitStatus, empty chan<- struct{}) {
 	for {
 		var status syscall.WaitStatus
-		switch pid, err := syscall.Wait4(-1, &status, 0, nil); {
+		pid, err := syscall.Wait4(-1, &status, 0, nil)
+		switch {
 		case pid == command:
 			ended <- status
 		case errors.Is(err, syscall.ECHILD):

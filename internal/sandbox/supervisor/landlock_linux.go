@@ -42,7 +42,8 @@ func (j *Jail) restrictFiles() error {
 	if j.Landlock == 0 {
 		return nil
 	}
-	attr := unix.LandlockRulesetAttr{Handled_access_fs: unix.LANDLOCK_ACCESS_FS_REFER<<1 - 1}
+	const rightsUpToRename = unix.LANDLOCK_ACCESS_FS_REFER<<1 - 1
+	attr := unix.LandlockRulesetAttr{Handled_access_fs: rightsUpToRename}
 	if j.Landlock >= LandlockTruncate {
 		attr.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	}
@@ -126,7 +127,7 @@ func (r ruleset) grant(path string, rights uint64) {
 		return
 	}
 	defer unix.Close(fd)
-	if stat := new(unix.Stat_t); unix.Fstat(fd, stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+	if !isFolder(fd) {
 		rights &= fileRights
 	}
 	r.add(unix.LANDLOCK_RULE_PATH_BENEATH, unsafe.Pointer(&unix.LandlockPathBeneathAttr{Allowed_access: rights, Parent_fd: int32(fd)}))

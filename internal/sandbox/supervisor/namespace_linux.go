@@ -22,7 +22,8 @@ func unshare(attr *syscall.SysProcAttr, network bool) {
 	if !network {
 		attr.Cloneflags |= unix.CLONE_NEWNET
 	}
-	attr.UidMappings, attr.GidMappings = sameIDs("uid_map", os.Geteuid()), sameIDs("gid_map", os.Getegid())
+	attr.UidMappings = sameIDs("uid_map", os.Geteuid())
+	attr.GidMappings = sameIDs("gid_map", os.Getegid())
 	// Any user but root would lose these at exec.
 	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_DAC_READ_SEARCH}
 }
@@ -57,13 +58,15 @@ func (j *Jail) mount() error {
 	var covers []string
 	for _, rule := range j.Rules {
 		var err error
-		switch tree, cloned := trees[rule.Path]; {
+		tree, cloned := trees[rule.Path]
+		switch {
 		case cloned:
 			err = attach(tree, rule.Path)
 		case rule.Access == Scratch:
 			err = mountNew("tmpfs", rule.Path, unix.MS_NODEV, "mode=755")
 		case rule.Access == Hidden:
-			if err = hide(rule.Path); err == nil {
+			err = hide(rule.Path)
+			if err == nil {
 				covers = append(covers, rule.Path)
 			}
 		}
@@ -96,7 +99,8 @@ func (j *Jail) clone(access Access, trees map[string]int) error {
 		if rule.Access != access {
 			continue
 		}
-		switch fd, err := unix.OpenTree(unix.AT_FDCWD, rule.Path, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE); {
+		fd, err := unix.OpenTree(unix.AT_FDCWD, rule.Path, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
+		switch {
 		case err == nil:
 			trees[rule.Path] = fd
 		case !errors.Is(err, fs.ErrNotExist):
@@ -108,19 +112,26 @@ func (j *Jail) clone(access Access, trees map[string]int) error {
 
 func attach(tree int, path string) error {
 	defer unix.Close(tree)
-	var stat unix.Stat_t
-	err := unix.Fstat(tree, &stat)
-	switch {
-	case err != nil || exists(path):
-	case stat.Mode&unix.S_IFMT == unix.S_IFDIR:
-		err = os.MkdirAll(path, 0o755)
-	default:
-		err = cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), touch(path))
-	}
-	if err != nil {
+	if err := makeMountPoint(tree, path); err != nil {
 		return err
 	}
 	return unix.MoveMount(tree, "", unix.AT_FDCWD, path, unix.MOVE_MOUNT_F_EMPTY_PATH)
+}
+
+// makeMountPoint makes path a folder or a file, as tree is, unless it exists.
+func makeMountPoint(tree int, path string) error {
+	if exists(path) {
+		return nil
+	}
+	if isFolder(tree) {
+		return os.MkdirAll(path, 0o755)
+	}
+	return cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), touch(path))
+}
+
+func isFolder(fd int) bool {
+	var stat unix.Stat_t
+	return unix.Fstat(fd, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR
 }
 
 // hide covers path with something empty, which programs take better than a refusal.

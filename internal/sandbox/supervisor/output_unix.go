@@ -41,7 +41,8 @@ func relay(w io.Writer) (pipe *os.File, finish func(), err error) {
 
 // unread returns what a pipe holds, without waiting for more.
 func unread(r *os.File) []byte {
-	data, n := make([]byte, maxPipe), 0
+	data := make([]byte, maxPipe)
+	n := 0
 	if conn, err := r.SyscallConn(); err == nil {
 		_ = conn.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), data) })
 	}

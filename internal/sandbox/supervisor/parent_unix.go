@@ -40,19 +40,23 @@ func Run(ctx context.Context, spec Spec, streams Streams) (Exit, error) {
 	defer finish()
 	stderr := stdout
 	if streams.Err != streams.Out {
-		if stderr, finish, err = relay(streams.Err); err != nil {
+		stderr, finish, err = relay(streams.Err)
+		if err != nil {
 			return Exit{}, err
 		}
 		defer finish()
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = streams.In, stdout, stderr
+	cmd.Stdin = streams.In
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	cmd.ExtraFiles = append([]*os.File{orders, reporter}, cmd.ExtraFiles...)
 	cmd.Env = []string{"GOMAXPROCS=1"}
 	// Only a process that got away can hold the input open for this long.
 	cmd.WaitDelay = grace
-	if err := cmd.Start(); err != nil && spec.Jail != nil {
-		return Exit{}, SetupError(err.Error())
-	} else if err != nil {
+	if err := cmd.Start(); err != nil {
+		if spec.Jail != nil {
+			return Exit{}, SetupError(err.Error())
+		}
 		return Exit{}, err
 	}
 	orders.Close()
@@ -61,6 +65,7 @@ func Run(ctx context.Context, spec Spec, streams Streams) (Exit, error) {
 	done := make(chan struct{})
 	defer close(done)
 	go func() {
+		// Environ keeps the last entry of each name.
 		spec.Env = (&exec.Cmd{Env: append([]string{}, spec.Env...)}).Environ()
 		// If this fails the supervisor is gone, and its missing report says so.
 		_ = gob.NewEncoder(lifeline).Encode(spec)
@@ -89,7 +94,8 @@ func Run(ctx context.Context, spec Spec, streams Streams) (Exit, error) {
 		return r.Exit, nil
 	}
 	if cmd.ProcessState != nil {
-		if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
+		status := cmd.ProcessState.Sys().(syscall.WaitStatus)
+		if status.Signaled() {
 			return exitOf(status, ctx.Err() != nil), nil
 		}
 	}

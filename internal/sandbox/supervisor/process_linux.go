@@ -51,7 +51,8 @@ func confine(jail *Jail) (*syscall.SysProcAttr, error) {
 // dropPrivileges leaves root only its rights over other users' files, without
 // which it could not work in a checkout that one of them owns.
 func dropPrivileges() error {
-	header, sets := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var sets [2]unix.CapUserData
 	if err := unix.Capget(&header, &sets[0]); err != nil {
 		return os.NewSyscallError("capget", err)
 	}

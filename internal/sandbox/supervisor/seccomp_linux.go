@@ -11,7 +11,12 @@ import (
 )
 
 // Offsets in the kernel's seccomp_data, on a little-endian processor.
-const callAt, archAt, firstArgAt, argSize = 0, 4, 16, 8
+const (
+	callAt     = 0
+	archAt     = 4
+	firstArgAt = 16
+	argSize    = 8
+)
 
 // filterSockets refuses the kinds of socket that Landlock has no say over.
 func (j *Jail) filterSockets() error {
@@ -19,14 +24,17 @@ func (j *Jail) filterSockets() error {
 	if !ok {
 		return errors.New("there is no system call filter for " + runtime.GOARCH)
 	}
-	const x32Calls, socketTypeMask = 0x40000000, 0xf
-	allow := verdict(unix.SECCOMP_RET_ALLOW)
-	refuse, missing := verdict(unix.SECCOMP_RET_ERRNO|uint32(unix.EACCES)), verdict(unix.SECCOMP_RET_ERRNO|uint32(unix.ENOSYS))
+	const x32Calls = 0x40000000
+	const socketTypeMask = 0xf
+	allow := answer(unix.SECCOMP_RET_ALLOW)
+	refuse := answer(unix.SECCOMP_RET_ERRNO | uint32(unix.EACCES))
+	missing := answer(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS))
 
-	local, internet := refuse, allow
+	local := refuse
 	if j.Landlock >= LandlockUnixSockets {
 		local = allow
 	}
+	internet := allow
 	if !j.Network {
 		tcp := slices.Concat(load(firstArgAt+2*argSize), when(0, allow), when(unix.IPPROTO_TCP, allow))
 		internet = slices.Concat(load(firstArgAt+argSize), mask(socketTypeMask), when(unix.SOCK_STREAM, tcp), refuse)
@@ -55,7 +63,7 @@ func mask(bits uint32) program {
 	return program{{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: bits}}
 }
 
-func verdict(action uint32) program { return program{{Code: unix.BPF_RET | unix.BPF_K, K: action}} }
+func answer(action uint32) program { return program{{Code: unix.BPF_RET | unix.BPF_K, K: action}} }
 
 // when runs then if the value loaded last is value, and else skips it.
 func when(value uint32, then program) program {
