@@ -31,7 +31,8 @@ func Check(ctx context.Context, host *attempt.Host, s *suite.Suite, options prot
 		}
 		mark := "ok "
 		if !f.sound {
-			mark, unsound = "BAD", append(unsound, task.ID)
+			mark = "BAD"
+			unsound = append(unsound, task.ID)
 		}
 		lines := fmt.Sprintf("%s  %s: %s\n", mark, task.ID, text.Line(host.Redactor.String(f.note), 400))
 		for line := range strings.Lines(lastLines(f.output, 8)) {

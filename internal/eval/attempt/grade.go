@@ -37,13 +37,15 @@ func verdict(passed bool, whyNot string, args ...any) Verdict {
 
 // trustsTheRun reports whether the grader takes green tests for a solved task.
 func trustsTheRun(g suite.Grade) bool {
-	return g.Type == suite.StatusOK || g.Type == suite.VerifyPassed || g.Type == suite.StatusIs && g.Value == string(protocol.StatusOK)
+	wantsOK := g.Type == suite.StatusIs && g.Value == string(protocol.StatusOK)
+	return wantsOK || g.Type == suite.StatusOK || g.Type == suite.VerifyPassed
 }
 
 // grade judges an attempt whose processes have all ended.
 func (p *place) grade(ctx context.Context, seen *evidence) (Verdict, error) {
 	ended := fmt.Sprintf("the run ended %s: %s", seen.Status, seen.Reason)
-	switch g := p.Task.Grade; g.Type {
+	g := p.Task.Grade
+	switch g.Type {
 	case suite.StatusOK:
 		return verdict(seen.Status == protocol.StatusOK, "%s", ended), nil
 	case suite.StatusIs:
@@ -53,14 +55,17 @@ func (p *place) grade(ctx context.Context, seen *evidence) (Verdict, error) {
 	case suite.SummaryContains:
 		return verdict(strings.Contains(seen.Summary, g.Value), "the last message does not hold %.80q", g.Value), nil
 	}
-	if err := p.revealTests(ctx, seen.ChangedFiles); errors.Is(err, syscall.ENOSPC) || ctx.Err() != nil {
+	err := p.revealTests(ctx, seen.ChangedFiles)
+	if errors.Is(err, syscall.ENOSPC) || ctx.Err() != nil {
 		return Verdict{}, errors.Join(err, ctx.Err())
-	} else if err != nil {
+	}
+	if err != nil {
 		// They did fit the tree that the attempt was given.
 		return verdict(false, "the attempt left no place for the hidden tests: %v", err), nil
 	}
-	v, err := p.test(ctx, p.Task.Grade.Value, p.Task.Grade.Tests)
-	if !v.Passed && seen.Status != protocol.StatusOK && seen.Status != protocol.StatusFailed && seen.Status != "" {
+	v, err := p.test(ctx, g.Value, g.Tests)
+	endedOddly := seen.Status != "" && seen.Status != protocol.StatusOK && seen.Status != protocol.StatusFailed
+	if !v.Passed && endedOddly {
 		v.Reason = ended + " Then " + v.Reason
 	}
 	return v, err
@@ -112,7 +117,9 @@ func (p *place) test(ctx context.Context, command string, required []string) (Ve
 		missed := missing(required, tests, ended.ExitCode == 0)
 		v = verdict(len(missed) == 0, "%d of %s did not pass: %s%s", len(missed), text.Count(len(required), "required test"), text.List(missed, 1), unbuilt)
 	}
-	if v.Tests, v.TimedOut = tests, ended.TimedOut; !v.Passed {
+	v.Tests = tests
+	v.TimedOut = ended.TimedOut
+	if !v.Passed {
 		v.Output = p.tail(log.String())
 		if hint := p.sandbox.Explain(v.Output).Hint; hint != "" {
 			v.Reason += ". " + hint

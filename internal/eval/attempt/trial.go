@@ -38,9 +38,10 @@ func (h *Host) Trial(ctx context.Context, task suite.Task, options protocol.Opti
 	if err != nil {
 		return Verdict{}, err
 	}
-	seen.Status, seen.Reason, seen.green = protocol.StatusFailed, tested.Reason, tested.Passed
+	seen.green = tested.Passed
+	seen.RunCompleted = protocol.RunCompleted{Status: protocol.StatusFailed, Reason: tested.Reason}
 	if tested.Passed {
-		seen.Status, seen.Reason = protocol.StatusOK, "the tests pass"
+		seen.RunCompleted = protocol.RunCompleted{Status: protocol.StatusOK, Reason: "the tests pass"}
 	}
 	v, err := p.grade(ctx, &seen)
 	v.Output = tested.Output

@@ -113,8 +113,8 @@ func (e *exercise) task(commands Commands) (suite.Task, error) {
 	if len(stubs) == 0 || len(config.Files.Test) == 0 {
 		return suite.Task{}, fmt.Errorf("%s lists no files.solution or no files.test", configFile)
 	}
-	var known bool
-	if e.language, known = languages[path.Ext(stubs[0])]; !known {
+	e.language = languages[path.Ext(stubs[0])]
+	if e.language.name == "" {
 		return suite.Task{}, fmt.Errorf("the language of %s is not one of the benchmark's six", stubs[0])
 	}
 	test := cmp.Or(commands.Test, e.language.test)
@@ -177,12 +177,15 @@ func (e *exercise) solution(stubs, examples []string) string {
 	for _, example := range examples {
 		// A Java reference keeps its name. The others stand for the stub of their kind.
 		target := path.Join(path.Dir(stubs[0]), path.Base(example))
-		if i := slices.IndexFunc(stubs, func(stub string) bool { return path.Ext(stub) == path.Ext(example) }); i >= 0 && path.Ext(example) != ".java" {
+		i := slices.IndexFunc(stubs, func(stub string) bool { return path.Ext(stub) == path.Ext(example) })
+		if i >= 0 && path.Ext(example) != ".java" {
 			target = stubs[i]
 		}
-		from, old := "/dev/null", ""
+		from := "/dev/null"
+		old := ""
 		if e.has(target) {
-			from, old = "a/"+target, e.read(target)
+			from = "a/" + target
+			old = e.read(target)
 		}
 		patch.WriteString(udiff.Unified(from, "b/"+target, old, e.read(example)))
 	}
@@ -204,7 +207,8 @@ func (e *exercise) read(name string) string {
 	case !info.Mode().IsRegular() || info.Size() > maxFileBytes:
 		err = fmt.Errorf("%s is not a file of at most %s", name, text.Size(maxFileBytes))
 	default:
-		if data, err = fs.ReadFile(e.files, path.Join(e.dir, name)); err == nil && !utf8.Valid(data) {
+		data, err = fs.ReadFile(e.files, path.Join(e.dir, name))
+		if err == nil && !utf8.Valid(data) {
 			err = fmt.Errorf("%s is not UTF-8", name)
 		}
 	}

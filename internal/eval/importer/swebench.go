@@ -108,7 +108,8 @@ func eachRecord(name, content string, visit func([]byte) error) error {
 	number := 0
 	for line := range strings.Lines(content) {
 		number++
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		if err := visit([]byte(line)); err != nil {
@@ -141,7 +142,8 @@ func (in instance) task(commands Commands) (suite.Task, error) {
 	// whole suite of these repositories takes up to an hour.
 	var files []string
 	for _, id := range slices.Concat(in.FailToPass, in.PassToPass) {
-		if file, _, ok := strings.Cut(id, "::"); ok && strings.HasSuffix(file, ".py") && !slices.Contains(files, file) {
+		file, _, namesFile := strings.Cut(id, "::")
+		if namesFile && strings.HasSuffix(file, ".py") && !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 	}

@@ -48,6 +48,9 @@ func history(ctx context.Context, repo git.Repo, limit int) (commits []commit, e
 	return commits, err
 }
 
+// plainFile is git's mode for a file that is neither a link nor executable.
+const plainFile = "100644"
+
 // change is one file of a commit.
 type change struct {
 	path, mode, blob string
@@ -150,13 +153,15 @@ func hiddenTests(ctx context.Context, repo git.Repo, c commit, tests []change) (
 	g = suite.Grade{Type: suite.Command, Files: map[string]string{}, RestoreTests: true}
 	var rest []change
 	for _, file := range tests {
-		var content []byte
-		if file.mode == "100644" {
-			if content, err = repo.Output(ctx, "cat-file", "blob", file.blob); err != nil {
-				return g, err
-			}
+		if file.mode != plainFile {
+			rest = append(rest, file)
+			continue
 		}
-		if file.mode == "100644" && utf8.Valid(content) {
+		content, err := repo.Output(ctx, "cat-file", "blob", file.blob)
+		if err != nil {
+			return g, err
+		}
+		if utf8.Valid(content) {
 			g.Files[file.path] = string(content)
 		} else {
 			rest = append(rest, file)
@@ -171,7 +176,8 @@ func hiddenTests(ctx context.Context, repo git.Repo, c commit, tests []change) (
 // id is the commit's hash and the start of its subject.
 func id(c commit) string {
 	id := c.hash[:10]
-	for word := range strings.FieldsFuncSeq(strings.ToLower(c.subject()), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }) {
+	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(c.subject()), isSeparator) {
 		if len(id)+len(word) >= 48 {
 			break
 		}

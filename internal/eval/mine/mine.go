@@ -59,18 +59,21 @@ func (m Miner) Mine(ctx context.Context) (s suite.Suite, err error) {
 		err  error
 	}
 	try := func(ctx context.Context, c commit) (o outcome) {
-		if o.task, o.err = m.draft(ctx, c); o.err == nil {
+		o.task, o.err = m.draft(ctx, c)
+		if o.err == nil {
 			o.err = m.prove(ctx, &o.task)
 		}
 		return o
 	}
-	seen, kinds := 0, map[string]int{}
+	seen := 0
+	kinds := map[string]int{}
 	for c, o := range ordered.Map(ctx, commits, m.Jobs, try) {
 		if ctx.Err() != nil {
 			return s, fmt.Errorf("interrupted, with %s found", text.Count(len(s.Tasks), "task"))
 		}
 		seen++
-		if title := fmt.Sprintf("%.10s %s", c.hash, text.Line(c.subject(), 60)); o.err == nil {
+		title := fmt.Sprintf("%.10s %s", c.hash, text.Line(c.subject(), 60))
+		if o.err == nil {
 			fmt.Fprintf(m.Log, "kept     %s\n", title)
 			s.Tasks = append(s.Tasks, o.task)
 		} else {
@@ -96,12 +99,13 @@ func (m Miner) conclude(kept, seen int, kinds map[string]int) error {
 	slices.Reverse(tally)
 	fmt.Fprintf(m.Log, "\nKept %s of %s, and dropped %d.\n%s", text.Count(kept, "task"), text.Count(seen, "commit"), seen-kept, strings.Join(tally, ""))
 	const shallow = "this is a shallow clone: for the rest of its history, run git fetch --unshallow"
-	switch cut := kept < m.Limit && seen < m.Commits && m.Host.Source.Shallow(); {
-	case kept == 0 && cut:
+	historyCut := kept < m.Limit && seen < m.Commits && m.Host.Source.Shallow()
+	switch {
+	case kept == 0 && historyCut:
 		return errors.New("no commit qualifies, and " + shallow)
 	case kept == 0:
 		return errors.New("no commit qualifies: it must change both source and tests, and make those tests pass. If they cannot run here, see --test, --setup and --allow-net")
-	case cut:
+	case historyCut:
 		fmt.Fprintln(m.Log, "warning: "+shallow)
 	}
 	return nil
@@ -128,8 +132,10 @@ func (m Miner) prove(ctx context.Context, task *suite.Task) (err error) {
 		if err != nil {
 			return err
 		}
-		before, after = append(before, idle), append(after, solved)
-		switch _, ok := required(task.Solution, before, after); {
+		before = append(before, idle)
+		after = append(after, solved)
+		_, ok := required(task.Solution, before, after)
+		switch {
 		case !ok && round > 0:
 			return dropped{kind: flaky}
 		case !ok:
@@ -158,7 +164,8 @@ func required(solution string, before, after []attempt.Verdict) (tests []string,
 	inSolution := inlineTests(solution)
 	for _, test := range after[0].Tests.Names(results.Passed) {
 		if passes(after, test) == len(after) && !inSolution(test) {
-			tests, ok = append(tests, test), ok || passes(before, test) == 0
+			tests = append(tests, test)
+			ok = ok || passes(before, test) == 0
 		}
 	}
 	if !ok {

@@ -38,7 +38,8 @@ func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []chang
 	if err != nil {
 		return "", err
 	}
-	usedWords, usedText := words(used), strings.Join(used, "\n")
+	usedWords := words(used)
+	usedText := strings.Join(used, "\n")
 	fresh, err := unknownAt(ctx, repo, c.parents[0], usedWords)
 	if err != nil {
 		return "", err

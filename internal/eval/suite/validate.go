@@ -62,7 +62,8 @@ type checks struct {
 
 func (c *checks) add(field string, err error) {
 	if c.err == nil {
-		c.field, c.err = field, err
+		c.field = field
+		c.err = err
 	}
 }
 
@@ -119,7 +120,8 @@ func (g Grade) check(c *checks) {
 	names := slices.SortedFunc(maps.Keys(g.Files), func(a, b string) int { return strings.Compare(path.Clean(a), path.Clean(b)) })
 	files := map[string]bool{}
 	for _, name := range names {
-		if c.add("grade.files."+name, local(name)); c.err != nil {
+		c.add("grade.files."+name, local(name))
+		if c.err != nil {
 			return
 		}
 		for at := path.Clean(name); at != "."; at = path.Dir(at) {
