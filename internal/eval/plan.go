@@ -15,9 +15,9 @@ import (
 	"slices"
 
 	"github.com/helixcoder/helix/internal/eval/attempt"
-	"github.com/helixcoder/helix/internal/eval/checkout"
 	"github.com/helixcoder/helix/internal/eval/report"
 	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
 

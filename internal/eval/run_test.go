@@ -16,10 +16,10 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/internal/eval/attempt"
-	"github.com/helixcoder/helix/internal/eval/checkout"
 	"github.com/helixcoder/helix/internal/eval/evaltest"
 	"github.com/helixcoder/helix/internal/eval/report"
 	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
 

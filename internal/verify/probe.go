@@ -3,15 +3,16 @@ package verify
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -25,12 +26,12 @@ type probed struct {
 // variant is the tree with one side of the run's changes taken back.
 type variant struct {
 	reverted map[string]bool
-	grafted  map[string][]byte
+	grafted  map[string]string
 	key      string // the same for the same content
 }
 
 func (t *Trial) variant(kind protocol.ProbeKind, changes sorted) (variant, error) {
-	v := variant{reverted: map[string]bool{}, grafted: map[string][]byte{}}
+	v := variant{reverted: map[string]bool{}, grafted: map[string]string{}}
 	sum := sha256.New()
 	for _, c := range changes {
 		drop, keep, code, tests := c.tests, c.code, c.after, c.before
@@ -46,7 +47,7 @@ func (t *Trial) variant(kind protocol.ProbeKind, changes sorted) (variant, error
 			continue
 		case drop:
 			content = c.graft(code, tests)
-			v.grafted[c.Path] = content
+			v.grafted[c.Path] = string(content)
 		}
 		fmt.Fprintf(sum, "%q %t %x\n", c.Path, c.Deleted, sha256.Sum256(content))
 	}
@@ -83,13 +84,13 @@ func (t *Trial) probe(ctx context.Context, iteration int, kind protocol.ProbeKin
 func (t *Trial) runInCopy(ctx context.Context, v variant) (*probed, error) {
 	s := t.suite
 	workspace := s.config.Workspace
-	scratch, dir, err := newScratch(workspace)
+	copied, err := t.run.Copy(ctx, func(path string) bool { return v.reverted[path] })
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = disk.RemoveAll(scratch) }()
-	shared, err := t.run.Copy(ctx, dir, func(path string) bool { return v.reverted[path] })
-	if err = errors.Join(err, writeFiles(dir, v.grafted)); err != nil {
+	defer copied.Remove()
+	dir := copied.Dir
+	if err := copied.Write(v.grafted); err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(slices.Collect(maps.Keys(v.reverted)), isMakefile) {
@@ -102,20 +103,24 @@ func (t *Trial) runInCopy(ctx context.Context, v variant) (*probed, error) {
 		}
 	}
 	confined := s.config.Sandbox.With(func(c *sandbox.Config) {
-		c.Workspace, c.Expose = dir, slices.Concat(c.Expose, shared.Expose, []string{workspace, scratch})
+		c.Workspace, c.Expose = dir, slices.Concat(c.Expose, copied.Expose, []string{workspace, copied.Parent()})
 	})
-	o, err := s.execute(ctx, place{dir, confined, shared.Env}, argv)
-	return &probed{o, shared.Warnings}, err
+	o, err := s.execute(ctx, place{dir, confined, copied.Env}, argv)
+	return &probed{o, copied.Warnings}, err
 }
 
-func writeFiles(dir string, files map[string][]byte) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for name, content := range files {
-		err = errors.Join(err, root.MkdirAll(filepath.Dir(name), 0o777), root.WriteFile(name, content, 0o666))
-	}
-	return err
+// backdateBuilds has make compile again what another makefile built.
+func backdateBuilds(dir string) {
+	_ = filepath.WalkDir(dir, func(file string, d fs.DirEntry, err error) error {
+		if err != nil || !d.Type().IsRegular() {
+			return nil
+		}
+		if f, err := os.Open(file); err == nil {
+			defer f.Close()
+			if start, _ := io.ReadAll(io.LimitReader(f, 4)); compiled(start) {
+				_ = os.Chtimes(file, time.Time{}, time.Unix(1, 0))
+			}
+		}
+		return nil
+	})
 }

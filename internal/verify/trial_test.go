@@ -72,7 +72,7 @@ func TestAProbeHasItsSurroundingsAndLeavesTheWorkspaceAlone(t *testing.T) {
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	f.change(files{"check.sh": "true\n", "answer": "42\n"}).expect("ok fixed")
-	if left, _ := filepath.Glob(filepath.Join(temp, scratchPrefix+"*")); f.read("trace") != "old\n" || left != nil {
+	if left, _ := filepath.Glob(filepath.Join(temp, "helix-copies-*")); f.read("trace") != "old\n" || left != nil {
 		t.Errorf("the trace is %q, and %v is left", f.read("trace"), left)
 	}
 }

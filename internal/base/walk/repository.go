@@ -25,6 +25,11 @@ func Repository(dir string) (top, gitDir string) {
 	}
 }
 
+// CommonDir returns the part of a repository's metadata that its working trees share.
+func CommonDir(gitDir string) string {
+	return follow(gitDir, readFile(filepath.Join(gitDir, "commondir")))
+}
+
 // outerRules gathers what applies to dir from outside its own ignore files: the
 // user's excludes, the repository's, and the ignore files of the folders above.
 func outerRules(dir string) *rules {
@@ -33,7 +38,7 @@ func outerRules(dir string) *rules {
 	if top == "" {
 		return (*rules)(nil).with(readFile(excludesFile("")), "", "")
 	}
-	common := follow(gitDir, readFile(filepath.Join(gitDir, "commondir")))
+	common := CommonDir(gitDir)
 	above, _ := filepath.Rel(top, dir)
 	above = strings.TrimPrefix(filepath.ToSlash(above)+"/", "./")
 	r := (*rules)(nil).with(readFile(excludesFile(filepath.Join(common, "config"))), "", above).

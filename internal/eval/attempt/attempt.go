@@ -12,10 +12,10 @@ import (
 	"github.com/helixcoder/helix/client"
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/base/text"
-	"github.com/helixcoder/helix/internal/eval/checkout"
 	"github.com/helixcoder/helix/internal/eval/report"
 	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/eval/attempt"
-	"github.com/helixcoder/helix/internal/eval/checkout"
 	"github.com/helixcoder/helix/internal/eval/evaltest"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/verify/results"
+	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
 

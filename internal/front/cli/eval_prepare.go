@@ -19,11 +19,11 @@ import (
 	"github.com/helixcoder/helix/internal/engine/demo"
 	"github.com/helixcoder/helix/internal/eval"
 	"github.com/helixcoder/helix/internal/eval/attempt"
-	"github.com/helixcoder/helix/internal/eval/checkout"
 	"github.com/helixcoder/helix/internal/eval/report"
 	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/model/providers"
 	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
 

@@ -19,8 +19,8 @@ import (
 	"github.com/helixcoder/helix/internal/base/git"
 	"github.com/helixcoder/helix/internal/eval"
 	"github.com/helixcoder/helix/internal/eval/attempt"
-	"github.com/helixcoder/helix/internal/eval/checkout"
 	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/internal/workspace/checkout"
 )
 
 // defaultInFlight is how many attempts are submitted at a time.

@@ -68,7 +68,8 @@ func readIndex(file string) (*index, error) {
 func decodeIndex(data []byte) (*index, error) {
 	le := binary.LittleEndian
 	header, b, _ := bytes.Cut(data, []byte("\n"))
-	x, v := &index{}, 0
+	x := &index{}
+	var v int
 	if _, err := fmt.Sscanf(string(header)+"\n", indexHeader, &v, &x.generation); v > version {
 		return nil, newer(v)
 	} else if err != nil || len(b) < 4 || crc32.ChecksumIEEE(data[:len(data)-4]) != le.Uint32(b[len(b)-4:]) {
@@ -81,9 +82,13 @@ func decodeIndex(data []byte) (*index, error) {
 			return nil, errDamaged
 		}
 		e := entry{grade: grade(b[36]), racy: b[37] != 0, hash: digest(b[38:fixedSize])}
-		e.Size, e.Modified, e.Changed = int64(le.Uint64(b)), int64(le.Uint64(b[8:])), int64(le.Uint64(b[16:]))
-		e.Inode, e.Mode = le.Uint64(b[24:]), fs.FileMode(le.Uint32(b[32:]))
-		x.tree[string(name)], b = e, rest
+		e.Size = int64(le.Uint64(b))
+		e.Modified = int64(le.Uint64(b[8:]))
+		e.Changed = int64(le.Uint64(b[16:]))
+		e.Inode = le.Uint64(b[24:])
+		e.Mode = fs.FileMode(le.Uint32(b[32:]))
+		x.tree[string(name)] = e
+		b = rest
 	}
 	return x, nil
 }

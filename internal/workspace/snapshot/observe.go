@@ -33,7 +33,8 @@ func (s *Store) resolve(paths []string) []string {
 			if err != nil {
 				break
 			}
-			if p = target; !filepath.IsAbs(p) {
+			p = target
+			if !filepath.IsAbs(p) {
 				p = filepath.Join(dir, target)
 			}
 		}
@@ -89,7 +90,8 @@ func (s *Store) capture(name string, want grade) (entry, error) {
 	}
 	modified := info.ModTime().UnixNano()
 	st := walk.Stat{Mode: info.Mode() & (fs.ModeType | fs.ModePerm), Size: info.Size(), Modified: modified, Changed: modified}
-	if st.Inode, _ = identity(info); info.IsDir() {
+	st.Inode, _ = identity(info)
+	if info.IsDir() {
 		return entry{Stat: st, grade: stored}, nil
 	}
 	open := func() (io.ReadCloser, error) { return os.OpenInRoot(s.workspace, name) }

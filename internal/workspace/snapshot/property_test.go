@@ -56,8 +56,9 @@ func TestUndoPatchAndCopyAgreeWithAnyChanges(t *testing.T) {
 			f.equal(trackedAfter, trackedBefore)
 			return
 		}
-		must(f.run.Copy(t.Context(), filepath.Join(base, "copy"), func(string) bool { return true }))
-		f.equal(listing(filepath.Join(base, "copy"), true), trackedBefore)
+		reverted := must(f.run.Copy(t.Context(), func(string) bool { return true }))
+		defer reverted.Remove()
+		f.equal(listing(reverted.Dir, true), trackedBefore)
 		f.undo()
 		f.equal(listing(f.dir, false), before)
 		f.undo()

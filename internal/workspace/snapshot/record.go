@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/workspace/checkout"
 )
 
 const (
@@ -42,7 +43,7 @@ func (r *Run) Record(ctx context.Context, paths []string, do func() error) error
 	if err != nil {
 		return notStarted(err)
 	}
-	doErr := r.beating(do)
+	doErr := r.withHeartbeat(do)
 	// What a cancelled command did is the run's too.
 	if err = r.settle(context.WithoutCancel(ctx), p, before, math.MaxInt64); err == nil {
 		err = r.save(nil)
@@ -69,7 +70,8 @@ func (r *Run) prepare(ctx context.Context, p *pending) (tree, error) {
 	return before, r.save(p)
 }
 
-func (r *Run) beating(do func() error) error {
+// withHeartbeat touches the journal for as long as do runs.
+func (r *Run) withHeartbeat(do func() error) error {
 	done := make(chan struct{})
 	defer close(done)
 	go func() {
@@ -157,14 +159,15 @@ func (r *Run) settle(ctx context.Context, p *pending, before tree, until int64) 
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, name := range differing {
-		switch b, a := before[name], after[name]; {
+		b, a := before[name], after[name]
+		switch {
 		case b.state() == a.state() || before.hides(name) || b.opaque() && b.Stat == a.Stat:
 		case a.state().isFile() && a.Changed > until:
 			r.journal.Later = note(r.journal.Later, name)
 		case b.opaque() || a.opaque():
 			if b.state().isFile() || a.state().isFile() {
 				r.journal.Uncovered = note(r.journal.Uncovered, name)
-			} else if !a.state().exists() && !isCache(name) {
+			} else if !a.state().exists() && !checkout.IsCache(name) {
 				r.journal.Unwatched = note(r.journal.Unwatched, name)
 			}
 		default:
@@ -172,7 +175,7 @@ func (r *Run) settle(ctx context.Context, p *pending, before tree, until int64) 
 		}
 	}
 	for name, e := range after {
-		if e.Mode.IsDir() && e.opaque() && !isCache(name) {
+		if e.Mode.IsDir() && e.opaque() && !checkout.IsCache(name) {
 			r.journal.Unwatched = note(r.journal.Unwatched, name)
 		}
 	}
@@ -189,7 +192,8 @@ func (r *Run) add(name string, before, after state, inPlace bool) {
 	} else if e.After != before && e.isFile() {
 		e.Mixed = before != e.Before // or else the earlier edits were merely taken back
 	}
-	if e.After = after; e.After == e.Before {
+	e.After = after
+	if e.After == e.Before {
 		delete(r.edits, name)
 		return
 	}

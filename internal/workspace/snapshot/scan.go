@@ -7,30 +7,15 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/walk"
+	"github.com/helixcoder/helix/internal/workspace/checkout"
 )
-
-// skipped reports whether an entry stays out of snapshots. A few folders do
-// so even where no ignore file names them.
-func skipped(e walk.Entry) bool {
-	if e.Ignored || !e.Type.IsDir() {
-		return e.Ignored || !e.Type.IsRegular() && e.Type&fs.ModeSymlink == 0
-	}
-	return path.Base(e.Path) == "node_modules" || isCache(e.Path)
-}
-
-// isCache is true of folders that nobody would want back.
-func isCache(name string) bool {
-	return slices.Contains([]string{"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}, path.Base(name))
-}
 
 // scan returns the whole tree, which the caller must not change. It reads only
 // the files whose Stat differs from the last scan's.
@@ -47,13 +32,15 @@ func (s *Store) scan(ctx context.Context, want grade) (tree, error) {
 	}
 	generation := s.objects.generation()
 	sc := &scanner{Store: s, want: want, swept: generation != s.index.generation, start: time.Now()}
-	sc.seen, sc.changed = make([]string, 0, len(s.index.tree)), tree{}
+	sc.seen = make([]string, 0, len(s.index.tree))
+	sc.changed = tree{}
 	if err := walk.Walk(ctx, root, ".", sc.visit); err != nil {
 		return nil, err
 	}
 	s.index = &index{generation, sc.result()}
 	// Reading a few files again costs less than writing a large cache.
-	if s.unsaved += sc.effort.Load(); sc.swept || s.unsaved*100 > int64(len(sc.seen)) {
+	s.unsaved += sc.effort.Load()
+	if sc.swept || s.unsaved*100 > int64(len(sc.seen)) {
 		s.unsaved = 0
 		_ = disk.Replace(s.indexFile(), s.index.encode(), 0o600) // only a cache
 	}
@@ -83,7 +70,8 @@ func (sc *scanner) visit(found walk.Entry) error {
 	}
 	sc.collect.Lock()
 	defer sc.collect.Unlock()
-	if sc.seen = append(sc.seen, found.Path); len(sc.seen) > sc.limits.entries {
+	sc.seen = append(sc.seen, found.Path)
+	if len(sc.seen) > sc.limits.entries {
 		return fmt.Errorf("the workspace has over %d files: name the folders that are not source in .gitignore", sc.limits.entries)
 	}
 	if last.grade != absent {
@@ -125,7 +113,7 @@ func (sc *scanner) examine(found walk.Entry, last entry) (entry, error) {
 		return entry{}, nil // it has just gone
 	case st.Mode.IsDir():
 		return sc.folder(found, st), nil
-	case skipped(found):
+	case checkout.Skipped(found):
 		return entry{Stat: st, hash: stamp(st.Size, st.Modified), grade: ignored}, nil
 	case st.Mode&fs.ModeSymlink != 0:
 		st.Mode = fs.ModeSymlink
@@ -151,17 +139,29 @@ func (sc *scanner) examine(found walk.Entry, last entry) (entry, error) {
 }
 
 func (sc *scanner) folder(found walk.Entry, st walk.Stat) entry {
-	e, dir := entry{Stat: st, grade: stored}, sc.abs(found.Path)
+	e := entry{Stat: st, grade: stored}
+	dir := sc.abs(found.Path)
 	switch {
-	case skipped(found) || dir == sc.state:
+	case checkout.Skipped(found) || dir == sc.state:
 		e.grade = ignored
-		if isDependencies(dir) {
+		if checkout.IsDependencies(dir) {
 			e.hash = installStamp(dir)
 		}
 	case st.Mode.Perm()&0o005 != 0o005 && !listable(dir):
 		e.grade = stamped // or else what it holds would seem deleted
 	}
 	return e
+}
+
+// installStamp changes when a package is added to or removed from dir.
+func installStamp(dir string) digest {
+	var latest int64
+	for _, folder := range checkout.PackageFolders(dir) {
+		if info, err := os.Stat(folder); err == nil {
+			latest = max(latest, info.ModTime().UnixNano())
+		}
+	}
+	return stamp(0, latest)
 }
 
 func listable(dir string) bool {

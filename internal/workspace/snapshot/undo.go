@@ -57,7 +57,8 @@ func (s *Store) revert(edits []edit) (restored, conflicts []string, err error) {
 		if e.clears() && !e.Mixed && s.look(name) == e.After {
 			lock := unlock(root, path.Dir(name))
 			err := root.Remove(name)
-			if lock(); err != nil && e.After.isFile() {
+			lock()
+			if err != nil && e.After.isFile() {
 				return nil, nil, err
 			}
 		}

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,9 +13,10 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/git"
+	"github.com/helixcoder/helix/internal/base/walk"
 )
 
-// Spec says what a copy holds.
+// Spec says what a copy of a [Source] holds.
 type Spec struct {
 	// Base is a commit. Without one, the copy is of the workspace as it is.
 	Base string
@@ -32,6 +30,44 @@ type Spec struct {
 type template struct {
 	build func() (dir string, err error)
 	users int
+}
+
+// Copy makes a fresh repository of one commit, in which the workspace's installed
+// dependencies can be used.
+func (s *Source) Copy(ctx context.Context, spec Spec) (*Copy, error) {
+	template, release, err := s.acquire(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	original := filepath.Join(s.dir, spec.Dir)
+	c, err := newCopy(s.scratch, original, original, release)
+	if err != nil {
+		return nil, err
+	}
+	c.template = template
+	if err := c.fillFromTemplate(ctx); err != nil {
+		c.Remove()
+		return nil, err
+	}
+	if spec.Base != "" && exists(filepath.Join(c.Dir, ".gitmodules")) {
+		c.Warnings = append(c.Warnings, "submodules are empty in the copy of a base commit: fetch them in the task's setup")
+	}
+	return c, nil
+}
+
+func (c *Copy) fillFromTemplate(ctx context.Context) error {
+	if err := copyTree(ctx, c.template, c.Dir, copyEntry); err != nil || !exists(c.original) {
+		return err
+	}
+	if err := c.shareDependencies(ctx, func(walk.Entry) error { return nil }); err != nil || len(c.Expose) == 0 {
+		return err
+	}
+	// An old commit may not ignore what is installed today.
+	var ignore strings.Builder
+	for _, name := range Below(c.original, c.Expose) {
+		ignore.WriteString("/" + literal(name) + "\n")
+	}
+	return c.Write(map[string]string{".git/info/exclude": ignore.String()})
 }
 
 // acquire returns the template of spec. Attempts come task by task, so a
@@ -98,14 +134,20 @@ func (s *Source) copyFiles(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
-	return inRoot(to, func(root *os.Root) error {
-		for _, name := range names {
-			if err := copyFile(from, root, name); err != nil && !errors.Is(err, fs.ErrPermission) {
-				return err
-			}
+	for _, name := range names {
+		file := filepath.Join(to, name)
+		if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+			return err
 		}
-		return nil
-	})
+		if err := copyEntry(filepath.Join(from, name), file); err != nil {
+			return err
+		}
+		// An attempt may edit even a source that is kept read-only.
+		if info, err := os.Lstat(file); err == nil && info.Mode()&0o200 == 0 {
+			_ = os.Chmod(file, info.Mode()|0o200)
+		}
+	}
+	return nil
 }
 
 // checkOut uses an index of its own, so the user's checkout stays as it is.
@@ -151,39 +193,4 @@ func commit(ctx context.Context, dir string) error {
 // plainGit is git without the user's settings, so that copies are alike everywhere.
 func plainGit(dir string, env ...string) git.Repo {
 	return git.Repo{Dir: dir, Env: append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")}
-}
-
-// copyFile copies the file or link called name, if dir has one.
-func copyFile(dir string, to *os.Root, name string) error {
-	from := filepath.Join(dir, name)
-	info, err := os.Lstat(from)
-	if err != nil || !info.Mode().IsRegular() && info.Mode().Type() != fs.ModeSymlink {
-		return nil
-	}
-	if err := to.MkdirAll(path.Dir(name), 0o755); err != nil {
-		return err
-	}
-	if target, err := os.Readlink(from); err == nil {
-		return to.Symlink(target, name)
-	}
-	in, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	out, err := to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close())
-}
-
-func inRoot(dir string, do func(*os.Root) error) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	return do(root)
 }

@@ -1,5 +1,3 @@
-// Package checkout gives each attempt a tree to start from: a private copy of
-// the workspace, or the workspace itself, put back as it was.
 package checkout
 
 import (
@@ -25,7 +23,7 @@ import (
 // secretFiles go into no commit, where a sandbox could not hide them.
 var secretFiles = []string{".env", ".env.local"}
 
-// Source is the workspace that copies are made from. It is safe for concurrent use.
+// Source is the workspace that an eval's copies are made from. It is safe for concurrent use.
 type Source struct {
 	dir          string
 	own, origins []string
@@ -44,17 +42,15 @@ type Source struct {
 func Open(ctx context.Context, dir string, own []string) (*Source, error) {
 	scratch, err := newScratch()
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a folder for private copies: %w", err)
+		return nil, err
 	}
 	s := &Source{dir: dir, scratch: scratch, own: []string{scratch.dir}, origins: []string{dir}, templates: map[string]*template{}}
 	for _, file := range own {
 		s.own = append(s.own, disk.Resolve(file))
 	}
-	if s.top, s.gitDir = walk.Repository(dir); s.top != "" {
-		s.commonDir = s.gitDir
-		if common, err := s.git().Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir"); err == nil {
-			s.commonDir = common
-		}
+	s.top, s.gitDir = walk.Repository(dir)
+	if s.top != "" {
+		s.commonDir = disk.Resolve(walk.CommonDir(s.gitDir))
 		s.origins = append(s.origins, s.commonDir)
 		trees, _ := s.git().Run(ctx, "worktree", "list", "--porcelain")
 		for line := range strings.SplitSeq(trees, "\n") {
@@ -111,11 +107,11 @@ func Below(dir string, files []string) (names []string) {
 // literal escapes a path for use as a glob.
 func literal(name string) string {
 	var glob strings.Builder
-	for _, r := range name {
-		if strings.ContainsRune(`\*?[]{}`, r) {
+	for _, c := range []byte(name) { // bytes, as it may not be UTF-8
+		if strings.IndexByte(`\*?[]{}`, c) >= 0 {
 			glob.WriteByte('\\')
 		}
-		glob.WriteRune(r)
+		glob.WriteByte(c)
 	}
 	return glob.String()
 }
@@ -173,12 +169,12 @@ func (s *Source) list(ctx context.Context, dir string) (names []string, err erro
 	own := Below(dir, s.own)
 	var mu sync.Mutex
 	err = walk.Walk(ctx, root, ".", func(e walk.Entry) error {
-		switch base := path.Base(e.Path); {
+		switch {
 		case e.Type.IsDir():
 			if slices.Contains(own, e.Path) || exists(filepath.Join(dir, e.Path, "pyvenv.cfg")) {
 				return fs.SkipDir
 			}
-		case e.Ignored, slices.Contains(secretFiles, base), slices.Contains(own, e.Path):
+		case e.Ignored, slices.Contains(secretFiles, path.Base(e.Path)), slices.Contains(own, e.Path):
 		case e.Type.IsRegular(), e.Type == fs.ModeSymlink:
 			mu.Lock()
 			defer mu.Unlock()

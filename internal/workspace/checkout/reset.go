@@ -41,7 +41,8 @@ func (s *Source) Start(ctx context.Context, settings ...string) (*Start, error) 
 	start := &Start{Commit: commit, source: s, paths: []string{"--", "."}}
 	start.branch, _ = s.git().Run(ctx, "symbolic-ref", "--quiet", "HEAD")
 	for _, name := range Below(s.dir, slices.Concat(s.own, settings)) {
-		start.spare, start.paths = append(start.spare, "--exclude=/"+literal(name)), append(start.paths, ":(exclude,literal)"+name)
+		start.spare = append(start.spare, "--exclude=/"+literal(name))
+		start.paths = append(start.paths, ":(exclude,literal)"+name)
 	}
 	for _, name := range secretFiles {
 		start.spare = append(start.spare, "--exclude="+name)

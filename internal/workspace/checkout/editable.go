@@ -1,4 +1,4 @@
-package snapshot
+package checkout
 
 import (
 	"fmt"
@@ -20,7 +20,7 @@ var mapping = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 
 // redirectEditable finds Python packages that are installed as pointers into src,
 // and puts their places in dst on the import path, which Python searches first.
-func (sh *Shared) redirectEditable(environments []string, src, dst string) {
+func (c *Copy) redirectEditable(environments []string, src, dst string) {
 	var first []string
 	for _, env := range environments {
 		for _, site := range sitePackages(env) {
@@ -32,16 +32,16 @@ func (sh *Shared) redirectEditable(environments []string, src, dst string) {
 				if dir, ok := importRoot(p.module, place); ok && disk.Within(src, dir) {
 					first = append(first, moved(dir, src, dst))
 				} else {
-					sh.Warnings = append(sh.Warnings, fmt.Sprintf(
+					c.Warnings = append(c.Warnings, fmt.Sprintf(
 						"%s is an editable install that imports the original source in %s, not the copy's.", p.module, place))
 				}
 			}
 		}
 	}
-	sh.Warnings = slices.Compact(slices.Sorted(slices.Values(sh.Warnings)))
+	c.Warnings = slices.Compact(slices.Sorted(slices.Values(c.Warnings)))
 	if first = slices.Compact(slices.Sorted(slices.Values(first))); len(first) > 0 {
 		first = append(first, filepath.SplitList(os.Getenv("PYTHONPATH"))...)
-		sh.Env = append(sh.Env, "PYTHONPATH="+strings.Join(first, string(filepath.ListSeparator)))
+		c.Env = append(c.Env, "PYTHONPATH="+strings.Join(first, string(filepath.ListSeparator)))
 	}
 }
 
