@@ -27,6 +27,7 @@ func TestHelmStandsWithoutTheAgent(t *testing.T) {
 	allowed := []string{
 		module + "/helm", module + "/internal/base/shell", module + "/internal/base/text", module + "/internal/base/walk",
 		"github.com/google/jsonschema-go", "github.com/bmatcuk/doublestar", "github.com/git-pkgs/gitignore", "golang.org/x/sys",
+		"golang.org/x/text", "mvdan.cc/sh/v3",
 	}
 	for path := range strings.FieldsSeq(goTool(t, ".", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./...")) {
 		if !slices.ContainsFunc(allowed, func(prefix string) bool { return strings.HasPrefix(path+"/", prefix+"/") }) {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // MaxCommand is the size in bytes of the longest command that Split accepts.
@@ -26,48 +28,96 @@ func Split(command string) ([]string, error) {
 	if strings.ContainsRune(command, 0) {
 		return nil, errors.New("the command contains a NUL byte")
 	}
-	var (
-		argv   []string
-		word   []byte
-		inWord bool
-		quote  byte
-	)
-	s := strings.TrimLeft(command, blanks)
-	for i := 0; i < len(s); i++ {
-		switch c := s[i]; {
-		case quote != 0 && c == quote:
-			quote = 0
-		case c == '\\' && i+1 < len(s) && (quote == 0 || quote == '"' && strings.IndexByte("\"\\$`\n", s[i+1]) >= 0):
-			if i++; s[i] != '\n' {
-				word, inWord = append(word, s[i]), true
-			}
-		case quote != 0:
-			word = append(word, c)
-		case c == '\'' || c == '"':
-			quote, inWord = c, true
-		case strings.IndexByte(operators, c) >= 0:
-			end := len(s) - len(strings.TrimLeft(s[i:], operators))
-			return nil, needsShell(fmt.Sprintf("%q", s[i:min(end, i+2)]))
-		case c == '\n' && strings.TrimLeft(s[i:], blanks) != "":
-			return nil, needsShell("a second line")
-		case c == '\n':
-			i = len(s)
-		case strings.IndexByte(blanks, c) < 0:
-			word, inWord = append(word, c), true
-		case inWord:
-			argv, word, inWord = append(argv, string(word)), word[:0], false
+	command = strings.TrimLeft(command, blanks)
+	var argv []string
+	end := 0 // of the last word
+	parser := syntax.NewParser(syntax.Variant(syntax.LangPOSIX))
+	for word, err := range parser.WordsSeq(strings.NewReader(withoutExpansions(command))) {
+		if err != nil {
+			return nil, explain(command, end, err)
 		}
-	}
-	if quote != 0 {
-		return nil, fmt.Errorf("the command has an unclosed %c quote", quote)
-	}
-	if inWord {
-		argv = append(argv, string(word))
+		if breaksLine(command[end:word.Pos().Offset()]) {
+			return nil, needsShell("a second line")
+		}
+		argv = append(argv, unquote(command, word))
+		end = int(word.End().Offset())
 	}
 	if len(argv) == 0 {
 		return nil, errors.New("the command is empty")
 	}
 	return argv, nil
+}
+
+// withoutExpansions masks all but blanks, quoting and operators, byte for byte, so
+// that the parser sees no expansion or comment. Words are cut from the original.
+func withoutExpansions(command string) string {
+	masked := []byte(command)
+	for i, c := range masked {
+		switch {
+		case c == '\r':
+			masked[i] = ' '
+		case strings.IndexByte(blanks+operators+`'"\`, c) < 0:
+			masked[i] = '_'
+		}
+	}
+	return string(masked)
+}
+
+// breaksLine reports whether a line ends before the first word of s.
+func breaksLine(s string) bool {
+	joined := strings.ReplaceAll(s, "\\\n", "")
+	return strings.HasPrefix(strings.TrimLeft(joined, " \t\r"), "\n")
+}
+
+func unquote(command string, word *syntax.Word) string {
+	var out strings.Builder
+	for _, part := range word.Parts {
+		source := command[part.Pos().Offset():part.End().Offset()]
+		switch part.(type) {
+		case *syntax.SglQuoted:
+			out.WriteString(source[1 : len(source)-1])
+		case *syntax.DblQuoted:
+			out.WriteString(unescape(source[1:len(source)-1], true))
+		default:
+			out.WriteString(unescape(source, false))
+		}
+	}
+	return out.String()
+}
+
+// unescape removes backslashes, which in double quotes escape only a few characters.
+func unescape(s string, quoted bool) string {
+	var out strings.Builder
+	for {
+		before, after, _ := strings.Cut(s, `\`)
+		if after == "" {
+			return out.String() + s
+		}
+		out.WriteString(before)
+		if quoted && !strings.Contains("\"\\$`\n", after[:1]) {
+			out.WriteByte('\\')
+		}
+		out.WriteString(strings.TrimSuffix(after[:1], "\n"))
+		s = after[1:]
+	}
+}
+
+// explain words the parser's complaint about what follows the offset end.
+func explain(command string, end int, err error) error {
+	parseErr, ok := errors.AsType[syntax.ParseError](err)
+	if !ok {
+		return err
+	}
+	at := int(parseErr.Pos.Offset())
+	if breaksLine(command[end:at]) {
+		return needsShell("a second line")
+	}
+	if parseErr.Incomplete {
+		return fmt.Errorf("the command has an unclosed %c quote", command[at])
+	}
+	rest := command[at:]
+	size := len(rest) - len(strings.TrimLeft(rest, operators))
+	return needsShell(fmt.Sprintf("%q", rest[:min(size, 2)]))
 }
 
 func needsShell(what string) error {

@@ -11,12 +11,13 @@ import (
 
 func TestSplit(t *testing.T) {
 	for command, want := range map[string][]string{
-		"  go test\t./...\r\n":      {"go", "test", "./..."},
-		`pytest -k "not slow"`:      {"pytest", "-k", "not slow"},
-		`my\ dir/run '' a'b'"c"`:    {"my dir/run", "", "abc"},
-		`echo "a\"b\n\$" 'c\' \&`:   {"echo", `a"b\n$`, `c\`, "&"},
-		"a \\\n b":                  {"a", "b"},
-		"echo $HOME ~ * 'a && b' é": {"echo", "$HOME", "~", "*", "a && b", "é"},
+		"  go test\t./...\r\n":                   {"go", "test", "./..."},
+		`pytest -k "not slow"`:                   {"pytest", "-k", "not slow"},
+		`my\ dir/run '' a'b'"c"`:                 {"my dir/run", "", "abc"},
+		`echo "a\"b\n\$" 'c\' \&`:                {"echo", `a"b\n$`, `c\`, "&"},
+		"a \\\n b":                               {"a", "b"},
+		"if A=1 Test(a) #b $'c' $(d e) `f` \xff": {"if", "A=1", "Test(a)", "#b", "$c", "$(d", "e)", "`f`", "\xff"},
+		"echo $HOME ~ * 'a && b' é":              {"echo", "$HOME", "~", "*", "a && b", "é"},
 	} {
 		if got, err := Split(command); err != nil || !slices.Equal(got, want) {
 			t.Errorf("Split(%q) = %q, %v", command, got, err)
