@@ -97,7 +97,8 @@ func (d *draft) apply(e Edit) error {
 	if len(d.after)+count*(len(e.New)-len(e.Old)) > maxFile {
 		return errTooLarge()
 	}
-	d.after, d.Replaced = strings.ReplaceAll(d.after, e.Old, e.New), d.Replaced+count
+	d.after = strings.ReplaceAll(d.after, e.Old, e.New)
+	d.Replaced += count
 	return nil
 }
 
@@ -114,7 +115,8 @@ func (d *draft) splice(e Edit) error {
 	if e.New != "" && !strings.HasSuffix(e.New, "\n") {
 		e.New += "\n"
 	}
-	if d.after = strings.Join(slices.Replace(lines, e.Line-1, e.Line-1+e.Remove, e.New), ""); open {
+	d.after = strings.Join(slices.Replace(lines, e.Line-1, e.Line-1+e.Remove, e.New), "")
+	if open {
 		d.after = strings.TrimSuffix(d.after, "\n")
 	}
 	return nil
@@ -122,13 +124,15 @@ func (d *draft) splice(e Edit) error {
 
 // linesOf returns the lines where old starts: enough of them to show that there are too many.
 func linesOf(s, old string) (lines []int) {
-	for line := 1; len(lines) <= maxCandidates; {
+	line := 1
+	for len(lines) <= maxCandidates {
 		at := strings.Index(s, old)
 		if at < 0 {
 			break
 		}
 		lines = append(lines, line+strings.Count(s[:at], "\n"))
-		line, s = line+strings.Count(s[:at+1], "\n"), s[at+1:]
+		line += strings.Count(s[:at+1], "\n")
+		s = s[at+1:]
 	}
 	return lines
 }

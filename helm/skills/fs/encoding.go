@@ -2,125 +2,99 @@ package fs
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
-)
 
-const bom = "\uFEFF"
+	"github.com/helixcoder/helix/internal/base/text"
+)
 
 // A document is a file's text, and how the file stores it.
 type document struct {
-	text   string // with LF line endings and no BOM
-	stored string // with its own line endings
-	bom    bool
-	latin1 bool
-	utf16  byteOrder // nil for the other encodings
-}
-
-type byteOrder interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
-}
-
-func utf16Order(data []byte) byteOrder {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
-		return binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
-		return binary.BigEndian
-	}
-	return nil
+	text     string // with LF line endings and no BOM
+	stored   string // with its own line endings
+	bom      bool
+	encoding text.Encoding
 }
 
 // decode fails for binary data. Otherwise, encoding the text gives data again:
 // stray bytes among UTF-8 stay in the text as they are.
 func decode(data []byte) (d document, isText bool) {
-	s := string(data)
-	switch d.utf16 = utf16Order(data); {
-	case d.utf16 != nil:
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = d.utf16.Uint16(data[2*i:])
-		}
-		if s = string(utf16.Decode(units)); !bytes.Equal(encodeUTF16(s, d.utf16), data) {
-			return document{}, false
-		}
-	case !utf8.Valid(data) && !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }):
-		latin := make([]byte, 0, len(data))
-		for _, b := range data {
-			latin = utf8.AppendRune(latin, rune(b))
-		}
-		s, d.latin1 = string(latin), true
+	d.encoding = text.EncodingOf(data)
+	if d.encoding == text.UTF8 && hasOnlyStrayBytes(data) {
+		d.encoding = text.Latin1
 	}
+	s := d.encoding.Decode(data)
 	if strings.IndexByte(s, 0) >= 0 {
 		return document{}, false
 	}
-	d.stored, d.bom = strings.CutPrefix(s, bom)
+	if d.encoding != text.UTF8 {
+		again, err := d.encoding.Encode(s)
+		if err != nil || !bytes.Equal(again, data) {
+			return document{}, false
+		}
+	}
+	d.stored, d.bom = strings.CutPrefix(s, text.BOM)
 	d.text = toLF(d.stored)
 	return d, true
 }
 
+// hasOnlyStrayBytes reports whether data goes beyond ASCII, and nowhere as UTF-8 does.
+func hasOnlyStrayBytes(data []byte) bool {
+	multibyte := func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }
+	return !utf8.Valid(data) && !bytes.ContainsFunc(data, multibyte)
+}
+
 func toLF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
 
-// encode returns the bytes of the file with text in place of its own.
-func (d document) encode(text string) ([]byte, error) {
+// encode returns the bytes of the file with content in place of its text.
+func (d document) encode(content string) ([]byte, error) {
 	const unknown = string(utf8.RuneError)
-	if !utf8.ValidString(d.text) && strings.Count(text, unknown) > strings.Count(d.text, unknown) {
+	if !utf8.ValidString(d.text) && strings.Count(content, unknown) > strings.Count(d.text, unknown) {
 		return nil, errors.New("the file has bytes that are not UTF-8, and U+FFFD would replace them: edit around them")
 	}
-	s := d.restoreEndings(text)
+	s := d.restoreEndings(content)
 	if d.bom {
-		s = bom + s
+		s = text.BOM + s
 	}
-	switch {
-	case d.utf16 != nil:
-		return encodeUTF16(s, d.utf16), nil
-	case !d.latin1:
-		return []byte(s), nil
-	}
-	data := make([]byte, 0, len(s))
-	for _, r := range s {
-		if r > 0xFF {
-			return nil, fmt.Errorf("the file is in Latin-1, which cannot hold %q: use an escape or another character", r)
-		}
-		data = append(data, byte(r))
+	data, err := d.encoding.Encode(s)
+	if err != nil {
+		return nil, fmt.Errorf("the file is in %w: use an escape or another character", err)
 	}
 	return data, nil
 }
 
-func encodeUTF16(s string, order byteOrder) (data []byte) {
-	for _, unit := range utf16.Encode([]rune(s)) {
-		data = order.AppendUint16(data, unit)
-	}
-	return data
-}
-
-// restoreEndings gives each line of text that the file had the ending that it had
-// there, and a new line the ending of the file's line in its place.
-func (d document) restoreEndings(text string) string {
-	switch len(d.stored) - len(d.text) {
+// restoreEndings gives each line of content that the file had the ending that it
+// had there, and a new line the ending of the file's line in its place.
+func (d document) restoreEndings(content string) string {
+	crlfLines := len(d.stored) - len(d.text)
+	switch crlfLines {
 	case 0:
-		return text
+		return content
 	case strings.Count(d.text, "\n"):
-		return strings.ReplaceAll(text, "\n", "\r\n")
+		return strings.ReplaceAll(content, "\n", "\r\n")
 	}
-	stored, before, after := splitLines(d.stored), splitLines(d.text), splitLines(text)
-	end, shift := len(after), len(before)-len(after)
-	for ; end > 0 && end+shift > 0 && after[end-1] == before[end-1+shift]; end-- {
-		after[end-1] = stored[end-1+shift]
+	stored := splitLines(d.stored)
+	before := splitLines(d.text)
+	after := splitLines(content)
+	// The lines that both end in pair up from the end.
+	beforeEnd, afterEnd := len(before), len(after)
+	for beforeEnd > 0 && afterEnd > 0 && after[afterEnd-1] == before[beforeEnd-1] {
+		beforeEnd--
+		afterEnd--
+		after[afterEnd] = stored[beforeEnd]
 	}
 	unused := map[string][]string{}
-	for i, line := range before[:end+shift] {
+	for i, line := range before[:beforeEnd] {
 		unused[line] = append(unused[line], stored[i])
 	}
-	for i, line := range after[:end] {
+	for i, line := range after[:afterEnd] {
+		place := min(i, len(before)-1)
 		if same := unused[line]; len(same) > 0 {
-			after[i], unused[line] = same[0], same[1:]
-		} else if at := min(i, len(before)-1); stored[at] != before[at] {
+			after[i] = same[0]
+			unused[line] = same[1:]
+		} else if stored[place] != before[place] {
 			after[i] = strings.Replace(line, "\n", "\r\n", 1)
 		}
 	}

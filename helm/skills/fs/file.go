@@ -75,7 +75,8 @@ func (t *tree) store(name string, data []byte, old fs.FileInfo) error {
 	if err := t.root.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return explain(path.Dir(name), err)
 	}
-	temp, mode := path.Join(path.Dir(name), ".helm-"+rand.Text()[:10]+".tmp"), fs.FileMode(0o666)
+	temp := path.Join(path.Dir(name), ".helm-"+rand.Text()[:10]+".tmp")
+	mode := fs.FileMode(0o666)
 	if old != nil {
 		mode = 0o600
 	}
@@ -83,11 +84,13 @@ func (t *tree) store(name string, data []byte, old fs.FileInfo) error {
 	if err != nil {
 		return explain(name, err)
 	}
-	if _, err = f.Write(data); err == nil && old != nil {
+	_, err = f.Write(data)
+	if err == nil && old != nil {
 		copyOwner(f, old)
 		err = f.Chmod(old.Mode())
 	}
-	if err = errors.Join(err, f.Close()); err == nil {
+	err = errors.Join(err, f.Close())
+	if err == nil {
 		err = t.root.Rename(temp, name)
 	}
 	if err != nil {

@@ -56,7 +56,8 @@ func (t *tree) list(ctx context.Context, in ListInput) (Listing, error) {
 	}
 	err = t.walk(ctx, s, func(e walk.Entry) error {
 		entry := newEntry(e.Path, e.Type)
-		if found.past(entry) || in.Depth > 0 && depth(s.below(e.Path)) >= in.Depth {
+		tooDeep := in.Depth > 0 && depth(s.below(e.Path)) >= in.Depth
+		if tooDeep || found.past(entry) {
 			return fs.SkipDir
 		}
 		if s.matches(e.Path) {
@@ -138,7 +139,8 @@ func (w *window[T]) past(item T) bool {
 func (w *window[T]) add(items ...T) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.items = append(w.items, items...); len(w.items) >= w.size+w.size/2 {
+	w.items = append(w.items, items...)
+	if len(w.items) >= w.size+w.size/2 {
 		w.trim()
 		w.last.Store(new(w.items[w.size-1]))
 	}
@@ -151,7 +153,8 @@ func (w *window[T]) trim() {
 
 // result returns the page, never nil, and the offset of the next one if there is one.
 func (w *window[T]) result() (page []T, next int) {
-	if w.trim(); len(w.items) == w.size {
+	w.trim()
+	if len(w.items) == w.size {
 		next = w.size - 1
 		w.items = w.items[:next]
 	}

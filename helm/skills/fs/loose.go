@@ -29,7 +29,8 @@ func (d *draft) replaceLoosely(e Edit) error {
 	case len(found) > 1:
 		return ambiguous(found, ", with the file's own indentation")
 	}
-	start, end := found[0]-1, found[0]-1+len(old)
+	start := found[0] - 1
+	end := start + len(old)
 	added := splitLines(e.New)
 	in := indenter{from: indentUnit(old, added), to: indentUnit(lines), known: map[string]string{}}
 	for i, line := range old {
@@ -43,21 +44,26 @@ func (d *draft) replaceLoosely(e Edit) error {
 		in.known[indentOf(line)] = indentOf(lines[start+i])
 	}
 	for i, line := range added {
-		if same := slices.Index(old, line); same >= 0 && strings.HasSuffix(line, "\n") && strings.HasSuffix(lines[start+same], "\n") {
+		same := slices.Index(old, line)
+		kept := same >= 0 && strings.HasSuffix(line, "\n") && strings.HasSuffix(lines[start+same], "\n")
+		if kept {
 			added[i] = lines[start+same]
 		} else if strings.TrimSpace(line) != "" {
 			added[i] = in.convert(indentOf(line)) + line[len(indentOf(line)):]
 		}
 	}
 	replacement := strings.Join(added, "")
-	switch oldEnds, lineEnds := strings.HasSuffix(e.Old, "\n"), strings.HasSuffix(lines[end-1], "\n"); {
+	oldEnds := strings.HasSuffix(e.Old, "\n")
+	lineEnds := strings.HasSuffix(lines[end-1], "\n")
+	switch {
 	case lineEnds && !oldEnds:
 		replacement += "\n"
 	case oldEnds && !lineEnds:
 		replacement = strings.TrimSuffix(replacement, "\n")
 	}
 	d.after = strings.Join(slices.Replace(lines, start, end, replacement), "")
-	d.Replaced, d.Reindented = d.Replaced+1, true
+	d.Replaced++
+	d.Reindented = true
 	return nil
 }
 
@@ -73,7 +79,8 @@ func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(
 
 // indentUnit is the commonest step by which a line is indented past the one before.
 func indentUnit(texts ...[]string) string {
-	votes, unit := map[string]int{}, "    "
+	votes := map[string]int{}
+	unit := "    "
 	for _, lines := range texts {
 		last := ""
 		for i, line := range lines {
@@ -81,12 +88,14 @@ func indentUnit(texts ...[]string) string {
 				continue
 			}
 			step, deeper := strings.CutPrefix(indentOf(line), last)
-			if last = indentOf(line); strings.HasPrefix(last, "\t") {
+			last = indentOf(line)
+			if strings.HasPrefix(last, "\t") {
 				step = "\t"
 			} else if i == 0 || !deeper || len(step) < 2 { // one space aligns a comment
 				continue
 			}
-			if votes[step]++; votes[step] > votes[unit] {
+			votes[step]++
+			if votes[step] > votes[unit] {
 				unit = step
 			}
 		}
@@ -113,7 +122,8 @@ func (in indenter) convert(indent string) string {
 			anchor = a
 		}
 	}
-	base, extra := in.known[anchor], len(indent)-len(anchor)
+	base := in.known[anchor]
+	extra := len(indent) - len(anchor)
 	levels := extra / len(in.from)
 	if extra < 0 {
 		return base[:max(0, len(base)+levels*len(in.to))]
@@ -123,22 +133,23 @@ func (in indenter) convert(indent string) string {
 
 // nearest quotes the lines of content that old was most likely meant for, as the rest of a sentence.
 func nearest(content, old string) string {
-	lines, want := splitLines(content), trimEach(splitLines(strings.TrimSpace(old)))
+	lines := splitLines(content)
+	have := trimEach(lines)
+	want := trimEach(splitLines(strings.TrimSpace(old)))
 	want = want[:min(len(want), maxNearLines)]
-	have, best, bestScore, full := trimEach(lines), 0, 0, 0
-	for _, line := range want {
-		full += len(line)
-	}
+	fullScore := len(strings.Join(want, ""))
+	var best, bestScore int
 	for start := range have {
 		score := 0
 		for i, line := range want[:min(len(want), len(have)-start)] {
 			score += likeness(have[start+i], line)
 		}
 		if score > bestScore {
-			best, bestScore = start, score
+			best = start
+			bestScore = score
 		}
 	}
-	if bestScore == 0 || bestScore < full/4 {
+	if bestScore == 0 || bestScore < fullScore/4 {
 		return ", nor anything like it: read the file, and copy old from it"
 	}
 	quoted := lines[best:min(len(lines), best+len(want))]
@@ -150,7 +161,8 @@ func nearest(content, old string) string {
 
 // likeness counts the bytes that a and b share at their two ends.
 func likeness(a, b string) int {
-	n, head, tail := min(len(a), len(b)), 0, 0
+	n := min(len(a), len(b))
+	var head, tail int
 	for head < n && a[head] == b[head] {
 		head++
 	}

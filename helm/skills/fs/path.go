@@ -52,7 +52,8 @@ func (t *tree) locate(name string, how intent) (place, error) {
 	if how&itself != 0 {
 		target, last = filepath.Split(full)
 	}
-	if target = followLinks(filepath.Clean(target)); target == "" {
+	target = followLinks(filepath.Clean(target))
+	if target == "" {
 		return place{}, fmt.Errorf("%s leads into a loop of links", name)
 	}
 	target = filepath.Join(target, last)
@@ -87,13 +88,16 @@ func (t *tree) relative(full string) (rel string, inside bool) {
 // It returns "" if they never end.
 func followLinks(full string) string {
 	for range maxLinks {
-		head, missing := full, []string{}
+		head := full
+		var missing []string
 		resolved, err := filepath.EvalSymlinks(head)
-		for ; err != nil; resolved, err = filepath.EvalSymlinks(head) {
+		for err != nil {
 			if head == filepath.Dir(head) {
 				return full
 			}
-			head, missing = filepath.Dir(head), slices.Insert(missing, 0, filepath.Base(head))
+			missing = slices.Insert(missing, 0, filepath.Base(head))
+			head = filepath.Dir(head)
+			resolved, err = filepath.EvalSymlinks(head)
 		}
 		if len(missing) == 0 {
 			return resolved

@@ -93,7 +93,9 @@ func (p *prefilter) literals(re *syntax.Regexp) known {
 		all := known{exact: true}
 		for _, sub := range re.Sub {
 			k := p.literals(sub)
-			if all = (known{append(all.some, k.some...), all.exact && k.exact}); k.some == nil || len(all.some) > 4*maxLiterals {
+			all.some = append(all.some, k.some...)
+			all.exact = all.exact && k.exact
+			if k.some == nil || len(all.some) > 4*maxLiterals {
 				return known{}
 			}
 		}
@@ -107,7 +109,8 @@ func (p *prefilter) letter(r rune, fold bool) known {
 	case r == utf8.RuneError: // it also matches any stray byte
 		return known{}
 	case fold && r < utf8.RuneSelf:
-		p.fold, fold = true, false
+		p.fold = true
+		return known{[]string{string(r)}, true}
 	}
 	k := known{[]string{string(r)}, true}
 	for other := unicode.SimpleFold(r); fold && other != r; other = unicode.SimpleFold(other) {
@@ -120,7 +123,8 @@ func class(ranges []rune) known {
 	k := known{exact: true}
 	for bounds := range slices.Chunk(ranges, 2) {
 		for r := bounds[0]; r <= bounds[1]; r++ {
-			if k.some = append(k.some, string(r)); len(k.some) > 4 || r == utf8.RuneError {
+			k.some = append(k.some, string(r))
+			if len(k.some) > 4 || r == utf8.RuneError {
 				return known{}
 			}
 		}
@@ -130,9 +134,12 @@ func class(ranges []rune) known {
 
 // sequence joins the exact parts that follow each other, and keeps the strongest run.
 func sequence[T any](parts []T, literals func(T) known) known {
-	best, run := known{exact: true}, []string{""}
+	best := known{exact: true}
+	run := []string{""}
 	keep := func(some []string) {
-		if a, b := strength(some), strength(best.some); a > b || a == b && len(some) < len(best.some) {
+		gain := strength(some) - strength(best.some)
+		fewer := len(some) < len(best.some)
+		if gain > 0 || (gain == 0 && fewer) {
 			best.some = some
 		}
 	}
@@ -141,7 +148,9 @@ func sequence[T any](parts []T, literals func(T) known) known {
 		if !k.exact || len(run)*len(k.some) > maxLiterals {
 			keep(run)
 			keep(k.some)
-			if best.exact, run = false, []string{""}; !k.exact {
+			best.exact = false
+			run = []string{""}
+			if !k.exact {
 				continue
 			}
 		}
@@ -193,7 +202,8 @@ func (n needle) find(data []byte, from int) int {
 		if skip < 0 {
 			break
 		}
-		if at += skip; bytes.HasPrefix(data[at-n.rare:], n.text) {
+		at += skip
+		if bytes.HasPrefix(data[at-n.rare:], n.text) {
 			return at - n.rare
 		}
 	}
@@ -203,11 +213,13 @@ func (n needle) find(data []byte, from int) int {
 // foldInto also merges some bytes that are not letters, which costs a few false candidates.
 func foldInto(dst, src []byte) {
 	const bits = 0x2020202020202020
-	for order := binary.LittleEndian; len(src) >= 32 && len(dst) >= 32; dst, src = dst[32:], src[32:] {
+	order := binary.LittleEndian
+	for len(src) >= 32 && len(dst) >= 32 {
 		order.PutUint64(dst, order.Uint64(src)|bits)
 		order.PutUint64(dst[8:], order.Uint64(src[8:])|bits)
 		order.PutUint64(dst[16:], order.Uint64(src[16:])|bits)
 		order.PutUint64(dst[24:], order.Uint64(src[24:])|bits)
+		dst, src = dst[32:], src[32:]
 	}
 	for i, c := range src {
 		dst[i] = c | 0x20

@@ -12,7 +12,8 @@ func (o *Ops) Paths(req helm.Request) (given, resolved []string, err error) {
 			err = failure
 			return
 		}
-		given, resolved = append(given, p.given), append(resolved, p.real)
+		given = append(given, p.given)
+		resolved = append(resolved, p.real)
 	}
 	switch in := req.Input.(type) {
 	case ReadInput:
@@ -66,7 +67,8 @@ func (o *Ops) Preview(req helm.Request) (*Change, error) {
 		}
 		c := &Change{Path: d.Path, Before: d.before, After: d.after}
 		if d.old.info != nil {
-			c.Version, c.Size = version(d.old.data), d.old.info.Size()
+			c.Version = version(d.old.data)
+			c.Size = d.old.info.Size()
 		}
 		return c, nil
 	case RemoveInput:
@@ -83,7 +85,9 @@ func (t *tree) previewRemoval(name string) (*Change, error) {
 	c := &Change{Path: e.Path, Removed: true}
 	if f, err := t.load(e.Path); err == nil { // a file need not be readable to be deleted
 		doc, _ := decode(f.data)
-		c.Before, c.Version, c.Size = doc.text, version(f.data), f.info.Size()
+		c.Before = doc.text
+		c.Version = version(f.data)
+		c.Size = f.info.Size()
 	}
 	return c, nil
 }

@@ -96,7 +96,8 @@ func (t *tree) read(_ context.Context, in ReadInput) (Page, error) {
 	p := Page{Path: name, Size: int64(len(f.data)), Version: version(f.data)}
 	doc, isText := decode(f.data)
 	if !isText {
-		p.Binary, p.MediaType = true, http.DetectContentType(f.data)
+		p.Binary = true
+		p.MediaType = http.DetectContentType(f.data)
 		if strings.HasPrefix(p.MediaType, "text/plain") {
 			p.MediaType = "application/octet-stream"
 		}
@@ -107,10 +108,13 @@ func (t *tree) read(_ context.Context, in ReadInput) (Page, error) {
 	p.Last = p.First - 1
 	for line := range strings.Lines(t.Redact(doc.text)) {
 		p.Lines++
-		wanted := p.Lines == p.Last+1 && (in.Limit == 0 || p.Lines-p.First < in.Limit) && !p.Truncated
-		if wanted && (p.Lines == p.First || content.Len()+len(line) <= t.MaxText) {
+		isNext := p.Lines == p.Last+1 && !p.Truncated
+		wanted := in.Limit == 0 || p.Lines-p.First < in.Limit
+		fits := p.Lines == p.First || content.Len()+len(line) <= t.MaxText
+		if isNext && wanted && fits {
 			content.WriteString(text.Head(line, t.MaxText))
-			p.Last, p.Truncated = p.Lines, len(line) > t.MaxText
+			p.Last = p.Lines
+			p.Truncated = len(line) > t.MaxText
 		}
 	}
 	if p.First > max(p.Lines, 1) {

@@ -78,24 +78,35 @@ func (t *tree) search(ctx context.Context, in SearchInput) (Matches, error) {
 		return Matches{}, err
 	}
 	if scope.isFolder {
-		err = t.walk(ctx, scope, func(e walk.Entry) error {
-			if s.found.past(Match{Path: e.Path}) {
-				return fs.SkipDir
-			}
-			if e.Type.IsRegular() && scope.matches(e.Path) {
-				if f, err := e.Open(); err == nil { // one unreadable file does not spoil a search
-					s.file(ctx, e.Path, f)
-				}
-			}
-			return nil
-		})
-	} else if f, _, failure := t.open(scope.start); failure != nil {
-		err = failure
+		err = t.searchFolder(ctx, s, scope)
 	} else {
-		s.file(ctx, scope.start, f)
+		err = t.searchFile(ctx, s, scope.start)
 	}
 	matches, next := s.found.result()
 	return Matches{matches, next}, cmp.Or(err, ctx.Err())
+}
+
+func (t *tree) searchFolder(ctx context.Context, s *searcher, within scope) error {
+	return t.walk(ctx, within, func(e walk.Entry) error {
+		if s.found.past(Match{Path: e.Path}) {
+			return fs.SkipDir
+		}
+		if e.Type.IsRegular() && within.matches(e.Path) {
+			if f, err := e.Open(); err == nil { // one unreadable file does not spoil a search
+				s.file(ctx, e.Path, f)
+			}
+		}
+		return nil
+	})
+}
+
+func (t *tree) searchFile(ctx context.Context, s *searcher, name string) error {
+	f, _, err := t.open(name)
+	if err != nil {
+		return err
+	}
+	s.file(ctx, name, f)
+	return nil
 }
 
 func newSearcher(in SearchInput, redact func(string) string) (s *searcher, err error) {
@@ -110,7 +121,8 @@ func newSearcher(in SearchInput, redact func(string) string) (s *searcher, err e
 	s = &searcher{context: in.Context, redact: redact, filter: newPrefilter(in.Pattern)}
 	s.ascii = utf8.RuneCountInString(in.Pattern) == len(in.Pattern)
 	s.buffers.New = func() any { return &buffers{data: make([]byte, chunkSize)} }
-	if s.pattern, err = regexp.Compile(in.Pattern); err != nil {
+	s.pattern, err = regexp.Compile(in.Pattern)
+	if err != nil {
 		return nil, fmt.Errorf(`%w; put \ before any of ()[]{}.*+?|^$ that stands for itself, and use no lookaround`, err)
 	}
 	s.found, err = newWindow(in.Offset, cmp.Or(in.Limit, defaultMatches), func(a, b Match) int {
@@ -125,20 +137,20 @@ func (s *searcher) file(ctx context.Context, name string, f io.ReadCloser) {
 	defer f.Close()
 	b := s.buffers.Get().(*buffers)
 	defer s.buffers.Put(b)
-	line, room := 1, s.found.size
+	line := 1
+	room := s.found.size
 	for data, more := range b.chunks(f) {
-		hit := line == 1 && utf16Order(data) != nil
-		if !hit && bytes.IndexByte(data, 0) >= 0 || room == 0 || ctx.Err() != nil {
+		isUTF16 := line == 1 && text.EncodingOf(data) != text.UTF8
+		isBinary := !isUTF16 && bytes.IndexByte(data, 0) >= 0
+		if isBinary || room == 0 || ctx.Err() != nil {
 			return
 		}
-		if hit && more {
+		if isUTF16 && more { // a chunk may end inside a character, so take the file whole
 			rest, _ := io.ReadAll(io.LimitReader(f, maxFile))
-			data, more = slices.Concat(b.data, rest), false
+			data = slices.Concat(b.data, rest)
+			more = false
 		}
-		if hit = hit || !s.ascii && !utf8.Valid(data); !hit {
-			s.eachMatch(b, bytes.TrimPrefix(data, []byte(bom)), func(int, int, int) bool { hit = true; return false })
-		}
-		if hit {
+		if isUTF16 || s.mayMatch(b, data) {
 			doc, _ := decode(data)
 			matches := s.collect(b, []byte(s.redact(doc.text)), Match{Path: name, Line: line}, room)
 			s.found.add(matches...)
@@ -151,15 +163,30 @@ func (s *searcher) file(ctx context.Context, name string, f io.ReadCloser) {
 	}
 }
 
+// mayMatch reports whether data has a match, or could have one once it is decoded.
+func (s *searcher) mayMatch(b *buffers, data []byte) bool {
+	if !s.ascii && !utf8.Valid(data) {
+		return true
+	}
+	found := false
+	s.eachMatch(b, bytes.TrimPrefix(data, []byte(text.BOM)), func(int, int, int) bool {
+		found = true
+		return false
+	})
+	return found
+}
+
 var newline = []byte{'\n'}
 
 // chunks yields r in runs of whole lines, and whether more may follow. The buffer
 // grows for a long line, up to maxFile.
 func (b *buffers) chunks(r io.Reader) iter.Seq2[[]byte, bool] {
 	return func(yield func([]byte, bool) bool) {
-		for held := 0; ; {
+		held := 0
+		for {
 			n, err := io.ReadFull(r, b.data[held:])
-			if held += n; err != nil {
+			held += n
+			if err != nil {
 				yield(b.data[:held], false)
 				return
 			}
@@ -180,14 +207,16 @@ func (b *buffers) chunks(r io.Reader) iter.Seq2[[]byte, bool] {
 // eachMatch gives visit the bounds of each matching line, and the match's place in it.
 func (s *searcher) eachMatch(b *buffers, data []byte, visit func(start, end, column int) bool) {
 	next := s.filter.scan(data, &b.folded)
-	for end := -1; end+1 < len(data); {
+	end := -1
+	for end+1 < len(data) {
 		at := next(end + 1)
 		if at < 0 {
 			return
 		}
 		start := bytes.LastIndexByte(data[:at], '\n') + 1
 		end = lineEnd(data, at)
-		if found := s.pattern.FindIndex(bytes.TrimSuffix(data[start:end], []byte{'\r'})); found != nil && !visit(start, end, found[0]) {
+		found := s.pattern.FindIndex(bytes.TrimSuffix(data[start:end], []byte{'\r'}))
+		if found != nil && !visit(start, end, found[0]) {
 			return
 		}
 	}
@@ -207,14 +236,18 @@ func (s *searcher) collect(b *buffers, data []byte, origin Match, limit int) (ma
 		origin.Line += bytes.Count(data[counted:start], newline)
 		counted = start
 		m := origin
-		m.Column, m.Text, m.Truncated = column+1, excerpt(data[start:end], column), end-start > maxExcerpt
+		m.Column = column + 1
+		m.Text = excerpt(data[start:end], column)
+		m.Truncated = end-start > maxExcerpt
 		for len(m.Before) < s.context && start > 0 {
 			above := bytes.LastIndexByte(data[:start-1], '\n') + 1
-			m.Before, start = slices.Insert(m.Before, 0, excerpt(data[above:start-1], 0)), above
+			m.Before = slices.Insert(m.Before, 0, excerpt(data[above:start-1], 0))
+			start = above
 		}
 		for len(m.After) < s.context && end+1 < len(data) {
 			below := lineEnd(data, end+1)
-			m.After, end = append(m.After, excerpt(data[end+1:below], 0)), below
+			m.After = append(m.After, excerpt(data[end+1:below], 0))
+			end = below
 		}
 		matches = append(matches, m)
 		return len(matches) < limit

@@ -83,7 +83,8 @@ func TestPagesDoNotDependOnTiming(t *testing.T) {
 		for _, m := range page.Matches {
 			got = append(got, fmt.Sprint(m.Path, " ", m.Line))
 		}
-		if in.Offset = page.Next; page.Next == 0 {
+		in.Offset = page.Next
+		if page.Next == 0 {
 			break
 		}
 	}

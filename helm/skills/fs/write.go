@@ -67,8 +67,9 @@ func (in WriteInput) draft(t *tree) (draft, error) {
 		return draft{}, errors.New("path must name a file")
 	}
 	return t.revise(in.Path, 0, func(d *draft, doc document) error {
-		if d.after = in.Content; doc.bom {
-			d.after = strings.TrimPrefix(d.after, bom)
+		d.after = in.Content
+		if doc.bom {
+			d.after = strings.TrimPrefix(d.after, text.BOM)
 		}
 		if doc.stored != doc.text {
 			d.after = toLF(d.after)
@@ -80,10 +81,12 @@ func (in WriteInput) draft(t *tree) (draft, error) {
 // revise drafts what change makes of a file's text. With the intent existing,
 // there must be such a text.
 func (t *tree) revise(given string, how intent, change func(*draft, document) error) (d draft, err error) {
-	if d.Path, err = t.enter(given, how); err != nil {
+	d.Path, err = t.enter(given, how)
+	if err != nil {
 		return d, err
 	}
-	switch d.old, err = t.load(d.Path); {
+	d.old, err = t.load(d.Path)
+	switch {
 	case err == nil:
 		err = d.old.replaceable(d.Path)
 	case errors.Is(err, fs.ErrNotExist) && how != existing:
@@ -97,7 +100,8 @@ func (t *tree) revise(given string, how intent, change func(*draft, document) er
 		return d, fmt.Errorf("%s is binary, and cannot be edited as text", d.Path)
 	}
 	d.before = doc.text
-	if err = change(&d, doc); err == nil {
+	err = change(&d, doc)
+	if err == nil {
 		d.data, err = doc.encode(d.after)
 	}
 	if err == nil && len(d.data) > maxFile {

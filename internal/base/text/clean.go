@@ -36,7 +36,7 @@ func Clean(s string) string {
 
 func unsafe(r rune) bool {
 	if r < utf8.RuneSelf {
-		return r < ' ' && r != '\n' && r != '\t' || r == 0x7F
+		return (r < ' ' || r == 0x7F) && r != '\n' && r != '\t'
 	}
 	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 }

@@ -3,35 +3,15 @@
 package text
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-	"unicode/utf16"
 )
 
-// Decode returns data as UTF-8 with LF line endings and no BOM. It reads UTF-16
-// with a BOM, or without one when the text starts with an ASCII character.
+// Decode returns data as UTF-8 with LF line endings and no BOM.
 func Decode(data []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case len(data) < 2:
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}), data[0] != 0 && data[1] == 0:
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}), data[0] == 0 && data[1] != 0:
-		order = binary.BigEndian
-	}
-	s := string(data)
-	if order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		s = string(utf16.Decode(units))
-	}
-	s = strings.TrimPrefix(s, "\uFEFF")
+	s := strings.TrimPrefix(encodingOfSettings(data).Decode(data), BOM)
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
 }
 
@@ -56,8 +36,10 @@ func ReadFile(path string, limit int) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	switch info, err := f.Stat(); {
+	info, err := f.Stat()
+	switch {
 	case err != nil:
+		return "", err
 	case info.IsDir():
 		return "", fmt.Errorf("%s is a folder, not a file", path)
 	case info.Size() > int64(limit):

@@ -66,10 +66,12 @@ func Size(n int64) string {
 	if n == 1 {
 		return "1 byte"
 	}
-	value, unit := float64(n), "bytes"
+	value := float64(n)
+	unit := "bytes"
 	for _, next := range []string{"KiB", "MiB", "GiB"} {
 		if value >= 1024 {
-			value, unit = value/1024, next
+			value /= 1024
+			unit = next
 		}
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + " " + unit
