@@ -105,7 +105,8 @@ func command[P any](ctx context.Context, c *Client, method string, params P) err
 
 func call[R, P any](ctx context.Context, c *Client, method string, params P) (result R, err error) {
 	request := protocol.Request{JSONRPC: "2.0", ID: json.RawMessage("1"), Method: method}
-	if request.Params, err = json.Marshal(params); err != nil {
+	request.Params, err = json.Marshal(params)
+	if err != nil {
 		return result, err
 	}
 	body, err := json.Marshal(request)

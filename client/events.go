@@ -30,23 +30,29 @@ const (
 // the last thing yielded.
 func (c *Client) Events(ctx context.Context, session string, after int64) iter.Seq2[protocol.Event, error] {
 	return func(yield func(protocol.Event, error) bool) {
-		for failures := 0; ; failures++ {
+		failures := 0
+		for {
+			progressed := false
 			done, err := c.stream(ctx, session, after, func(e protocol.Event) bool {
-				after, failures = e.Seq, -1
+				after = e.Seq
+				progressed = true
+				failures = 0
 				return yield(e, nil)
 			})
 			if done {
 				return
 			}
-			if _, refused := errors.AsType[*protocol.Error](err); refused || failures == maxReconnects {
+			_, refused := errors.AsType[*protocol.Error](err)
+			if refused || failures == maxReconnects {
 				yield(protocol.Event{}, err)
 				return
 			}
-			if failures < 0 {
+			if progressed {
 				continue
 			}
 			select {
 			case <-time.After(firstPause << failures):
+				failures++
 			case <-ctx.Done():
 				yield(protocol.Event{}, ctx.Err())
 				return
@@ -116,7 +122,8 @@ func (c *Client) Follow(ctx context.Context, session string, run protocol.RunRef
 			return protocol.RunCompleted{}, err
 		}
 		if each != nil && failure == nil {
-			if failure = each(event); failure != nil {
+			failure = each(event)
+			if failure != nil {
 				cancel()
 			}
 		}

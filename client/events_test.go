@@ -15,7 +15,8 @@ import (
 
 func follow(t *testing.T, engine http.HandlerFunc) (seqs []int64, failure error) {
 	for event, err := range client.InProcess(engine).Events(t.Context(), "s", 0) {
-		if failure = err; err == nil {
+		failure = err
+		if err == nil {
 			seqs = append(seqs, event.Seq)
 		}
 	}
@@ -27,7 +28,8 @@ func TestEventsResumeAcrossBrokenStreams(t *testing.T) {
 		requests := 0
 		seqs, err := follow(t, func(w http.ResponseWriter, r *http.Request) {
 			last, _ := strconv.Atoi(r.Header.Get("Last-Event-ID"))
-			switch requests++; {
+			requests++
+			switch {
 			case requests%2 == 0:
 				w.WriteHeader(http.StatusBadGateway)
 			case last == 12:

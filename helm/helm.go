@@ -6,7 +6,7 @@
 // [Op.Call] and gets a typed result; a model finds an operation with
 // [Helm.Search] and calls it with [Helm.Call].
 //
-// # The gate
+// # The steps of a call
 //
 // Both kinds of call take the same steps, and no handler runs any other way:
 //
@@ -70,7 +70,7 @@ type Config struct {
 	Ask func(context.Context, Request) (bool, error)
 	// Floor, if set, is applied to every call.
 	Floor Floor
-	// Around, if set, wraps the handler of every call that has passed the gate, to
+	// Around, if set, wraps the handler of every call that is permitted, to
 	// log it, lock or take a snapshot. It calls run once, or returns an error.
 	Around func(ctx context.Context, req Request, run func() error) error
 }
@@ -101,7 +101,8 @@ func New(c Config) *Helm {
 	h.mistake("default", c.Default.check())
 	for _, rule := range slices.Sorted(maps.Keys(c.Permissions)) {
 		skill, op, _ := strings.Cut(rule, ".")
-		if checkName(skill) != nil || op != "*" && checkName(op) != nil {
+		namesOp := op == "*" || checkName(op) == nil
+		if checkName(skill) != nil || !namesOp {
 			h.mistake("rule "+rule, errors.New(`write "skill.operation" or "skill.*"`))
 		}
 		h.mistake("rule "+rule, c.Permissions[rule].check())

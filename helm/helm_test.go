@@ -73,7 +73,8 @@ func TestTheGateTakesItsStepsInOrder(t *testing.T) {
 		var steps []string
 		cause := errors.New("the cause")
 		step := func(name string) error {
-			if steps = append(steps, name); len(steps) == c.cancelAt {
+			steps = append(steps, name)
+			if len(steps) == c.cancelAt {
 				cancel()
 			}
 			if len(steps) == c.failAt {

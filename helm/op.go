@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -49,7 +50,7 @@ type Op[In, Out any] struct{ op *operation }
 // AnyOp is an *[Op] of any input and output type.
 type AnyOp interface{ untyped() *operation }
 
-// operation is an Op with its types erased, as the gate sees it.
+// operation is an Op with its types erased, as a Helm holds it.
 type operation struct {
 	spec   Spec
 	shape  func() (*shape, error)
@@ -61,8 +62,10 @@ type operation struct {
 // omitempty or omitzero, and its jsonschema tag describes it. A mistake in the
 // definition shows in [Helm.Err] once the operation is registered.
 func NewOp[In, Out any](s Spec, handler func(context.Context, In) (Out, error)) *Op[In, Out] {
-	s.Tags, s.Effects = append([]string{}, s.Tags...), slices.Clone(s.Effects)
-	s.InputSchema, s.OutputSchema = slices.Clone(s.InputSchema), slices.Clone(s.OutputSchema)
+	s.Tags = append([]string{}, s.Tags...)
+	s.Effects = slices.Clone(s.Effects)
+	s.InputSchema = slices.Clone(s.InputSchema)
+	s.OutputSchema = slices.Clone(s.OutputSchema)
 	return &Op[In, Out]{&operation{
 		spec: s,
 		shape: sync.OnceValues(func() (*shape, error) {
@@ -90,7 +93,7 @@ func NewOp[In, Out any](s Spec, handler func(context.Context, In) (Out, error)) 
 	}}
 }
 
-// Call runs the operation through the gate of h, where it must be registered.
+// Call runs the operation under the policy of h, where it must be registered.
 // Any error is an *[Error].
 func (o *Op[In, Out]) Call(ctx context.Context, h *Helm, in In) (Out, error) {
 	var zero Out
@@ -109,7 +112,7 @@ func (o *Op[In, Out]) Call(ctx context.Context, h *Helm, in In) (Out, error) {
 	if err != nil {
 		return zero, err
 	}
-	result, err := h.gate(ctx, h.entries[i], req)
+	result, err := h.dispatch(ctx, h.entries[i], req)
 	out, _ := result.(Out)
 	return out, err
 }
@@ -137,10 +140,8 @@ func (s Spec) check() error {
 }
 
 func checkName(name string) error {
-	odd := func(c byte) bool {
-		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '_' && c != '-'
-	}
-	if name == "" || slices.ContainsFunc([]byte(name), odd) {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	if name == "" || strings.Trim(name, allowed) != "" {
 		return fmt.Errorf(`bad name %q: use letters, digits, "_" and "-"`, name)
 	}
 	return nil

@@ -32,9 +32,12 @@ func newShape(s Spec, in, out reflect.Type) (*shape, error) {
 	if err != nil {
 		return nil, fmt.Errorf("output schema: %w", err)
 	}
+	if in.Kind() == reflect.Pointer {
+		in = in.Elem()
+	}
 	sh := &shape{
 		input:    input,
-		isStruct: in.Kind() == reflect.Struct || in.Kind() == reflect.Pointer && in.Elem().Kind() == reflect.Struct,
+		isStruct: in.Kind() == reflect.Struct,
 		resolved: sync.OnceValues(func() (*jsonschema.Resolved, error) { return input.Resolve(nil) }),
 		spec: sync.OnceValue(func() Spec {
 			full := s
@@ -87,7 +90,8 @@ func findSpecial(t reflect.Type, found map[reflect.Type]*jsonschema.Schema) {
 		return
 	}
 	found[t] = nil
-	switch pointer := reflect.PointerTo(t); {
+	pointer := reflect.PointerTo(t)
+	switch {
 	case t == reflect.TypeFor[time.Time]():
 		found[t] = &jsonschema.Schema{Type: "string", Format: "date-time"}
 	case t == reflect.TypeFor[json.Number]():
@@ -123,8 +127,9 @@ func quoteFields(s *jsonschema.Schema, t reflect.Type) {
 		for _, field := range reflect.VisibleFields(t) {
 			tag := strings.Split(field.Tag.Get("json"), ",")
 			p := s.Properties[cmp.Or(tag[0], field.Name)]
+			isScalar := p != nil && !allowsKind(p, "array") && !allowsKind(p, "object")
 			switch {
-			case p == nil || !slices.Contains(tag[1:], "string") || allowsKind(p, "array") || allowsKind(p, "object"):
+			case !isScalar || !slices.Contains(tag[1:], "string"):
 				quoteFields(p, field.Type)
 			case p.Type == "":
 				*p = jsonschema.Schema{Types: []string{"null", "string"}, Description: p.Description}
@@ -146,9 +151,11 @@ func correctNulls(s *jsonschema.Schema, optional bool) {
 	case len(s.Types) == 1: // a pointer to a type that encodes as anything
 		s.Types = nil
 	case optional && len(s.Types) == 2:
-		s.Type, s.Types = s.Types[1], nil
+		s.Type = s.Types[1]
+		s.Types = nil
 	case !optional && isMap:
-		s.Type, s.Types = "", []string{"null", "object"}
+		s.Type = ""
+		s.Types = []string{"null", "object"}
 	}
 	for name, field := range s.Properties {
 		correctNulls(field, !slices.Contains(s.Required, name))

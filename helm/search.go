@@ -153,7 +153,7 @@ func words(s string) string {
 	var b strings.Builder
 	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		b.WriteString(" " + strings.ToLower(word))
-		inPart, afterLower := false, false
+		var inPart, afterLower bool
 		for _, r := range word {
 			if afterLower && unicode.IsUpper(r) {
 				b.WriteByte(' ')

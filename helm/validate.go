@@ -37,7 +37,8 @@ func (sh *shape) validate(args json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	if err = resolved.Validate(value); err == nil {
+	err = resolved.Validate(value)
+	if err == nil {
 		return nil
 	}
 	// The validator decides, but its own words are for the author of a schema.
@@ -151,12 +152,14 @@ func allowsKind(s *jsonschema.Schema, kind string) bool {
 	if s.Type != "" {
 		allowed = []string{s.Type}
 	}
-	return allowed == nil || slices.Contains(allowed, kind) || kind == "integer" && slices.Contains(allowed, "number")
+	asNumber := kind == "integer" && slices.Contains(allowed, "number")
+	return allowed == nil || slices.Contains(allowed, kind) || asNumber
 }
 
 // shorten keeps the last step of the validator's "validating A: validating B: reason".
 func shorten(err error) string {
-	where, reason := "", err.Error()
+	where := ""
+	reason := err.Error()
 	for strings.HasPrefix(reason, "validating ") {
 		where, reason, _ = strings.Cut(strings.TrimPrefix(reason, "validating "), ": ")
 	}

@@ -83,7 +83,8 @@ func (in RunInput) command(dir string) (Command, error) {
 		c.Env = append(c.Env, name+"="+in.Env[name])
 	}
 	if in.Cwd != "" {
-		if c.Dir, err = subfolder(dir, in.Cwd); err != nil {
+		c.Dir, err = subfolder(dir, in.Cwd)
+		if err != nil {
 			return Command{}, fmt.Errorf("cwd must be a folder inside the working directory: %w", err)
 		}
 	}

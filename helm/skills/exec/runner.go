@@ -57,7 +57,10 @@ func Local(ctx context.Context, c Command) (Result, error) {
 	half := (cmp.Or(max(c.MaxOutput, 0), defaultMaxOutput) + 1) / 2
 	stdout, stderr := &capture{half: half}, &capture{half: half}
 	cmd := exec.CommandContext(limited, c.Argv[0], c.Argv[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Dir, stdout, stderr, pipeGrace
+	cmd.Dir = c.Dir
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
+	cmd.WaitDelay = pipeGrace
 	cmd.Env = append(cmd.Environ(), c.Env...)
 	if c.Stdin != "" {
 		cmd.Stdin = strings.NewReader(c.Stdin)
@@ -81,7 +84,8 @@ type capture struct {
 
 func (c *capture) Write(p []byte) (int, error) {
 	n := min(len(p), c.half-len(c.head))
-	c.head, c.tail = append(c.head, p[:n]...), append(c.tail, p[n:]...)
+	c.head = append(c.head, p[:n]...)
+	c.tail = append(c.tail, p[n:]...)
 	c.tail = c.tail[max(0, len(c.tail)-c.half):]
 	c.total += len(p)
 	return len(p), nil

@@ -72,7 +72,8 @@ func (r repo) diff(ctx context.Context, in DiffInput) (Diff, error) {
 
 func (r repo) show(ctx context.Context, in ShowInput) (s Shown, err error) {
 	ref, file, isFile := strings.Cut(cmp.Or(in.Ref, "HEAD"), ":")
-	if s.Commit, err = r.describe(ctx, ref); err != nil {
+	s.Commit, err = r.describe(ctx, ref)
+	if err != nil {
 		return s, err
 	}
 	if !isFile {
@@ -88,7 +89,9 @@ func (r repo) show(ctx context.Context, in ShowInput) (s Shown, err error) {
 	if err != nil {
 		return s, fmt.Errorf("reading the file %q of %s: %w", file, ref, err)
 	}
-	s.Files, s.Content, s.Truncated = []FileDiff{}, res.Stdout, res.Truncated
+	s.Files = []FileDiff{}
+	s.Content = res.Stdout
+	s.Truncated = res.Truncated
 	return s, nil
 }
 
@@ -119,20 +122,23 @@ func (r repo) changes(ctx context.Context, command, paths []string) (shown, with
 // compare first lists the changed files, then asks for the patch of the permitted
 // ones by name. So withheld content is never read, let alone cut out afterwards.
 func (r repo) compare(ctx context.Context, command, paths []string) (d Diff, err error) {
-	if paths, err = r.locate(paths...); err != nil {
+	paths, err = r.locate(paths...)
+	if err != nil {
 		return d, err
 	}
 	shown, withheld, err := r.changes(ctx, command, paths)
 	if err != nil {
 		return d, err
 	}
-	d.Files, d.Withheld = []FileDiff{}, len(withheld)
+	d.Files = []FileDiff{}
+	d.Withheld = len(withheld)
 	var names []string
 	for _, c := range limit(shown, &d.Truncated) {
 		d.Files = append(d.Files, FileDiff{Change: c})
 		for _, name := range []string{c.From, c.Path} {
 			// A file that replaced a folder shares its name, and would bring in its content.
-			if name != "" && !slices.ContainsFunc(withheld, func(w Change) bool { return covers(name, w.Path) || covers(name, w.From) }) {
+			isBelow := func(w Change) bool { return covers(name, w.Path) || covers(name, w.From) }
+			if name != "" && !slices.ContainsFunc(withheld, isBelow) {
 				names = append(names, name)
 			}
 		}
@@ -142,23 +148,28 @@ func (r repo) compare(ctx context.Context, command, paths []string) (d Diff, err
 	}
 	res, err := r.run(ctx, r.Runner, exec.Command{Argv: diffArgs(command, names, "--numstat", "--patch"), MaxOutput: maxText})
 	counts, patch, _ := strings.Cut(res.Stdout, "\x00\x00")
-	d.Patch, d.Truncated = patch, d.Truncated || res.Truncated
+	d.Patch = patch
+	d.Truncated = d.Truncated || res.Truncated
 	countLines(d.Files, counts+"\x00")
 	return d, err
 }
 
 // parseChanges reads the output of --name-status -z.
 func parseChanges(out string) (changes []Change) {
-	for rest := records(out); len(rest) >= 2 && rest[0] != ""; {
-		letter, from, n := rest[0][0], "", 2
+	rest := records(out)
+	for len(rest) >= 2 && rest[0] != "" {
+		letter := rest[0][0]
+		from := ""
 		if (letter == 'R' || letter == 'C') && len(rest) > 2 {
-			from, n = rest[1], 3
+			from = rest[1]
+			rest = rest[1:]
 		}
+		c := newChange(letter, rest[1], from)
 		// A conflicted file is listed a second time, as modified.
-		if c := newChange(letter, rest[n-1], from); len(changes) == 0 || changes[len(changes)-1].Path != c.Path {
+		if len(changes) == 0 || changes[len(changes)-1].Path != c.Path {
 			changes = append(changes, c)
 		}
-		rest = rest[n:]
+		rest = rest[2:]
 	}
 	return changes
 }

@@ -88,7 +88,10 @@ func (r repo) commits(ctx context.Context, start string, n int, paths []string) 
 	commits := []Commit{}
 	for f := range slices.Chunk(records(out), len(fields)) {
 		if len(f) == len(fields) {
-			commits = append(commits, Commit{f[0], strings.Fields(f[1]), f[2], f[3], parseDate(f[4]), f[5], strings.TrimSpace(f[6])})
+			commits = append(commits, Commit{
+				Hash: f[0], Parents: strings.Fields(f[1]), Author: f[2], Email: f[3],
+				Date: parseDate(f[4]), Subject: f[5], Body: strings.TrimSpace(f[6]),
+			})
 		}
 	}
 	return commits, err
@@ -119,8 +122,11 @@ func (r repo) branches(ctx context.Context, _ BranchesInput) (b Branches, err er
 	out, err := r.read(ctx, "for-each-ref", "--sort=-committerdate",
 		"--format=%(refname)%00%(refname:lstrip=2)%00%(objectname)%00%(upstream:short)%00%(HEAD)%00%(symref)", "refs/heads", "refs/remotes")
 	for line := range strings.Lines(out) {
-		if f := strings.Split(line, "\x00"); len(f) == 6 && f[5] == "\n" { // origin/HEAD is only an alias
-			b.Branches = append(b.Branches, Branch{f[1], f[2], f[3], f[4] == "*", strings.HasPrefix(f[0], "refs/remotes/")})
+		f := strings.Split(line, "\x00")
+		if len(f) == 6 && f[5] == "\n" { // origin/HEAD is only an alias
+			b.Branches = append(b.Branches, Branch{
+				Name: f[1], Commit: f[2], Upstream: f[3], Current: f[4] == "*", Remote: strings.HasPrefix(f[0], "refs/remotes/"),
+			})
 		}
 	}
 	b.Branches = limit(b.Branches, &b.Truncated)

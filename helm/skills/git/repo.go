@@ -68,7 +68,8 @@ func (r repo) run(ctx context.Context, runner exec.Runner, c exec.Command) (exec
 		"git", "--no-pager", "--no-optional-locks", "--literal-pathspecs",
 		"-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0", "-c", "core.quotePath=false", "-c", "advice.detachedHead=false",
 	}, c.Argv)
-	c.Dir, c.Timeout = r.dir, timeout
+	c.Dir = r.dir
+	c.Timeout = timeout
 	// No protocol is allowed, or a partial clone would fetch through a program that the repository names.
 	c.Env = []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=none", fmt.Sprint("GIT_CONFIG_COUNT=", len(r.off))}
 	for i, key := range r.off { // unlike -c, this takes a key that holds "="
@@ -160,7 +161,8 @@ func (r repo) locate(paths ...string) ([]string, error) {
 		if !filepath.IsLocal(path) {
 			return nil, fmt.Errorf("path %q is not inside the working directory", paths[i])
 		}
-		if clean[i] = filepath.ToSlash(filepath.Clean(path)); clean[i] != "." && r.Withhold(clean[i]) {
+		clean[i] = filepath.ToSlash(filepath.Clean(path))
+		if clean[i] != "." && r.Withhold(clean[i]) {
 			return nil, fmt.Errorf("path %q is withheld", paths[i])
 		}
 	}

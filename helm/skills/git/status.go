@@ -75,7 +75,7 @@ func newChange(letter byte, path, from string) Change {
 
 // withholds reports whether either name of a file is withheld.
 func (r repo) withholds(path, from string) bool {
-	return r.Withhold(path) || from != "" && r.Withhold(from)
+	return r.Withhold(path) || (from != "" && r.Withhold(from))
 }
 
 func (r repo) status(ctx context.Context, in StatusInput) (Status, error) {
@@ -84,8 +84,10 @@ func (r repo) status(ctx context.Context, in StatusInput) (Status, error) {
 		return Status{}, err
 	}
 	s, err := r.fullStatus(ctx, paths)
-	s.Staged, s.Unstaged = limit(s.Staged, &s.Truncated), limit(s.Unstaged, &s.Truncated)
-	s.Untracked, s.Conflicted = limit(s.Untracked, &s.Truncated), limit(s.Conflicted, &s.Truncated)
+	s.Staged = limit(s.Staged, &s.Truncated)
+	s.Unstaged = limit(s.Unstaged, &s.Truncated)
+	s.Untracked = limit(s.Untracked, &s.Truncated)
+	s.Conflicted = limit(s.Conflicted, &s.Truncated)
 	return s, err
 }
 
@@ -105,7 +107,8 @@ func (r repo) parseStatus(out string) (s Status, err error) {
 	for i := 0; i < len(all); i++ {
 		kind, _, _ := strings.Cut(all[i], " ")
 		fields := strings.SplitN(all[i], " ", fieldCount[kind])
-		if len(fields) == 0 || len(fields) < fieldCount[kind] || kind == "2" && i+1 == len(all) {
+		lacksOldName := kind == "2" && i+1 == len(all)
+		if len(fields) == 0 || len(fields) < fieldCount[kind] || lacksOldName {
 			return s, fmt.Errorf("cannot read this line of git status: %q", all[i])
 		}
 		if kind == "#" {
@@ -113,12 +116,14 @@ func (r repo) parseStatus(out string) (s Status, err error) {
 			continue
 		}
 		// A repository nested in this one is listed with a final slash.
-		path, from := strings.TrimPrefix(fields[len(fields)-1], r.prefix), ""
+		path := strings.TrimPrefix(fields[len(fields)-1], r.prefix)
+		from := ""
 		if kind == "2" {
 			i++
 			from = strings.TrimPrefix(all[i], r.prefix)
 		}
-		switch letters := fields[1]; {
+		letters := fields[1]
+		switch {
 		case r.withholds(strings.TrimSuffix(path, "/"), from):
 			s.Withheld++
 		case kind == "?":

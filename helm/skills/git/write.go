@@ -46,7 +46,10 @@ func (r repo) add(ctx context.Context, in AddInput) (a Added, err error) {
 		return a, errors.New(`paths is empty: name files or folders, or "." for everything`)
 	}
 	paths, err := r.locate(in.Paths...)
-	if err = cmp.Or(err, r.unfiltered()); err != nil {
+	if err != nil {
+		return a, err
+	}
+	if err := r.unfiltered(); err != nil {
 		return a, err
 	}
 	s, err := r.fullStatus(ctx, paths)

@@ -32,7 +32,8 @@ func (o Options) dial(ctx context.Context, network, address string) (net.Conn, e
 	err = fmt.Errorf("%s has no address", host)
 	for _, addr := range addrs {
 		var conn net.Conn
-		if conn, err = dial(ctx, network, net.JoinHostPort(addr.Unmap().String(), port)); err == nil {
+		conn, err = dial(ctx, network, net.JoinHostPort(addr.Unmap().String(), port))
+		if err == nil {
 			return conn, nil
 		}
 	}

@@ -78,7 +78,8 @@ type Ops struct {
 
 // New returns the operations.
 func New(o Options) *Ops {
-	o.MaxBody, o.Timeout = cmp.Or(max(o.MaxBody, 0), defaultMaxBody), cmp.Or(max(o.Timeout, 0), defaultTimeout)
+	o.MaxBody = cmp.Or(max(o.MaxBody, 0), defaultMaxBody)
+	o.Timeout = cmp.Or(max(o.Timeout, 0), defaultTimeout)
 	spec := func(name, description string, tags ...string) helm.Spec {
 		return helm.Spec{Name: name, Description: description, Tags: tags, Effects: []helm.Effect{helm.Network}, Default: helm.Ask}
 	}
@@ -146,7 +147,10 @@ func (o Options) send(ctx context.Context, in FetchInput, header http.Header) (o
 	if err != nil {
 		return out, fmt.Errorf("reading the response: %w", err)
 	}
-	out = Response[string]{resp.StatusCode, resp.Request.URL.Redacted(), map[string]string{}, text.Head(string(body), o.MaxBody), len(body) > o.MaxBody}
+	out = Response[string]{
+		Status: resp.StatusCode, URL: resp.Request.URL.Redacted(), Headers: map[string]string{},
+		Body: text.Head(string(body), o.MaxBody), Truncated: len(body) > o.MaxBody,
+	}
 	for name, values := range resp.Header {
 		out.Headers[strings.ToLower(name)] = strings.Join(values, ", ")
 	}
@@ -158,7 +162,9 @@ func (o Options) checkRedirect(req *http.Request, via []*http.Request) error {
 	if len(via) > maxRedirects {
 		return fmt.Errorf("more than %d redirects", maxRedirects)
 	}
-	if first := via[0].URL; req.URL.Host != first.Host || req.URL.Scheme != first.Scheme && req.URL.Scheme != "https" {
+	first := via[0].URL
+	downgraded := req.URL.Scheme != first.Scheme && req.URL.Scheme != "https"
+	if req.URL.Host != first.Host || downgraded {
 		for name := range req.Header {
 			if name != "Accept" && name != "Content-Type" && name != "User-Agent" {
 				req.Header.Del(name)

@@ -30,7 +30,8 @@ var hardening = []string{
 // Command prepares a git command, for callers that stream its output.
 func (r Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(hardening, args)...)
-	cmd.Dir, cmd.Stdin = r.Dir, r.Stdin
+	cmd.Dir = r.Dir
+	cmd.Stdin = r.Stdin
 	// Inside a hook these point at another repository than Dir.
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")

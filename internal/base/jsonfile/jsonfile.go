@@ -63,12 +63,13 @@ func parse(d *Doc, into any, strict bool) (*Doc, error) {
 // Errorf returns an error about a field, such as "tasks[3].grade.type", with its
 // file and line. A field that is absent gets the line of its nearest parent.
 func (d *Doc) Errorf(field, format string, args ...any) error {
-	offset, longest := 0, 0
+	var offset, longest int
 	w := d.walker()
 	w.visit = func(path string, at int) {
-		rest, ok := strings.CutPrefix(field, path)
-		if ok && len(path) >= longest && (rest == "" || rest[0] == '.' || rest[0] == '[') {
-			offset, longest = at, len(path)
+		holdsField := field == path || strings.HasPrefix(field, path+".") || strings.HasPrefix(field, path+"[")
+		if holdsField && len(path) >= longest {
+			offset = at
+			longest = len(path)
 		}
 	}
 	_ = w.value("", nil, 0) // it has been walked once already
@@ -87,7 +88,8 @@ func (d *Doc) errorAt(offset int, field string, err error) error {
 func (d *Doc) syntaxError(err *json.SyntaxError) error {
 	at := min(max(int(err.Offset)-1, 0), len(d.content)-1)
 	message := err.Error()
-	switch c := d.content[at]; {
+	c := d.content[at]
+	switch {
 	case strings.Contains(message, "max depth"):
 		return d.errorAt(at, "", errTooDeep())
 	case strings.Contains(message, "unexpected end"):

@@ -8,13 +8,16 @@ import (
 // Suggest says what to write in place of a word that is none of names: the
 // nearest of them if it looks like a slip, else all of them.
 func Suggest(word string, names []string) string {
-	nearest, least := "", 3
+	nearest := ""
+	least := 3 // a slip is nearer than this
 	for _, name := range names {
 		if len(word) > len(name)+least {
 			continue
 		}
-		if d := distance(strings.ToLower(word), strings.ToLower(name)); d < least && d < len(name) {
-			nearest, least = name, d
+		d := distance(strings.ToLower(word), strings.ToLower(name))
+		if d < least && d < len(name) {
+			nearest = name
+			least = d
 		}
 	}
 	if nearest != "" {
@@ -36,7 +39,9 @@ func distance(a, b string) int {
 			if a[i] != b[j] {
 				diagonal++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			above := row[j+1]
+			row[j+1] = min(diagonal, row[j]+1, above+1)
+			diagonal = above
 		}
 	}
 	return row[len(b)]

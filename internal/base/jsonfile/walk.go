@@ -39,7 +39,7 @@ func (w *walker) value(path string, t reflect.Type, depth int) error {
 	if opener != '{' && opener != '[' {
 		return w.scalar(path, t, at)
 	}
-	if t != nil && (t.Kind() == reflect.Interface || reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())) {
+	if t != nil && takesAnyShape(t) {
 		t = nil
 	}
 	switch {
@@ -60,6 +60,10 @@ func (w *walker) value(path string, t reflect.Type, depth int) error {
 	}
 	_, err := w.dec.Token()
 	return err
+}
+
+func takesAnyShape(t reflect.Type) bool {
+	return t.Kind() == reflect.Interface || reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
 }
 
 func (w *walker) scalar(path string, t reflect.Type, at int) error {
@@ -127,7 +131,8 @@ func memberType(t reflect.Type, key string) (reflect.Type, error) {
 	var names []string
 	for _, f := range reflect.VisibleFields(t) {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		if !f.IsExported() || name == "-" || f.Anonymous && name == "" {
+		embedded := f.Anonymous && name == ""
+		if !f.IsExported() || name == "-" || embedded {
 			continue
 		}
 		if name == "" {
@@ -150,7 +155,8 @@ func (w *walker) mismatch(path string, t reflect.Type, at int) error {
 }
 
 func wanted(t reflect.Type) string {
-	switch kind := t.Kind(); {
+	kind := t.Kind()
+	switch {
 	case kind == reflect.String, reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
 		return "a string"
 	case kind == reflect.Struct, kind == reflect.Map:

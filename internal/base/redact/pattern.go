@@ -30,7 +30,8 @@ const (
 func shapes() []pattern {
 	var all []pattern
 	add := func(p pattern, prefixes ...string) {
-		for _, p.prefix = range prefixes {
+		for _, prefix := range prefixes {
+			p.prefix = prefix
 			all = append(all, p)
 		}
 	}
@@ -64,7 +65,8 @@ func (p *pattern) match(s string, wordStart bool) (size int, undecided bool) {
 		return len(p.prefix), false
 	}
 	n := span(rest, digitWithin, p.body)
-	if n < p.minBody || p.digit && !strings.ContainsAny(rest[:n], "0123456789") {
+	lacksDigit := p.digit && !strings.ContainsAny(rest[:n], "0123456789")
+	if n < p.minBody || lacksDigit {
 		return 0, n == len(rest) && n < digitWithin
 	}
 	n = span(rest, maxToken, p.body)

@@ -143,7 +143,8 @@ func checkLaws(fail func(string, ...any), r *Redactor, s string, size func() int
 		n := min(size(), len(rest))
 		streamed, rest = streamed+stream.Write(rest[:n]), rest[n:]
 	}
-	if streamed += stream.Flush(); streamed != whole {
+	streamed += stream.Flush()
+	if streamed != whole {
 		fail("streamed %q, whole %q", streamed, whole)
 	}
 	if r.String(whole) != whole || strings.Count(whole, "\n") != strings.Count(s, "\n") || strings.Contains(whole, known) {

@@ -39,7 +39,7 @@ type match struct {
 // scan redacts s, up to the first place that is undecided unless s is final.
 func (st *Stream) scan(s string, final bool) string {
 	var out strings.Builder
-	copied, i := 0, 0
+	var copied, i int
 	for i < len(s) {
 		if st.keyGap <= 0 {
 			i = st.r.skip(s, i)
@@ -51,11 +51,13 @@ func (st *Stream) scan(s string, final bool) string {
 		if m.secret {
 			out.WriteString(s[copied:i])
 			out.WriteString(Mark)
-			st.last, copied = st.lastAfter(Mark), i+m.size
+			st.last = st.lastAfter(Mark)
+			copied = i + m.size
 		}
 		i += m.size
 	}
-	st.last, st.held = st.lastAfter(s[copied:i]), s[i:]
+	st.last = st.lastAfter(s[copied:i])
+	st.held = s[i:]
 	if copied == 0 {
 		return s[:i]
 	}
@@ -80,27 +82,30 @@ func (st *Stream) match(s string, before [2]byte, final bool) match {
 	escaped := before[0] == '\\' && strings.IndexByte("bfnrt", before[1]) >= 0
 	wordStart := escaped || !isAlnum(before[1])
 
-	if st.keyGap > 0 && (escaped || !isBase64(before[1])) && (before[1] != '\\' || s[0] == '/') {
+	if st.keyGap > 0 && startsBase64(s, before[1], escaped) {
 		if m := st.keyLine(s, final); m.secret || m.undecided {
 			return m
 		}
 	}
-	best, at := 0, edge(0)
+	var best int
+	var bestEdge edge
 	for _, p := range st.r.patterns[s[0]] {
 		size, undecided := p.match(s, wordStart)
 		if undecided && !final {
 			return match{undecided: true}
 		}
 		if size > best {
-			best, at = size, p.edge
+			best = size
+			bestEdge = p.edge
 		}
 	}
 	switch {
-	case at == keyEnds:
+	case bestEdge == keyEnds:
 		st.keyGap = 0
 		return match{size: best}
-	case at == keyBegins:
-		st.keyGap, st.keyBody = maxKeyGap, false
+	case bestEdge == keyBegins:
+		st.keyGap = maxKeyGap
+		st.keyBody = false
 		return match{size: best}
 	case best > 0:
 		st.keyGap -= len(Mark)
@@ -110,19 +115,30 @@ func (st *Stream) match(s string, before [2]byte, final bool) match {
 	return match{size: 1}
 }
 
+// startsBase64 reports whether a run of base64 could begin at s, after the byte previous.
+func startsBase64(s string, previous byte, afterEscape bool) bool {
+	if previous == '\\' {
+		return s[0] == '/' // which JSON may escape; a letter here would be the escape's own
+	}
+	return afterEscape || !isBase64(previous)
+}
+
 // keyLine matches one line of a private key. Going by the look of each line,
 // and not from BEGIN to END, spares line numbers, quotes and any code that
 // only mentions the header.
 func (st *Stream) keyLine(s string, final bool) match {
 	n := span(s, maxToken, isBase64)
+	endsLine := n == len(s) || strings.IndexByte("\r\n\\", s[n]) >= 0
 	switch {
 	case n == len(s) && n < maxToken && !final:
 		return match{undecided: true}
 	case n >= minKeyLine:
-		st.keyGap, st.keyBody = maxKeyGap, true
-	case st.keyBody && n > 0 && n%4 == 0 && (n == len(s) || strings.IndexByte("\r\n\\", s[n]) >= 0):
+		st.keyGap = maxKeyGap
+		st.keyBody = true
+	case st.keyBody && n > 0 && n%4 == 0 && endsLine:
 		// The short last line, or a word of other output amid the key: full lines may still follow.
-		st.keyGap, st.keyBody = st.keyGap-len(Mark), false
+		st.keyGap -= len(Mark)
+		st.keyBody = false
 	default:
 		return match{}
 	}

@@ -54,7 +54,8 @@ func readText(r io.Reader) string {
 func (r *rules) with(content, below, above string) *rules {
 	var list []rule
 	for line := range strings.Lines(content) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+		line = strings.TrimRight(line, "\r\n")
+		if strings.TrimSpace(line) != "" && line[0] != '#' {
 			list = append(list, parseRule(line))
 		}
 	}
@@ -86,10 +87,11 @@ func (r *rules) match(path, name string, isDir bool) bool {
 	for ; r != nil; r = r.outer {
 		relative := r.above + path[len(r.below):]
 		for i := range r.list {
-			rule, subject := &r.list[i], name
+			rule := &r.list[i]
 			if n := len(rule.suffix); n > 0 && rule.suffix[n-1] != name[len(name)-1] {
 				continue
 			}
+			subject := name
 			if rule.anchored {
 				subject = relative
 			}

@@ -34,24 +34,27 @@ func CommonDir(gitDir string) string {
 // user's excludes, the repository's, and the ignore files of the folders above.
 func outerRules(dir string) *rules {
 	dir, _ = filepath.Abs(dir)
+	var r *rules
 	top, gitDir := Repository(dir)
 	if top == "" {
-		return (*rules)(nil).with(readFile(excludesFile("")), "", "")
+		return r.with(readFile(excludesFile("")), "", "")
 	}
 	common := CommonDir(gitDir)
 	above, _ := filepath.Rel(top, dir)
 	above = strings.TrimPrefix(filepath.ToSlash(above)+"/", "./")
-	r := (*rules)(nil).with(readFile(excludesFile(filepath.Join(common, "config"))), "", above).
-		with(readFile(filepath.Join(common, "info", "exclude")), "", above)
+	r = r.with(readFile(excludesFile(filepath.Join(common, "config"))), "", above)
+	r = r.with(readFile(filepath.Join(common, "info", "exclude")), "", above)
+	folder := top
 	for above != "" {
-		r = r.with(readFile(filepath.Join(top, ".gitignore")), "", above)
+		r = r.with(readFile(filepath.Join(folder, ".gitignore")), "", above)
 		var name string
 		name, above, _ = strings.Cut(above, "/")
-		top = filepath.Join(top, name)
+		folder = filepath.Join(folder, name)
 	}
 	// A repository that ignores everything, as one for a home folder's dotfiles
 	// does, has no say over a project that merely lies below it.
-	if top, _ := Repository(dir); top != dir && r.match("\x00", "\x00", false) {
+	const unlikelyName = "\x00"
+	if top != dir && r.match(unlikelyName, unlikelyName, false) {
 		return nil
 	}
 	return r
@@ -80,7 +83,8 @@ func excludesFile(repositoryConfig string) string {
 func excludesSetting(config string) (value string) {
 	inCore := false
 	for line := range strings.Lines(config) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") {
 			var section string
 			section, line, _ = strings.Cut(line[1:], "]")
 			inCore = strings.EqualFold(section, "core")
@@ -100,7 +104,8 @@ func excludesSetting(config string) (value string) {
 
 // follow resolves a path that git keeps in a file, absolute or relative to base.
 func follow(base, pointer string) string {
-	if pointer = strings.TrimSpace(pointer); filepath.IsAbs(pointer) {
+	pointer = strings.TrimSpace(pointer)
+	if filepath.IsAbs(pointer) {
 		return pointer
 	}
 	return filepath.Join(base, pointer)

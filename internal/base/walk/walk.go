@@ -78,7 +78,8 @@ func Walk(ctx context.Context, root *os.Root, start string, visit func(Entry) er
 	if err != nil {
 		return err
 	}
-	ignores, prefix := outerRules(root.Name()), ""
+	ignores := outerRules(root.Name())
+	prefix := ""
 	if start != "." {
 		for _, part := range parts {
 			if parent, err := openStart(root, path.Clean(prefix)); err == nil {
@@ -93,7 +94,8 @@ func Walk(ctx context.Context, root *os.Root, start string, visit func(Entry) er
 	w := &walker{visit: visit, done: ctx.Done(), stop: stop, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	w.fork(func() { w.list(h, prefix, ignores) })
 	w.running.Wait()
-	switch cause := context.Cause(ctx); {
+	cause := context.Cause(ctx)
+	switch {
 	case errors.Is(cause, fs.SkipAll):
 		return nil
 	case w.failed.Load():
@@ -116,7 +118,10 @@ type walker struct {
 func (w *walker) fork(f func()) {
 	select {
 	case w.slots <- struct{}{}:
-		w.running.Go(func() { f(); <-w.slots })
+		w.running.Go(func() {
+			f()
+			<-w.slots
+		})
 	default:
 		f()
 	}
@@ -155,7 +160,8 @@ func (w *walker) visitAll(h handle, prefix string, ignores *rules, entries []fs.
 		}
 		e := Entry{Path: prefix + d.Name(), Type: d.Type(), in: h, name: d.Name()}
 		e.Ignored = ignores.match(e.Path, e.name, d.IsDir())
-		switch err := w.visit(e); {
+		err := w.visit(e)
+		switch {
 		case err != nil && !errors.Is(err, fs.SkipDir):
 			w.failed.Store(true)
 			w.stop(err)

@@ -61,16 +61,16 @@ type model struct {
 	run      *run // nil between runs
 	spent    protocol.CostUpdated
 
-	events   chan protocol.Event
-	work     []tea.Cmd // to start after this update
-	outbox   []string  // lines for the scrollback
-	printing bool
-	ticking  bool
-	armed    bool   // the last key was Ctrl-C, so another leaves
-	yesRest  string // what is still to come if the user is typing out "yes" at a gate
-	yesAt    time.Time
-	leaving  bool
-	err      error
+	events     chan protocol.Event
+	work       []tea.Cmd // to start after this update
+	outbox     []string  // lines for the scrollback
+	printing   bool
+	ticking    bool
+	afterCtrlC bool   // the last key was Ctrl-C, so another leaves
+	yesRest    string // what is still to come if the user is typing out "yes" at a gate
+	yesAt      time.Time
+	leaving    bool
+	err        error
 }
 
 func newModel(ctx context.Context, c Config) *model {
@@ -110,7 +110,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (m *model) resize(width, height int) {
 	if width > 0 && height > 0 {
-		m.style.Width, m.height = width, height
+		m.style.Width = width
+		m.height = height
 		m.editor.resize(width, height/3)
 	}
 }
@@ -129,7 +130,8 @@ func (m *model) advance() {
 	}
 	if m.run != nil && !m.ticking {
 		m.ticking = true
-		m.work = append(m.work, tea.Tick(time.Second, func(time.Time) tea.Msg { return reply(func() { m.ticking = false }) }))
+		ticked := reply(func() { m.ticking = false })
+		m.work = append(m.work, tea.Tick(time.Second, func(time.Time) tea.Msg { return ticked }))
 	}
 }
 
@@ -147,8 +149,10 @@ func (m *model) flush() tea.Cmd {
 	case m.printing:
 	case len(m.outbox) > 0:
 		lines := strings.Join(m.outbox, "\n")
-		m.outbox, m.printing = nil, true
-		work = append(work, tea.Sequence(tea.Println(lines), func() tea.Msg { return reply(func() { m.printing = false }) }))
+		m.outbox = nil
+		m.printing = true
+		printed := reply(func() { m.printing = false })
+		work = append(work, tea.Sequence(tea.Println(lines), func() tea.Msg { return printed }))
 	case m.leaving:
 		work = append(work, tea.Quit)
 	}

@@ -42,13 +42,15 @@ func TestEditDiffAndUndo(t *testing.T) {
 	d.shows("\x1b[31m-41", "\x1b[32m+42", "all [e]dits")
 	d.input(enter, "y")
 	d.settle()
-	if d.shows("verify 1 passed", "fixed"); strings.Count(d.printed, "+42") != 1 || d.file("answer.txt") != "42\n" {
+	d.shows("verify 1 passed", "fixed")
+	if strings.Count(d.printed, "+42") != 1 || d.file("answer.txt") != "42\n" {
 		t.Fatalf("the file holds %q after:\n%s", d.file("answer.txt"), d.printed)
 	}
 	d.printed = ""
 	d.say("/diff")
 	d.shows("+42")
-	if d.say("/undo"); d.file("answer.txt") != "41\n" {
+	d.say("/undo")
+	if d.file("answer.txt") != "41\n" {
 		t.Errorf("not undone:\n%s", d.printed)
 	}
 }
@@ -61,7 +63,8 @@ func TestOneKeyAllowsAllEdits(t *testing.T) {
 	if d.file("new.txt") == "" {
 		t.Errorf("the second edit was not made:\n%s", d.screen())
 	}
-	if d.say("tidy up"); d.file("new.txt") != "" || strings.Count(d.printed, "permission") != 1 {
+	d.say("tidy up")
+	if d.file("new.txt") != "" || strings.Count(d.printed, "permission") != 1 {
 		t.Errorf("asked again:\n%s", d.screen())
 	}
 }
@@ -116,7 +119,8 @@ func TestControlC(t *testing.T) {
 	d.say("add it")
 	d.input(ctrlC)
 	d.until("the end of the run", func() bool { return !d.busy() })
-	if d.input("draft", ctrlC); d.leaving {
+	d.input("draft", ctrlC)
+	if d.leaving {
 		t.Fatal("left at the first press")
 	}
 	d.holds("")
@@ -142,7 +146,8 @@ func TestCommands(t *testing.T) {
 		t.Errorf("model %s got the tools %v", request.Model, request.Tools)
 	}
 	d.say("/read-only")
-	if d.say("again"); !slices.Contains(d.lastRequest().Tools, "write_file") {
+	d.say("again")
+	if !slices.Contains(d.lastRequest().Tools, "write_file") {
 		t.Error("still read-only")
 	}
 }
@@ -159,7 +164,8 @@ func TestLinesAndPastesArriveWhole(t *testing.T) {
 	d.input("a", ctrlJ, `b\`, enter, tea.PasteMsg{Content: "c\r\nd\r"}, tea.PasteMsg{Content: "all:\n\tmake\x1b[2J"})
 	d.shows("> a\n  b\n  c\n  d\n  [paste 1: 2 lines]")
 	const want = "a\nb\nc\nd\nall:\n\tmake"
-	if d.say(""); d.lastRequest().Prompts[0] != want {
+	d.say("")
+	if d.lastRequest().Prompts[0] != want {
 		t.Errorf("sent %q", d.lastRequest().Prompts)
 	}
 	d.input(up)
@@ -232,7 +238,8 @@ func TestAMessageBegunAtAGateIsNoAnswer(t *testing.T) {
 	d.settle()
 	d.input("please stop")
 	d.settle()
-	if d.holds("please stop"); d.file("new.txt") != "" {
+	d.holds("please stop")
+	if d.file("new.txt") != "" {
 		t.Error("a letter of the message allowed the call")
 	}
 }
@@ -243,7 +250,8 @@ func TestYesTypedOutIsOneAnswer(t *testing.T) {
 	d.settle()
 	d.input("yes")
 	d.settle()
-	if d.holds(""); d.file("new.txt") == "" {
+	d.holds("")
+	if d.file("new.txt") == "" {
 		t.Error("the call was not allowed")
 	}
 }

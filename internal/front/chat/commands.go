@@ -51,7 +51,8 @@ func parseCommand(input string) (c *command, argument string) {
 func (m *model) dispatch(input string) {
 	m.echo(input)
 	first := strings.Fields(input)[0]
-	switch c, argument := parseCommand(input); {
+	c, argument := parseCommand(input)
+	switch {
 	case c != nil && c.argument == "" && argument != "":
 		m.warn(c.name + " takes no argument")
 	case c != nil:
@@ -70,7 +71,8 @@ func call[T any](m *model, ask func() (T, error), then func(T)) {
 	m.background(func() reply {
 		result, err := ask()
 		return func() {
-			if m.calls--; err != nil {
+			m.calls--
+			if err != nil {
 				m.warn(err.Error())
 				m.giveBack()
 				return
@@ -87,7 +89,8 @@ func (m *model) diff(string) {
 		if diff.Run == "" {
 			m.note("no run of this session has changed anything")
 		}
-		if m.print(m.style.Diff(text.Head(string(diff.Patch), maxShown))); len(diff.Patch) > maxShown {
+		m.print(m.style.Diff(text.Head(string(diff.Patch), maxShown)))
+		if len(diff.Patch) > maxShown {
 			m.note("that is the first " + text.Size(maxShown) + ": helix diff shows it all")
 		}
 	})
@@ -125,7 +128,8 @@ func (m *model) switchModel(argument string) {
 		m.spent.ContextWindow = 0 // the next reply tells the new one
 		report()
 	}
-	switch words := strings.Fields(argument); len(words) {
+	words := strings.Fields(argument)
+	switch len(words) {
 	case 1:
 		m.configure(protocol.Configure{Model: words[0]}, switched)
 	case 2:
@@ -147,7 +151,8 @@ func (m *model) allow(rule string) {
 func (m *model) toggleReadOnly(string) {
 	readOnly := !m.readOnly
 	m.configure(protocol.Configure{ReadOnly: &readOnly}, func() {
-		if m.readOnly = readOnly; readOnly {
+		m.readOnly = readOnly
+		if readOnly {
 			m.note("read-only: the model can change and run nothing")
 		} else {
 			m.note("no longer read-only")

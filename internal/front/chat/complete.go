@@ -14,7 +14,10 @@ import (
 	"github.com/helixcoder/helix/internal/front/render"
 )
 
-const maxChoices, maxPaths = 6, 200_000
+const (
+	maxChoices = 6
+	maxPaths   = 200_000
+)
 
 // completion is the menu of commands or paths that fit the word before the cursor.
 type completion struct {
@@ -31,7 +34,9 @@ func (c *completion) forgetPaths() { c.current = false }
 
 func (e *editor) suggest() {
 	before := e.beforeCursor()
-	e.word, e.choices, e.chosen = before[strings.LastIndexByte(before, ' ')+1:], nil, 0
+	e.word = before[strings.LastIndexByte(before, ' ')+1:]
+	e.choices = nil
+	e.chosen = 0
 	if query, ok := strings.CutPrefix(e.word, "@"); ok {
 		e.choices = matchPaths(e.paths, query)
 	} else if strings.HasPrefix(e.word, "/") && e.word == e.area.Value() {
@@ -77,7 +82,8 @@ func matchPaths(paths []string, query string) []string {
 	query = strings.ToLower(query)
 	for _, p := range paths {
 		rank := 2
-		switch lower := strings.ToLower(p); {
+		lower := strings.ToLower(p)
+		switch {
 		case !strings.Contains(lower, query):
 			continue
 		case strings.HasPrefix(lower, query):

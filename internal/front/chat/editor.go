@@ -13,7 +13,10 @@ import (
 )
 
 // Text beyond these sizes is shown as a label, and sent whole.
-const maxInlineBytes, maxInlineLines = 2000, 20
+const (
+	maxInlineBytes = 2000
+	maxInlineLines = 20
+)
 
 // editor is the input: a text area with history, pastes and completion.
 type editor struct {
@@ -37,7 +40,9 @@ func newEditor() *editor {
 		}
 		return "  "
 	})
-	area.ShowLineNumbers, area.DynamicHeight, area.MaxContentHeight = false, true, math.MaxInt32
+	area.ShowLineNumbers = false
+	area.DynamicHeight = true
+	area.MaxContentHeight = math.MaxInt32
 	area.KeyMap.InsertNewline.SetKeys("ctrl+j", "alt+enter", "shift+enter")
 	area.Focus()
 	return &editor{area: area}
@@ -89,9 +94,12 @@ func (e *editor) prepend(messages []string) {
 // with tabs is also kept aside.
 func (e *editor) insert(pasted string) {
 	pasted = text.Clean(pasted)
-	if lines := strings.Count(strings.TrimSuffix(pasted, "\n"), "\n") + 1; lines > maxInlineLines || len(pasted) > maxInlineBytes || strings.Contains(pasted, "\t") {
+	lines := strings.Count(strings.TrimSuffix(pasted, "\n"), "\n") + 1
+	large := lines > maxInlineLines || len(pasted) > maxInlineBytes
+	if large || strings.Contains(pasted, "\t") {
 		label := fmt.Sprintf("[paste %d: %s]", len(e.pastes)/2+1, text.Count(lines, "line"))
-		e.pastes, pasted = append(e.pastes, label, pasted), label
+		e.pastes = append(e.pastes, label, pasted)
+		pasted = label
 	}
 	e.write(pasted)
 	e.suggest()
@@ -114,7 +122,8 @@ func (e *editor) beforeCursor() string {
 
 // replace puts with in the place of old, which is just before the cursor.
 func (e *editor) replace(old, with string) {
-	for keep := len(e.beforeCursor()) - len(old); len(e.beforeCursor()) > keep; {
+	keep := len(e.beforeCursor()) - len(old)
+	for len(e.beforeCursor()) > keep {
 		e.area, _ = e.area.Update(tea.KeyPressMsg{Code: tea.KeyBackspace})
 	}
 	e.write(with)
@@ -122,10 +131,12 @@ func (e *editor) replace(old, with string) {
 
 func (e *editor) press(key tea.KeyPressMsg) {
 	row := e.area.LineInfo()
-	switch name := key.String(); {
-	case name == "up" && e.area.Line() == 0 && row.RowOffset == 0:
+	onFirstRow := e.area.Line() == 0 && row.RowOffset == 0
+	onLastRow := e.area.Line() == e.area.LineCount()-1 && row.RowOffset == row.Height-1
+	switch {
+	case key.String() == "up" && onFirstRow:
 		e.recall(e.back + 1)
-	case name == "down" && e.area.Line() == e.area.LineCount()-1 && row.RowOffset == row.Height-1:
+	case key.String() == "down" && onLastRow:
 		e.recall(e.back - 1)
 	default:
 		// Its commands only reach for the system's clipboard, which is the terminal's business.
@@ -141,7 +152,8 @@ func (e *editor) recall(back int) {
 	if e.back == 0 {
 		e.draft = e.value()
 	}
-	if e.back = back; back == 0 {
+	e.back = back
+	if back == 0 {
 		e.set(e.draft)
 	} else {
 		e.set(e.history[len(e.history)-back])

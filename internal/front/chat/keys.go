@@ -13,12 +13,13 @@ import (
 )
 
 func (m *model) press(key tea.KeyPressMsg) {
-	name, armed := key.String(), m.armed
-	m.armed = false
+	name := key.String()
+	afterCtrlC := m.afterCtrlC
+	m.afterCtrlC = false
 	switch {
 	case m.finishesYes(key):
 	case name == "ctrl+c":
-		m.controlC(armed)
+		m.controlC(afterCtrlC)
 	case name == "ctrl+d" && m.editor.empty():
 		m.leaving = true
 	case name == "ctrl+z":
@@ -42,16 +43,22 @@ func (m *model) press(key tea.KeyPressMsg) {
 func (m *model) finishesYes(key tea.KeyPressMsg) bool {
 	const typing = 500 * time.Millisecond // from one letter to the next, at most
 	rest, fits := strings.CutPrefix(m.yesRest, strings.ToLower(key.Text))
-	if m.yesRest = ""; !fits || key.Text == "" || time.Since(m.yesAt) > typing {
+	if !fits || key.Text == "" || time.Since(m.yesAt) > typing {
+		m.yesRest = ""
 		return false
 	}
-	m.yesRest, m.yesAt = rest, time.Now()
+	m.expectRestOfYes(rest)
 	return true
+}
+
+func (m *model) expectRestOfYes(rest string) {
+	m.yesRest = rest
+	m.yesAt = time.Now()
 }
 
 // controlC stops the run or else clears the editor. A second in a row leaves.
 func (m *model) controlC(again bool) {
-	m.armed = true
+	m.afterCtrlC = true
 	switch {
 	case again, m.run != nil && m.run.stopping:
 		m.leaving = true
@@ -90,9 +97,10 @@ func (m *model) gateIsEdit() bool { return slices.Contains(editTools, m.run.gate
 // pressAtGate lets any other letter begin a message, or a later one of "please
 // stop" would be taken for an answer.
 func (m *model) pressAtGate(press tea.KeyPressMsg) {
-	switch key := strings.ToLower(press.String()); {
+	key := strings.ToLower(press.String())
+	switch {
 	case key == "y":
-		m.yesRest, m.yesAt = "es", time.Now()
+		m.expectRestOfYes("es")
 		m.answer(protocol.Allow, "")
 	case key == "a":
 		m.answer(protocol.Always, "")
@@ -144,7 +152,8 @@ func (m *model) closeGate(id string) {
 		r.gates = slices.Delete(r.gates, i, i+1)
 	}
 	if i == 0 {
-		if r.explaining = false; len(r.gates) > 0 {
+		r.explaining = false
+		if len(r.gates) > 0 {
 			m.showGate()
 		}
 	}

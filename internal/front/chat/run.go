@@ -24,7 +24,10 @@ type run struct {
 	cost       protocol.CostUpdated
 }
 
-func (r *run) doing(activity string) { r.activity, r.since = activity, time.Now() }
+func (r *run) doing(activity string) {
+	r.activity = activity
+	r.since = time.Now()
+}
 
 // start begins a run. Its events may overtake the engine's answer, so it counts as going from now.
 func (m *model) start(compacting bool, call func() (protocol.RunRef, error), refused func()) {
@@ -78,7 +81,10 @@ func (m *model) subscribe() {
 			case <-m.ctx.Done():
 			}
 		}
-		return func() { m.err, m.leaving = failure, true }
+		return func() {
+			m.err = failure
+			m.leaving = true
+		}
 	})
 	m.receive()
 }
@@ -124,14 +130,16 @@ func (m *model) apply(payload protocol.Payload) {
 	case protocol.ToolRequested:
 		r.doing(text.Line(p.Tool, 80))
 	case protocol.PermissionRequested:
-		if r.gates = append(r.gates, p); len(r.gates) == 1 {
+		r.gates = append(r.gates, p)
+		if len(r.gates) == 1 {
 			m.showGate()
 		}
 	case protocol.PermissionResolved:
 		r.doing("working")
 		defer m.closeGate(p.Gate)
 	case protocol.ToolCompleted:
-		if r.doing("thinking"); p.Call == r.shown {
+		r.doing("thinking")
+		if p.Call == r.shown {
 			p.Diff = ""
 			payload = p
 		}
@@ -153,7 +161,8 @@ func (m *model) apply(payload protocol.Payload) {
 // stream prints the model's words line by line. The unfinished line is in the view.
 func (m *model) stream(words string) {
 	for piece := range strings.Lines(words) {
-		if m.run.line.WriteString(piece); strings.HasSuffix(piece, "\n") {
+		m.run.line.WriteString(piece)
+		if strings.HasSuffix(piece, "\n") {
 			m.endLine()
 		}
 	}
@@ -177,14 +186,18 @@ func indent(lines string) string {
 
 func (m *model) complete(result protocol.RunCompleted) {
 	m.endLine()
-	r, ok := m.run, result.Status == protocol.StatusOK
-	m.spent, m.run = m.totals(), nil
+	r := m.run
+	ok := result.Status == protocol.StatusOK
+	m.spent = m.totals()
+	m.run = nil
 	m.editor.forgetPaths()
 	switch {
 	case r.compacting && ok:
 		m.note(result.Reason)
 	case len(result.ChangedFiles) > 0:
-		result.Summary, result.RetrievedFiles = "", nil // both are on the screen already
+		// Both are on the screen already.
+		result.Summary = ""
+		result.RetrievedFiles = nil
 		m.print(m.style.Result(result, r.cost))
 	case !ok:
 		m.warn(append([]string{string(result.Status) + ": " + result.Reason}, result.OpenRisks...)...)
@@ -202,6 +215,7 @@ func (m *model) totals() protocol.CostUpdated {
 		return m.spent
 	}
 	total := m.run.cost
-	total.USD, total.Priced = total.USD+m.spent.USD, total.Priced && m.spent.Priced
+	total.USD += m.spent.USD
+	total.Priced = total.Priced && m.spent.Priced
 	return total
 }

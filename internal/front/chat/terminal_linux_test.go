@@ -22,7 +22,8 @@ func openTerminal(t *testing.T) (keyboard, terminal *os.File) {
 	var number int
 	raw, _ := keyboard.SyscallConn() // unlike Fd, this leaves deadlines working
 	_ = raw.Control(func(fd uintptr) {
-		if err = unix.IoctlSetPointerInt(int(fd), unix.TIOCSPTLCK, 0); err == nil {
+		err = unix.IoctlSetPointerInt(int(fd), unix.TIOCSPTLCK, 0)
+		if err == nil {
 			number, err = unix.IoctlGetInt(int(fd), unix.TIOCGPTN)
 		}
 	})
@@ -53,7 +54,8 @@ func TestOnARealTerminal(t *testing.T) {
 		_ = keyboard.SetReadDeadline(time.Now().Add(patience))
 		for from, chunk := len(output), make([]byte, 4096); !strings.Contains(ansi.Strip(string(output[from:])), want); {
 			n, err := keyboard.Read(chunk)
-			if output = append(output, chunk[:n]...); err != nil {
+			output = append(output, chunk[:n]...)
+			if err != nil {
 				t.Fatalf("waiting for %q: %v\n%q", want, err, output)
 			}
 		}

@@ -33,7 +33,8 @@ func (m *model) View() tea.View {
 		rows[i] = ansi.Truncate(row, m.style.Width, "…")
 	}
 	view := tea.NewView(strings.Join(rows, "\n"))
-	if view.Cursor = m.editor.area.Cursor(); view.Cursor != nil {
+	view.Cursor = m.editor.area.Cursor()
+	if view.Cursor != nil {
 		view.Cursor.Y += len(above)
 	}
 	return view
@@ -46,7 +47,8 @@ func (m *model) unfinishedLine() []string {
 		return nil
 	}
 	line := indent(text.Clean(text.Tail(m.run.line.String(), m.style.Width*m.height)))
-	return last(strings.Split(ansi.Hardwrap(strings.ReplaceAll(line, "\t", "    "), m.style.Width, true), "\n"), m.height/2)
+	wrapped := ansi.Hardwrap(strings.ReplaceAll(line, "\t", "    "), m.style.Width, true)
+	return last(strings.Split(wrapped, "\n"), m.height/2)
 }
 
 func (m *model) queued() (rows []string) {
@@ -86,7 +88,8 @@ func (m *model) activity() []string {
 // wrap fills rows with phrases, so that none is lost on a narrow terminal.
 func (m *model) wrap(ink render.Ink, phrases ...string) (rows []string) {
 	for _, phrase := range phrases {
-		if n := len(rows) - 1; n >= 0 && ansi.StringWidth(rows[n]+"  "+phrase) <= m.style.Width {
+		n := len(rows) - 1
+		if n >= 0 && ansi.StringWidth(rows[n]+"  "+phrase) <= m.style.Width {
 			rows[n] += "  " + phrase
 		} else {
 			rows = append(rows, phrase)
@@ -115,10 +118,11 @@ func (m *model) menu() (rows []string) {
 
 // status gives up the model's name before the figures, where there is no room for both.
 func (m *model) status() string {
-	if m.armed && m.run == nil {
+	if m.afterCtrlC && m.run == nil {
 		return "Ctrl-C again to leave"
 	}
-	total, figures := m.totals(), ""
+	total := m.totals()
+	figures := ""
 	if m.readOnly {
 		figures = " · read-only"
 	}

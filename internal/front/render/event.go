@@ -77,8 +77,9 @@ func (s Style) resolved(p protocol.PermissionResolved) string {
 }
 
 func (s Style) completed(p protocol.ToolCompleted) string {
+	severalLines := strings.Contains(strings.TrimSpace(p.Output), "\n")
 	switch {
-	case p.Class == protocol.ClassExec && strings.Contains(strings.TrimSpace(p.Output), "\n"), p.Class == protocol.ClassExec && p.OK:
+	case p.Class == protocol.ClassExec && (p.OK || severalLines):
 		return indent(excerpt(p.Output, maxOutputLines))
 	case !p.OK:
 		return s.Paint(Red, "  ✗ "+Name(text.Head(p.Tool, maxArgument))+": "+text.Line(p.Error, maxLine)) + "\n"

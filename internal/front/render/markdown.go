@@ -71,7 +71,8 @@ func (m *Markdown) Flush() error {
 }
 
 func (m *Markdown) section(heading, language, body string) error {
-	if body = strings.Trim(text.Clean(body), "\n"); body == "" {
+	body = strings.Trim(text.Clean(body), "\n")
+	if body == "" {
 		return nil
 	}
 	fence := "```"

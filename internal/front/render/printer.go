@@ -64,12 +64,16 @@ func (p *Printer) Event(event protocol.Event) error {
 func (p *Printer) Pause(gated string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.activity, p.gated = "", gated
+	p.activity = ""
+	p.gated = gated
 	p.endLine()
 }
 
 func (p *Printer) track(payload protocol.Payload) {
-	doing := func(activity string) { p.activity, p.since = activity, time.Now() }
+	doing := func(activity string) {
+		p.activity = activity
+		p.since = time.Now()
+	}
 	switch e := payload.(type) {
 	case protocol.RunStarted:
 		p.cost = protocol.CostUpdated{}
@@ -95,7 +99,8 @@ func (p *Printer) track(payload protocol.Payload) {
 			p.retryAt = time.Now().Add(time.Duration(e.WaitMS) * time.Millisecond)
 		}
 	case protocol.RunCompleted:
-		p.activity, p.testing = "", ""
+		p.activity = ""
+		p.testing = ""
 	}
 }
 
@@ -130,7 +135,8 @@ func (p *Printer) endLine() {
 // write puts s in the place of the status line.
 func (p *Printer) write(s string) {
 	if p.drawn {
-		s, p.drawn = "\r"+ansi.EraseEntireLine+s, false
+		s = "\r" + ansi.EraseEntireLine + s
+		p.drawn = false
 	}
 	if s != "" && p.err == nil {
 		_, p.err = io.WriteString(p.out, s)

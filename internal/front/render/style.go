@@ -94,11 +94,13 @@ func excerpt(output string, n int) string {
 func arguments(args json.RawMessage, limit int, skip func(name string) bool) string {
 	var shown []string
 	decoder := json.NewDecoder(bytes.NewReader(args))
-	for _, err := decoder.Token(); err == nil && decoder.More(); {
+	_, err := decoder.Token() // the opening brace
+	for err == nil && decoder.More() {
 		key, _ := decoder.Token()
 		name, _ := key.(string)
 		var raw json.RawMessage
-		if err = decoder.Decode(&raw); err != nil || skip(name) {
+		err = decoder.Decode(&raw)
+		if err != nil || skip(name) {
 			continue
 		}
 		value := string(raw)

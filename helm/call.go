@@ -58,7 +58,7 @@ func (h *Helm) Call(ctx context.Context, name string, args json.RawMessage) (jso
 	if err != nil {
 		return nil, err
 	}
-	result, err := h.gate(ctx, e, req)
+	result, err := h.dispatch(ctx, e, req)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (h *Helm) parse(name string, args json.RawMessage) (*entry, Request, error)
 	e := h.entries[i]
 	args = bytes.TrimSpace(args)
 	wantsObject := slices.Equal(kinds(e.shape.input), []string{"object"})
-	if len(args) == 0 || wantsObject && string(args) == "null" {
+	if len(args) == 0 || (wantsObject && string(args) == "null") {
 		args = json.RawMessage("{}")
 	}
 	req, err := e.request(args, e.op.decode)
@@ -109,16 +109,16 @@ func (e *entry) request(args json.RawMessage, decode func(json.RawMessage) (any,
 	return Request{Op: e.name, Effects: e.op.spec.Effects, Input: input, Args: args}, nil
 }
 
-// gate is the only place where a handler is run.
-func (h *Helm) gate(ctx context.Context, e *entry, req Request) (any, error) {
-	if err := h.clear(ctx, e, req); err != nil {
+// dispatch takes a valid call through its steps. It is the only place where a handler is run.
+func (h *Helm) dispatch(ctx context.Context, e *entry, req Request) (any, error) {
+	if err := h.checkFloors(ctx, e, req); err != nil {
 		return nil, err
 	}
 	if e.permission != Allow {
 		if err := h.permit(ctx, e, req); err != nil {
 			return nil, err
 		}
-		if err := h.clear(ctx, e, req); err != nil {
+		if err := h.checkFloors(ctx, e, req); err != nil {
 			return nil, err
 		}
 	}
@@ -139,8 +139,8 @@ func (h *Helm) gate(ctx context.Context, e *entry, req Request) (any, error) {
 	return result, nil
 }
 
-// clear checks that no floor objects to the call and that it is still wanted.
-func (h *Helm) clear(ctx context.Context, e *entry, req Request) error {
+// checkFloors checks that no floor objects to the call and that it is still wanted.
+func (h *Helm) checkFloors(ctx context.Context, e *entry, req Request) error {
 	for _, floor := range []Floor{h.config.Floor, e.floor} {
 		if floor == nil {
 			continue
