@@ -80,10 +80,11 @@ func NewPlan(ctx context.Context, s *suite.Suite, settings Settings, source *che
 	if err := settings.Check(); err != nil {
 		return nil, err
 	}
-	tasks, o := s.Tasks, settings.Options
+	tasks := s.Tasks
 	if settings.MaxTasks > 0 {
 		tasks = tasks[:min(settings.MaxTasks, len(tasks))]
 	}
+	o := settings.Options
 	o.Workspace = ""
 	p := &Plan{Options: o, About: report.About{
 		Suite: settings.Name, Provider: o.Provider, Model: o.Model, Effort: o.Effort, Demo: settings.Demo,
@@ -112,7 +113,8 @@ func NewPlan(ctx context.Context, s *suite.Suite, settings Settings, source *che
 				return nil, s.TaskError(i, "dir", fmt.Errorf("%s has no folder %s: give the --workspace that the suite is for", source.Dir(), task.Dir))
 			}
 		}
-		if planned.Solution = ""; !planned.InPlace {
+		planned.Solution = ""
+		if !planned.InPlace {
 			planned.Base = commits[task.Base]
 		}
 		p.Tasks = append(p.Tasks, planned)
@@ -171,7 +173,8 @@ func (p *Plan) at(n int) (task *Planned, sample int) {
 // if it was not made. stopped says why the eval was cut short, if it was.
 func (p *Plan) Report(records []*report.Attempt, stopped string) report.Report {
 	about := p.About
-	about.Incomplete, about.Stopped = stopped != "" || slices.Contains(records, nil), stopped
+	about.Incomplete = stopped != "" || slices.Contains(records, nil)
+	about.Stopped = stopped
 	var tasks []report.Task
 	for i, planned := range p.Tasks {
 		samples := records[i*about.Samples:][:about.Samples]

@@ -14,9 +14,12 @@ import (
 func Preflight(ctx context.Context, host *attempt.Host, s *suite.Suite, plan *Plan) (warnings []string, err error) {
 	open := func(verified bool, test string) ([]string, error) {
 		o := plan.Options
-		o.Workspace, o.Ephemeral = host.Source.Dir(), true
-		if o.Test = cmp.Or(test, o.Test); !verified {
-			o.NoTest, o.Test, o.QuickTest = true, "", ""
+		o.Workspace = host.Source.Dir()
+		o.Ephemeral = true
+		o.Test = cmp.Or(test, o.Test)
+		if !verified {
+			o.NoTest = true
+			o.Test, o.QuickTest = "", ""
 		}
 		info, err := host.Client.Create(ctx, o)
 		if err != nil {
@@ -37,13 +40,16 @@ func Preflight(ctx context.Context, host *attempt.Host, s *suite.Suite, plan *Pl
 			return nil, s.TaskError(i, "grade.type", fmt.Errorf("%s can never pass with --no-test or --read-only", suite.VerifyPassed))
 		}
 		// Another tree, or a setup command, may bring what the test command needs.
-		if unverified || tried[task.Test] || s.Tasks[i].Base != "" || task.Dir != "" || task.Setup != "" {
+		testsMayDiffer := s.Tasks[i].Base != "" || task.Dir != "" || task.Setup != ""
+		if unverified || tried[task.Test] || testsMayDiffer {
 			continue
 		}
 		tried[task.Test] = true
-		if _, err := open(true, task.Test); err != nil && task.Test != "" {
+		_, err := open(true, task.Test)
+		if err != nil && task.Test != "" {
 			return nil, s.TaskError(i, "test", err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -33,7 +33,8 @@ func newProgress(out io.Writer, plan *Plan, todo, jobs int) *progress {
 }
 
 func (p *progress) add(n int, record report.Attempt, spent float64) {
-	p.made, p.left = p.made+1, p.left-1
+	p.made++
+	p.left--
 	task, sample := p.plan.at(n)
 	total := strconv.Itoa(p.plan.Len())
 	line := fmt.Sprintf("[%*d/%s] %-5s %s", len(total), p.plan.Len()-p.left, total, record.Outcome(), task.ID)

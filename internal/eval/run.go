@@ -34,7 +34,8 @@ func (r Runner) Run(ctx context.Context, plan *Plan) report.Report {
 	var todo []int
 	spent := 0.0
 	for n, record := range records {
-		if spent += cost(record); record == nil {
+		spent += cost(record)
+		if record == nil {
 			todo = append(todo, n)
 		}
 	}
@@ -53,7 +54,8 @@ func (r Runner) Run(ctx context.Context, plan *Plan) report.Report {
 		case len(todo) == 0 || stopped != "" || running == jobs:
 			o := <-outcomes
 			running--
-			records[o.n], spent = o.record, spent+cost(o.record)
+			records[o.n] = o.record
+			spent += cost(o.record)
 			if o.record != nil {
 				progress.add(o.n, *o.record, spent)
 			}
@@ -67,7 +69,8 @@ func (r Runner) Run(ctx context.Context, plan *Plan) report.Report {
 				record, err := r.make(ctx, plan, n)
 				outcomes <- outcome{n, record, err}
 			}(todo[0])
-			todo, running = todo[1:], running+1
+			todo = todo[1:]
+			running++
 		}
 	}
 	return plan.Report(records, stopped)

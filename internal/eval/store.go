@@ -48,7 +48,8 @@ func OpenStore(dir, workspace string) (*Store, error) {
 	version, unmarked := text.ReadFile(mark, 100)
 	_, noReport := os.Stat(filepath.Join(dir, report.ReportFile))
 	inside := disk.Within(workspace, dir)
-	switch n, _ := strconv.Atoi(strings.TrimSpace(version)); {
+	n, _ := strconv.Atoi(strings.TrimSpace(version))
+	switch {
 	case n > report.Version:
 		return nil, fmt.Errorf("%s is of version %d, and this Helix writes version %d: upgrade Helix", dir, n, report.Version)
 	case disk.Within(dir, workspace):

@@ -69,7 +69,8 @@ func (h *Host) Run(ctx context.Context, job Job) (Result, error) {
 	}
 	record := &result.Record
 	if err != nil {
-		record.Error, record.Reason = true, err.Error()
+		record.Error = true
+		record.Reason = err.Error()
 	}
 	if failed, ok := errors.AsType[*SetupError](err); ok {
 		record.Output = failed.Output
@@ -96,7 +97,8 @@ func (h *Host) run(ctx context.Context, job Job, result *Result) error {
 	wanted := grade.Type == suite.StatusIs && grade.Value == string(seen.Status) && !seen.Permanent
 	// Dependencies that cannot be downloaded say nothing about the model.
 	unprepared := seen.Status == protocol.StatusBlocked && p.sandbox.Explain(seen.baseline).Download
-	if !wanted && (unprepared || seen.Status == protocol.StatusError || seen.Status == protocol.StatusCancelled) {
+	faulted := unprepared || seen.Status == protocol.StatusError || seen.Status == protocol.StatusCancelled
+	if faulted && !wanted {
 		record.Permanent = seen.Permanent
 		return errors.New(seen.Reason)
 	}
@@ -128,7 +130,8 @@ func (h *Host) drive(ctx context.Context, o protocol.Options, prompt string, res
 		return seen, nil
 	}
 	diff, err := h.Client.Diff(steady, protocol.Target{Session: info.Session})
-	if result.Patch = diff.Patch; err != nil {
+	result.Patch = diff.Patch
+	if err != nil {
 		result.Record.Warnings = append(slices.Clip(result.Record.Warnings), fmt.Sprintf("the patch could not be kept: %v", err))
 	}
 	return seen, nil

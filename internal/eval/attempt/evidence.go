@@ -25,7 +25,8 @@ type evidence struct {
 }
 
 func (e *evidence) observe(event protocol.Event) error {
-	if e.end = event.Time; e.start.IsZero() {
+	e.end = event.Time
+	if e.start.IsZero() {
 		e.start = event.Time
 	}
 	switch p := event.Payload().(type) {
@@ -46,9 +47,11 @@ func (e *evidence) observe(event protocol.Event) error {
 // measure fills in the record's figures.
 func (e *evidence) measure(task suite.Task, record *report.Attempt) {
 	record.Status, record.Proof = e.Status, e.Proof
-	record.Iterations, record.ChangedFiles = e.Iterations, len(e.ChangedFiles)
+	record.Iterations = e.Iterations
+	record.ChangedFiles = len(e.ChangedFiles)
 	record.LatencyMS = new(e.end.Sub(e.start).Milliseconds())
-	if record.Unpriced = e.cost != nil && !e.cost.Priced; e.cost != nil && e.cost.Priced {
+	record.Unpriced = e.cost != nil && !e.cost.Priced
+	if e.cost != nil && e.cost.Priced {
 		record.CostUSD = new(e.cost.USD)
 	}
 	if e.green {

@@ -70,7 +70,8 @@ func Reports(a, b report.Named) (Comparison, error) {
 	c.Both, c.OnlyA, c.OnlyB, c.Neither = swapped.Both, swapped.OnlyB, swapped.OnlyA, swapped.Neither
 	c.PValue = swapped.McNemar()
 	c.Difference, c.CI95 = swapped.Difference()
-	switch significant := c.PValue < stats.Alpha; {
+	significant := c.PValue < stats.Alpha
+	switch {
 	case significant && c.OnlyA > c.OnlyB:
 		c.Verdict = ABetter
 	case significant:
@@ -97,7 +98,8 @@ func shared(a, b []report.Task) (ofA, ofB []report.Task, changed []string) {
 		byID[task.ID] = task
 	}
 	for _, task := range a {
-		switch other, ok := byID[task.ID]; {
+		other, ok := byID[task.ID]
+		switch {
 		case !ok:
 		case other.Digest != task.Digest:
 			changed = append(changed, task.ID)

@@ -21,8 +21,8 @@ const (
 	// maxWorkers is how many may be lost on one attempt.
 	maxWorkers = 5
 	maxAttempt = 24 * time.Hour
-	// beatEvery also bounds how long a cancelled attempt goes on spending.
-	beatEvery = time.Second
+	// heartbeatInterval also bounds how long a cancelled attempt goes on spending.
+	heartbeatInterval = time.Second
 )
 
 func attemptWorkflow(ctx workflow.Context, job attempt.Job, lostAfter time.Duration) (result attempt.Result, err error) {
@@ -30,7 +30,8 @@ func attemptWorkflow(ctx workflow.Context, job attempt.Job, lostAfter time.Durat
 		StartToCloseTimeout: maxAttempt, HeartbeatTimeout: lostAfter,
 		RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: maxWorkers},
 	})
-	if err = workflow.ExecuteActivity(ctx, activityName, job).Get(ctx, &result); err == nil && result.Record.Error {
+	err = workflow.ExecuteActivity(ctx, activityName, job).Get(ctx, &result)
+	if err == nil && result.Record.Error {
 		return attempt.Result{}, temporal.NewNonRetryableApplicationError(result.Record.Reason, faultType, nil, result)
 	}
 	return result, err
@@ -41,13 +42,13 @@ func attemptWorkflow(ctx workflow.Context, job attempt.Job, lostAfter time.Durat
 func (t *Temporal) Work(ctx context.Context, slots int, run func(context.Context, attempt.Job) (attempt.Result, error)) error {
 	failed := make(chan error, 1)
 	w := worker.New(t.client, t.queue, worker.Options{
-		MaxConcurrentActivityExecutionSize: slots, MaxHeartbeatThrottleInterval: beatEvery,
+		MaxConcurrentActivityExecutionSize: slots, MaxHeartbeatThrottleInterval: heartbeatInterval,
 		BackgroundActivityContext: ctx, WorkerStopTimeout: time.Minute,
 		OnFatalError: func(err error) { failed <- err },
 	})
 	w.RegisterWorkflowWithOptions(attemptWorkflow, workflow.RegisterOptions{Name: workflowName})
 	w.RegisterActivityWithOptions(func(ctx context.Context, job attempt.Job) (attempt.Result, error) {
-		defer beat(ctx)()
+		defer keepAlive(ctx)()
 		result, err := run(ctx, job)
 		return fitted(result), err
 	}, activity.RegisterOptions{Name: activityName})
@@ -63,21 +64,24 @@ func (t *Temporal) Work(ctx context.Context, slots int, run func(context.Context
 	}
 }
 
-// beat tells the server that the attempt is alive, and learns if it is cancelled.
-func beat(ctx context.Context) (stop func()) {
+// keepAlive tells the server that the attempt is alive, and learns if it is cancelled.
+func keepAlive(ctx context.Context) (stop func()) {
 	done := make(chan struct{})
-	var beating sync.WaitGroup
-	beating.Go(func() {
+	var heartbeats sync.WaitGroup
+	heartbeats.Go(func() {
 		for {
 			activity.RecordHeartbeat(ctx)
 			select {
-			case <-time.After(beatEvery):
+			case <-time.After(heartbeatInterval):
 			case <-done:
 				return
 			}
 		}
 	})
-	return func() { close(done); beating.Wait() }
+	return func() {
+		close(done)
+		heartbeats.Wait()
+	}
 }
 
 // fitted gives up the transcript, and then the patch, rather than the grade.

@@ -74,7 +74,8 @@ func (d *detail) readEvents(limit int) error {
 			d.Notes = append(d.Notes, fmt.Sprintf("Left out for size: the last %s, in %s.", text.Count(len(t.entries)-i, "step"), path.Join(d.Dir, report.EventsFile)))
 			break
 		}
-		e.Title, e.Body = text.Line(e.Title, 200), text.Clip(strings.TrimSpace(text.Clean(e.Body)), min(limit, maxEntryBytes))
+		e.Title = text.Line(e.Title, 200)
+		e.Body = text.Clip(strings.TrimSpace(text.Clean(e.Body)), min(limit, maxEntryBytes))
 		limit -= len(e.Title) + len(e.Body) + 64
 		d.Transcript = append(d.Transcript, e)
 	}

@@ -106,7 +106,8 @@ func (v *view) fillGrid() {
 		for _, task := range r.Tasks {
 			at, ok := rowOf[task.ID]
 			if !ok {
-				at, rowOf[task.ID] = len(v.Rows), len(v.Rows)
+				at = len(v.Rows)
+				rowOf[task.ID] = at
 				v.Rows = append(v.Rows, row{task.ID, make([][]attempt, len(v.Runs))})
 			}
 			for i, a := range task.Attempts {

@@ -37,7 +37,8 @@ func newPlot(runs []run) plot {
 		if s := r.Summary; s.MeanCostUSD == nil || s.PassAt1 == nil || s.CI95 == nil {
 			p.Missing = append(p.Missing, r.Letter)
 		} else {
-			p.Points, costs = append(p.Points, point{Run: r}), append(costs, *s.MeanCostUSD)
+			p.Points = append(p.Points, point{Run: r})
+			costs = append(costs, *s.MeanCostUSD)
 		}
 	}
 	if len(costs) == 0 {
@@ -46,7 +47,8 @@ func newPlot(runs []run) plot {
 	low, high := slices.Min(costs), max(slices.Max(costs), 0.0001)
 	var position func(cost float64) float64
 	var marks []float64
-	if p.Log = low > 0 && high/low > logRatio; p.Log {
+	p.Log = low > 0 && high/low > logRatio
+	if p.Log {
 		from, to := math.Floor(math.Log10(low)), math.Ceil(math.Log10(high))
 		position = func(cost float64) float64 { return (math.Log10(cost) - from) / (to - from) }
 		for power := from; power <= to; power++ {

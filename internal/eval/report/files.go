@@ -78,7 +78,8 @@ func Load(path string) (Named, error) {
 func parse(name, content string) (Report, error) {
 	var r Report
 	doc, err := jsonfile.ParseLenient(name, content, &r)
-	switch version := r.Summary.Version; {
+	version := r.Summary.Version
+	switch {
 	case version > Version:
 		return Report{}, fmt.Errorf("%s: the report is of version %d, and this Helix reads up to %d: upgrade Helix", name, version, Version)
 	case err != nil:

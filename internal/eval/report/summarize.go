@@ -46,12 +46,16 @@ func Measure(tasks []Task) Figures {
 		precision.add(taskPrecision.value())
 		recall.add(taskRecall.value())
 	}
-	f.EditsToGreen, f.ContextPrecision, f.ContextRecall = edits.value(), precision.value(), recall.value()
+	f.EditsToGreen = edits.value()
+	f.ContextPrecision, f.ContextRecall = precision.value(), recall.value()
 	if f.Tasks > 0 {
-		f.PassAt1, f.CI95 = mean{float64(f.Passed), f.Tasks}.value(), new(stats.Wilson(f.Passed, f.Tasks))
+		f.PassAt1 = mean{float64(f.Passed), f.Tasks}.value()
+		f.CI95 = new(stats.Wilson(f.Passed, f.Tasks))
 	}
 	if cost.n > 0 && !f.Unpriced {
-		f.MeanCostUSD, f.CostPerSolvedUSD, f.TotalCostUSD = cost.value(), mean{cost.sum, solved}.value(), &cost.sum
+		f.MeanCostUSD = cost.value()
+		f.CostPerSolvedUSD = mean{cost.sum, solved}.value()
+		f.TotalCostUSD = &cost.sum
 	}
 	if len(latencies) > 0 {
 		f.LatencyP50MS, f.LatencyP95MS = new(stats.Percentile(latencies, 50)), new(stats.Percentile(latencies, 95))

@@ -95,7 +95,8 @@ func (t Task) row() []string {
 		result += fmt.Sprintf(" %d/%d", t.Passes(), len(t.Attempts))
 	}
 	if i := slices.IndexFunc(t.Attempts, func(a Attempt) bool { return !a.Passed }); i >= 0 {
-		if reason = t.Attempts[i].Reason; i > 0 {
+		reason = t.Attempts[i].Reason
+		if i > 0 {
 			reason = fmt.Sprintf("sample %d: %s", i+1, reason)
 		}
 	}

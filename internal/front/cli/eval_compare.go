@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/eval/compare"
 	"github.com/helixcoder/helix/internal/eval/page"
 	"github.com/helixcoder/helix/internal/eval/report"
@@ -102,14 +99,10 @@ func (a *app) loadReports(paths []string) (reports []report.Named, err error) {
 }
 
 func (a *app) savePage(path string, reports []report.Named) error {
-	file, err := a.create("--html", path)
+	machine := a.machine()
+	file, err := machine.Create("--html", path)
 	if err != nil {
-		return err
+		return usageError{err}
 	}
-	return errors.Join(a.writePage(file, reports...), file.Close())
-}
-
-func (a *app) writePage(w io.Writer, reports ...report.Named) error {
-	buffered := bufio.NewWriter(w)
-	return errors.Join(page.Write(buffered, reports, redact.New(a.env.Secrets(a.env.Dir)...)), buffered.Flush())
+	return errors.Join(machine.WritePage(file, reports...), file.Close())
 }

@@ -42,11 +42,11 @@ func (a *app) trialHost(ctx context.Context, f *trialFlags, own ...string) (*att
 	}
 	o := f.Options
 	o.Workspace = cmp.Or(o.Workspace, ".")
-	resolved, err := a.resolve(o)
+	resolved, err := a.machine().Resolve(o)
 	if err != nil {
 		return nil, o, usageError{err}
 	}
-	host, err := a.evalHost(ctx, resolved.Options, own...)
+	host, err := a.machine().Host(ctx, resolved.Options, own...)
 	if err == nil && host.Sandbox.Notice() != "" {
 		a.warn(host.Sandbox.Notice())
 	}

@@ -1,40 +1,21 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/helixcoder/helix/internal/base/disk"
-	"github.com/helixcoder/helix/internal/base/git"
 	"github.com/helixcoder/helix/internal/eval"
-	"github.com/helixcoder/helix/internal/eval/attempt"
-	"github.com/helixcoder/helix/internal/eval/suite"
-	"github.com/helixcoder/helix/internal/workspace/checkout"
+	"github.com/helixcoder/helix/protocol"
 )
 
-// defaultInFlight is how many attempts are submitted at a time.
-const defaultInFlight = 64
-
-// Queue carries attempts to workers. It is an interface only so that the helix
-// binary does not link Temporal.
+// Queue is an eval's queue, and the flags that say where it is.
 type Queue interface {
+	eval.Queue
 	Flags(*pflag.FlagSet)
-	Connect(ctx context.Context, apiKey string) error
-	Close()
-	HasWorkers(context.Context) (bool, error)
-	Attempt(ctx context.Context, eval string, job attempt.Job) (attempt.Result, error)
-	Work(ctx context.Context, slots int, run func(context.Context, attempt.Job) (attempt.Result, error)) error
 }
 
 // FleetMain returns what [Main] is for the helix-fleet command.
@@ -56,21 +37,22 @@ func (a *app) fleetEvalCommand(queue Queue) *cobra.Command {
 		Short: "Submit a suite to the workers, and report as helix eval does",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			switch err := flags.check(cmd, a.env); {
+			err := flags.check(cmd, a.env)
+			switch {
 			case err != nil:
 				return err
-			case flags.suite == "" || flags.Workspace == "":
+			case flags.request.Suite == "" || flags.Workspace == "":
 				return usage("give --suite, and --workspace with a clone of the repository that the workers have")
 			case flags.BaseURL+flags.Prices+flags.MCPConfig != "":
 				return usage("--base-url, --prices and --mcp-config are each worker's own: give them to `helix-fleet worker`")
 			}
-			return a.fleetEval(cmd.Context(), queue, &flags)
+			return a.evaluate(cmd.Context(), &flags, queue)
 		},
 	}
 	flags.register(cmd)
 	for name, help := range map[string]string{
 		"suite": "the JSON `file` of tasks", "workspace": "a clone of the repository that the workers have",
-		"jobs": fmt.Sprintf("keep `N` attempts submitted at a time (default %d)", defaultInFlight),
+		"jobs": fmt.Sprintf("keep `N` attempts submitted at a time (default %d)", eval.DefaultInFlight),
 	} {
 		cmd.Flags().Lookup(name).Usage = help
 	}
@@ -80,90 +62,48 @@ func (a *app) fleetEvalCommand(queue Queue) *cobra.Command {
 	return cmd
 }
 
-func (a *app) fleetEval(ctx context.Context, queue Queue, flags *evalFlags) error {
-	e := &evaluation{app: a, flags: flags}
-	defer e.close()
-	if err := e.planForFleet(ctx); err != nil {
+func (a *app) fleetWorkerCommand(queue Queue) *cobra.Command {
+	var flags agentFlags
+	var slots int
+	cmd := &cobra.Command{
+		Use:   "worker --workspace DIR [flags]",
+		Short: "Make attempts with this machine's keys and clone",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			own, err := flags.options(a.env)
+			switch {
+			case err != nil:
+				return err
+			case own.Workspace == "":
+				return usage("give --workspace a clone of the repository, with the commits that the tasks start from")
+			case slots < 1 || slots > eval.MaxJobs:
+				return usage("--jobs must be from 1 to %d", eval.MaxJobs)
+			}
+			return a.fleetWork(cmd.Context(), queue, own, slots)
+		},
+	}
+	set := cmd.Flags()
+	flags.registerWorkspace(cmd, "this machine's clone; it is only read")
+	set.IntVar(&slots, "jobs", 4, "make `N` attempts at a time")
+	set.StringVar(&flags.BaseURL, "base-url", "", "the `URL` of an OpenAI-compatible host, for evals with --provider openai")
+	set.StringVar(&flags.Prices, "prices", "", "a JSON `file` of prices, over the built-in table")
+	set.StringVar(&flags.MCPConfig, "mcp-config", "", "a JSON `file` of MCP servers")
+	set.StringVar(&flags.Sandbox, "sandbox", "", "auto (default), require or off; an eval can only ask for more")
+	set.BoolVar(&flags.AllowExec, "allow-exec", false, "accept evals that let the model run commands")
+	set.BoolVar(&flags.AllowNet, "allow-net", false, "accept evals that let commands use the network")
+	return cmd
+}
+
+func (a *app) fleetWork(ctx context.Context, queue Queue, own protocol.Options, slots int) (err error) {
+	worker, err := eval.NewWorker(ctx, a.machine(), own)
+	if err != nil {
 		return asUsage(err)
 	}
+	defer func() { err = errors.Join(err, worker.Close()) }()
 	if err := queue.Connect(ctx, a.env.Get("TEMPORAL_API_KEY")); err != nil {
 		return asUsage(err)
 	}
 	defer queue.Close()
-	staffed, err := queue.HasWorkers(ctx)
-	if err = cmp.Or(err, e.openOutputs()); err != nil {
-		return asUsage(err)
-	}
-	if !staffed {
-		a.warn("no worker is on this queue yet: the attempts wait for `helix-fleet worker`")
-	}
-	id, err := e.fleetID()
-	if err != nil {
-		return err
-	}
-	runner := eval.Runner{
-		Attempt: func(ctx context.Context, job attempt.Job) (attempt.Result, error) {
-			// With a cap on the attempt, a worker that has no price for the model refuses it.
-			job.Options.MaxCost = cmp.Or(job.Options.MaxCost, flags.maxTotalCost)
-			return queue.Attempt(ctx, id, job)
-		},
-		Jobs: cmp.Or(flags.settings.Jobs, defaultInFlight), MaxCost: flags.maxTotalCost, Store: e.store, Progress: a.stderr,
-	}
-	return e.finish(runner.Run(ctx, e.plan))
-}
-
-// planForFleet ties every task to a commit, which is all that workers share. It needs no key.
-func (e *evaluation) planForFleet(ctx context.Context) error {
-	o, err := e.flags.options(e.env)
-	if err != nil {
-		return err
-	}
-	resolved, err := e.resolve(o)
-	if err != nil {
-		return err
-	}
-	s, err := suite.Load(e.env.Abs(e.flags.suite))
-	if err != nil {
-		return err
-	}
-	settings := e.flags.settings
-	settings.Name, settings.Options, settings.Isolate, settings.Jobs = filepath.Base(e.flags.suite), resolved.Options, true, 1
-	settings.Options.BaseURL, settings.Options.Prices, settings.Options.MCPConfig = "", "", ""
-	// Nothing runs on this machine, so it need not be able to sandbox.
-	resolved.Sandbox = "off"
-	if e.host, err = e.evalHost(ctx, resolved.Options, e.flags.suite, e.flags.out); err != nil {
-		return err
-	}
-	e.cleanup = append(e.cleanup, e.host.Source.Close)
-	if _, err := e.host.Source.Commit(ctx, "HEAD"); err != nil {
-		return fmt.Errorf("workers start from a commit, but %w", err)
-	}
-	if changes, _ := (git.Repo{Dir: resolved.Workspace}).Run(ctx, "status", "--porcelain", "--untracked-files=no"); changes != "" {
-		e.warn("workers start from HEAD, without your uncommitted changes")
-	}
-	if e.plan, err = eval.NewPlan(ctx, s, settings, e.host.Source); err != nil {
-		return err
-	}
-	// The suite may be committed, and a worker cannot tell which of its files that is.
-	file := []string{disk.Resolve(e.env.Abs(e.flags.suite))}
-	for i := range e.plan.Tasks {
-		task := &e.plan.Tasks[i]
-		task.Exclude = slices.Concat(task.Exclude, checkout.Below(filepath.Join(resolved.Workspace, task.Dir), file))
-	}
-	return nil
-}
-
-// fleetID names the eval on the queue. It is kept in --out, so that a resume
-// finds the attempts that went on while nobody was following them.
-func (e *evaluation) fleetID() (string, error) {
-	id := rand.Text()
-	if e.store == nil {
-		return id, nil
-	}
-	path := filepath.Join(e.store.Dir(), "fleet-id")
-	kept, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return id, disk.Replace(path, []byte(id+"\n"), 0o600)
-	}
-	return strings.TrimSpace(string(kept)), err
+	fmt.Fprintf(a.stderr, "Waiting for attempts, %d at a time. Ctrl-C hands them back.\n", slots)
+	return queue.Work(ctx, slots, worker.Run)
 }

@@ -1,0 +1,92 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/eval/attempt"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// Worker makes a queue's attempts with this machine's keys and clone.
+type Worker struct {
+	machine Machine
+	own     protocol.Options
+	host    *attempt.Host
+}
+
+// NewWorker returns a worker, which the caller closes. Its own options are the
+// most that a job can ask for.
+func NewWorker(ctx context.Context, machine Machine, own protocol.Options) (_ *Worker, err error) {
+	if own.Workspace, err = machine.Env.Workspace(own.Workspace); err != nil {
+		return nil, err
+	}
+	host, err := machine.Host(ctx, own)
+	if err != nil {
+		return nil, err
+	}
+	host.Client = machine.Connect(machine.Env, false)
+	return &Worker{machine, own, host}, nil
+}
+
+// Close removes the worker's copies.
+func (w *Worker) Close() error { return w.host.Source.Close() }
+
+// Run makes one attempt, or refuses it.
+func (w *Worker) Run(ctx context.Context, job attempt.Job) (attempt.Result, error) {
+	_, missing := w.host.Source.Commit(context.WithoutCancel(ctx), job.Task.Base)
+	if err := cmp.Or(missing, w.adopt(&job)); err != nil {
+		name, _ := os.Hostname()
+		refusal := attempt.Fault(job, fmt.Errorf("the worker on %s: %w", name, err))
+		// Or this worker would race through the queue, and fail all of it.
+		refusal.Record.Permanent = true
+		return refusal, nil
+	}
+	result, err := w.host.Run(ctx, job)
+	if err == nil {
+		fmt.Fprintf(w.machine.Stderr, "%-5s %s (sample %d)\n", result.Record.Outcome(), text.Line(job.Task.ID, 100), job.Sample)
+	}
+	return result, err
+}
+
+// adopt makes a job this worker's, and checks that it has a key and a host for it.
+func (w *Worker) adopt(job *attempt.Job) error {
+	job.InPlace = false
+	if err := applyCeiling(&job.Options, w.own); err != nil {
+		return err
+	}
+	trial := job.Options
+	trial.Workspace = w.own.Workspace
+	settings, err := w.machine.Resolve(trial)
+	if err == nil {
+		_, err = w.machine.Env.Endpoint(settings)
+	}
+	return err
+}
+
+// applyCeiling puts a job's options under the worker's own: whoever submits it
+// cannot choose where the worker's keys go, or weaken its sandbox.
+func applyCeiling(o *protocol.Options, own protocol.Options) error {
+	switch {
+	case o.AllowExec && !own.AllowExec:
+		return errors.New("it was not started with --allow-exec")
+	case o.AllowNet && !own.AllowNet:
+		return errors.New("it was not started with --allow-net")
+	}
+	o.Session = ""
+	o.Continue = false
+	o.Expose = nil
+	o.Prices, o.MCPConfig = own.Prices, own.MCPConfig
+	o.BaseURL = ""
+	if o.Provider == "openai" {
+		o.BaseURL = own.BaseURL
+	}
+	if o.Sandbox != "require" {
+		o.Sandbox = own.Sandbox
+	}
+	return nil
+}
