@@ -46,8 +46,8 @@ func Ask(ctx context.Context, m Model, req Request, o Observer) (Reply, error) {
 			}
 		}
 		reply, err := attempt(ctx, m, req, o)
-		var fault *Error
-		if !errors.As(err, &fault) || fault.Kind != Transient && fault.Kind != Broken {
+		fault, ok := errors.AsType[*Error](err)
+		if !ok || !fault.mayPass() {
 			return reply, err
 		}
 		retries[fault.Kind]++
@@ -74,13 +74,17 @@ func attempt(ctx context.Context, m Model, req Request, o Observer) (Reply, erro
 		return reply, nil
 	}
 	failed := Reply{Message: Message{Role: Assistant}, Usage: reply.Usage}
-	var fault *Error
-	switch known := errors.As(err, &fault); {
+	var kind Kind
+	if fault, ok := errors.AsType[*Error](err); ok {
+		kind = fault.Kind
+	}
+	begun := spoke || kind == Broken
+	switch {
 	case ctx.Err() != nil:
 		return failed, ctx.Err()
-	case known && fault.Kind == Truncated:
+	case kind == Truncated:
 		failed.Message.Text = reply.Message.Text
-	case (spoke || known && fault.Kind == Broken) && o.Discard != nil:
+	case begun && o.Discard != nil:
 		o.Discard(err.Error())
 	}
 	return failed, err
@@ -88,23 +92,25 @@ func attempt(ctx context.Context, m Model, req Request, o Observer) (Reply, erro
 
 // backOff waits before the nth retry, or returns the error that ends the asking.
 func backOff(ctx context.Context, fault Error, n int, o Observer) error {
-	limit, backoff := maxRetries, firstBackoff<<(n-1)
+	limit := maxRetries
+	backoff := firstBackoff << (n - 1)
 	if fault.Kind == Broken {
-		limit, backoff = maxBrokenRetries, backoff/4
+		limit = maxBrokenRetries
+		backoff /= 4
 	}
 	// The jitter keeps parallel runs from coming back all at once.
 	wait := cmp.Or(fault.Wait, backoff-rand.N(backoff/4))
 	switch {
 	case wait > maxWait:
 		fault.Kind = Quota
-		fault.Fix = fmt.Sprintf("the provider asks for a wait of %s: try again then, or use another model", spell(wait))
+		fault.Fix = fmt.Sprintf("the provider asks for a wait of %s: try again then, or use another model", formatWait(wait))
 		return &fault
 	case n > limit:
 		fault.Fix = fmt.Sprintf("gave up after %d retries: %s", limit, cmp.Or(fault.Fix, "try again later, or use another model"))
 		return &fault
 	}
 	if o.Retry != nil {
-		o.Retry(fmt.Sprintf("%s; retry %d of %d in %s", fault.Error(), n, limit, spell(wait)), wait)
+		o.Retry(fmt.Sprintf("%s; retry %d of %d in %s", fault.Error(), n, limit, formatWait(wait)), wait)
 	}
 	timer := time.NewTimer(wait)
 	defer timer.Stop()
@@ -116,7 +122,7 @@ func backOff(ctx context.Context, fault Error, n int, o Observer) error {
 	}
 }
 
-func spell(d time.Duration) string {
+func formatWait(d time.Duration) string {
 	const day = 24 * time.Hour
 	if d >= 2*day {
 		return fmt.Sprintf("%d days", d.Round(day)/day)
@@ -145,7 +151,8 @@ func nameCalls(calls []Call, history []Message) {
 			// it apart from calls that a compaction has removed from the history.
 			id = fmt.Sprintf("c%08x", rand.Uint32())
 		}
-		calls[i].ID, taken[id] = id, true
+		calls[i].ID = id
+		taken[id] = true
 	}
 }
 
@@ -154,7 +161,7 @@ func nameCalls(calls []Call, history []Message) {
 func Identifier(s string, n int) string {
 	id := []byte(cmp.Or(s[:min(len(s), n)], "_"))
 	for i, c := range id {
-		if c != '-' && (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z') {
+		if c != '-' && !isAlphanumeric(c) {
 			id[i] = '_'
 		}
 	}
@@ -162,4 +169,8 @@ func Identifier(s string, n int) string {
 		return s
 	}
 	return string(id)
+}
+
+func isAlphanumeric(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -42,10 +43,10 @@ func (i Info) Cost(u Usage) float64 {
 }
 
 // Catalog is the built-in table of models, under the user's own entries.
-type Catalog struct{ own map[string]entry }
+type Catalog struct{ own map[string]priceEntry }
 
-// entry is one model in a file of prices.
-type entry struct {
+// priceEntry is one model in a file of prices.
+type priceEntry struct {
 	Input      *float64 `json:"input"`
 	Output     *float64 `json:"output"`
 	CacheRead  *float64 `json:"cache_read"`
@@ -72,21 +73,25 @@ func LoadCatalog(pricesFile string) (*Catalog, error) {
 	return c, nil
 }
 
-func (e entry) check() (problem string) {
+func (e priceEntry) check() (problem string) {
 	if e.Input == nil || e.Output == nil {
 		return `needs both "input" and "output", in USD per million tokens`
 	}
-	if min(*e.Input, *e.Output, e.orInput(e.CacheRead), e.orInput(e.CacheWrite)) < 0 || min(e.Window, e.MaxOutput) < 0 {
+	p := e.price()
+	if min(p.Input, p.Output, p.CacheRead, p.CacheWrite) < 0 || min(e.Window, e.MaxOutput) < 0 {
 		return "has a negative number; use 0 or more"
 	}
 	return ""
 }
 
-func (e entry) orInput(price *float64) float64 {
-	if price == nil {
-		return *e.Input
+// price takes the cache to cost the same as other input, unless e says otherwise.
+func (e priceEntry) price() Price {
+	return Price{
+		Input:      *e.Input,
+		Output:     *e.Output,
+		CacheRead:  *cmp.Or(e.CacheRead, e.Input),
+		CacheWrite: *cmp.Or(e.CacheWrite, e.Input),
 	}
-	return *price
 }
 
 // Lookup finds a model by its name, or else by its [BaseName].
@@ -105,14 +110,11 @@ func (c *Catalog) Lookup(model string) Info {
 	if !ok {
 		return info
 	}
-	info.Priced, info.Long = true, Tier{}
-	info.Price = Price{*e.Input, *e.Output, e.orInput(e.CacheRead), e.orInput(e.CacheWrite)}
-	if e.Window > 0 {
-		info.Window = e.Window
-	}
-	if e.MaxOutput > 0 {
-		info.MaxOutput = e.MaxOutput
-	}
+	info.Priced = true
+	info.Price = e.price()
+	info.Long = Tier{}
+	info.Window = cmp.Or(e.Window, info.Window)
+	info.MaxOutput = cmp.Or(e.MaxOutput, info.MaxOutput)
 	return info
 }
 

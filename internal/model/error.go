@@ -49,6 +49,9 @@ func (e *Error) Error() string {
 	return line
 }
 
+// mayPass reports whether the same request is worth another try.
+func (e *Error) mayPass() bool { return e.Kind == Transient || e.Kind == Broken }
+
 // Permanent reports whether every further run would fail in the same way.
 func (e *Error) Permanent() bool {
 	return e.Kind == Auth || e.Kind == UnknownModel || e.Kind == Quota || e.Kind == Setup

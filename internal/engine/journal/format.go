@@ -66,7 +66,8 @@ func parse(data []byte) (Content, error) {
 			continue
 		}
 		if seq, ok := eventSeq(line); ok {
-			if json.Valid(line) && (len(c.Events) == 0 || seq > c.Events[len(c.Events)-1].Seq) {
+			inOrder := len(c.Events) == 0 || seq > c.Events[len(c.Events)-1].Seq
+			if inOrder && json.Valid(line) {
 				c.Events = append(c.Events, Event{seq, line})
 			} else {
 				c.Damaged++
@@ -74,7 +75,8 @@ func parse(data []byte) (Content, error) {
 			continue
 		}
 		var r Record
-		switch err := json.Unmarshal(line, &r); {
+		err := json.Unmarshal(line, &r)
+		switch {
 		case r.Version > Version:
 			return c, fmt.Errorf("it was stored by a newer Helix (format %d; this one reads %d): upgrade Helix", r.Version, Version)
 		case err != nil:
@@ -94,10 +96,10 @@ func parse(data []byte) (Content, error) {
 
 func eventSeq(line []byte) (int64, bool) {
 	rest, isEvent := bytes.CutPrefix(line, []byte(`{"seq":`))
-	digits, _, _ := bytes.Cut(rest, []byte(","))
 	if !isEvent {
 		return 0, false
 	}
+	digits, _, _ := bytes.Cut(rest, []byte(","))
 	seq, err := strconv.ParseInt(string(digits), 10, 53)
 	return seq, err == nil
 }

@@ -102,17 +102,27 @@ func (s Store) Open(id string) (*Writer, Content, error) {
 		return nil, Content{}, err
 	}
 	c, data, err := s.read(id)
-	if whole := bytes.LastIndexByte(data, '\n') + 1; err == nil && whole < len(data) {
-		if tail, _ := parse(data[whole:]); tail.Damaged > 0 {
-			err = w.file.Truncate(int64(whole))
-		} else {
-			w.append(nil)
-		}
+	if err == nil {
+		err = w.mendLastLine(data)
 	}
 	if err != nil {
 		return nil, Content{}, errors.Join(err, w.Close())
 	}
 	return w, c, nil
+}
+
+// mendLastLine makes the file, which holds data, end in a newline. It cuts off
+// a torn line, and ends one that is whole.
+func (w *Writer) mendLastLine(data []byte) error {
+	start := bytes.LastIndexByte(data, '\n') + 1
+	if start == len(data) {
+		return nil
+	}
+	if last, _ := parse(data[start:]); last.Damaged > 0 {
+		return w.file.Truncate(int64(start))
+	}
+	w.append(nil)
+	return nil
 }
 
 // Read returns a session's content, even while another process writes it.

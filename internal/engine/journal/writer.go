@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/gofrs/flock"
@@ -51,7 +52,8 @@ func (w *Writer) append(line []byte) {
 
 func (w *Writer) flush() {
 	n, err := w.file.Write(w.pending)
-	w.pending, w.err = w.pending[:copy(w.pending, w.pending[n:])], err
+	w.pending = slices.Delete(w.pending, 0, n)
+	w.err = err
 }
 
 // Err says why the file lacks some of what was appended, if it does.

@@ -125,7 +125,10 @@ func (a *agent) open(ctx context.Context, id sdk.SessionId, cwd string, servers 
 		return nil, err
 	}
 	o := a.Options
-	o.Session, o.Workspace, o.Interactive, o.Responder = string(id), cwd, true, new(true)
+	o.Session = string(id)
+	o.Workspace = cwd
+	o.Interactive = true
+	o.Responder = new(true)
 	var warnings []string
 	switch {
 	case len(servers) == 0:
@@ -159,7 +162,8 @@ func (a *agent) ListSessions(ctx context.Context, r sdk.ListSessionsRequest) (sd
 	for _, info := range all {
 		cwd := info.Workspace
 		if r.Cwd != nil {
-			if cwd = *r.Cwd; disk.Resolve(cwd) != info.Workspace {
+			cwd = *r.Cwd
+			if disk.Resolve(cwd) != info.Workspace {
 				continue
 			}
 		}

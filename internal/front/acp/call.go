@@ -25,32 +25,35 @@ type toolCall struct {
 func describe(cwd string, call protocol.ToolRequested) toolCall {
 	var args struct{ Path, Pattern, Command, Query, Name string }
 	_ = json.Unmarshal(call.Args, &args) // wrong arguments only make a poorer title
-	verb, subject, kind := call.Tool, args.Path, sdk.ToolKindOther
+	titled := func(kind sdk.ToolKind, verb, subject string) toolCall {
+		return toolCall{title: text.Line(verb+" "+subject, maxTitle), kind: kind, args: call.Args}
+	}
+	onFile := func(kind sdk.ToolKind, verb string) toolCall {
+		described := titled(kind, verb, args.Path)
+		described.path = inside(cwd, args.Path)
+		return described
+	}
 	switch call.Tool {
 	case "read_file":
-		verb, kind = "Read", sdk.ToolKindRead
+		return onFile(sdk.ToolKindRead, "Read")
 	case "write_file":
-		verb, kind = "Write", sdk.ToolKindEdit
+		return onFile(sdk.ToolKindEdit, "Write")
 	case "edit_file":
-		verb, kind = "Edit", sdk.ToolKindEdit
+		return onFile(sdk.ToolKindEdit, "Edit")
 	case "delete_file":
-		verb, kind = "Delete", sdk.ToolKindDelete
+		return onFile(sdk.ToolKindDelete, "Delete")
 	case "list_files":
-		verb, subject, kind = "List", cmp.Or(args.Path, "files"), sdk.ToolKindSearch
+		return titled(sdk.ToolKindSearch, "List", cmp.Or(args.Path, "files"))
 	case "search_files":
-		verb, subject, kind = "Search for", args.Pattern, sdk.ToolKindSearch
+		return titled(sdk.ToolKindSearch, "Search for", args.Pattern)
 	case "search_skills":
-		verb, subject, kind = "Search skills for", args.Query, sdk.ToolKindSearch
+		return titled(sdk.ToolKindSearch, "Search skills for", args.Query)
 	case "run_command":
-		verb, subject, kind = "Run", args.Command, sdk.ToolKindExecute
+		return titled(sdk.ToolKindExecute, "Run", args.Command)
 	case "call_skill":
-		verb, subject = "Call", args.Name
+		return titled(sdk.ToolKindOther, "Call", args.Name)
 	}
-	described := toolCall{title: text.Line(verb+" "+subject, maxTitle), kind: kind, args: call.Args}
-	if kind == sdk.ToolKindRead || kind == sdk.ToolKindEdit || kind == sdk.ToolKindDelete {
-		described.path = inside(cwd, args.Path)
-	}
-	return described
+	return titled(sdk.ToolKindOther, call.Tool, args.Path)
 }
 
 // inside returns path as an absolute one, or "" if it leaves the workspace: an
@@ -91,7 +94,8 @@ func outputContent(output string) []sdk.ToolCallContent {
 func fenced(language, body string) string {
 	longest, run := 0, 0
 	for i := range len(body) {
-		if run++; body[i] != '`' {
+		run++
+		if body[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

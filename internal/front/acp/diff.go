@@ -39,10 +39,12 @@ func parseHunks(diff string) []hunk {
 		if len(hunks) == 0 {
 			continue
 		}
-		h, body := &hunks[len(hunks)-1], strings.TrimSuffix(line[1:], unended)
+		h := &hunks[len(hunks)-1]
+		body := strings.TrimSuffix(line[1:], unended)
 		switch line[0] {
 		case ' ':
-			h.before, h.after = append(h.before, body...), append(h.after, body...)
+			h.before = append(h.before, body...)
+			h.after = append(h.after, body...)
 		case '-':
 			h.before = append(h.before, body...)
 		case '+':

@@ -22,7 +22,8 @@ type mcpServer struct {
 func writeServers(servers []sdk.McpServer) (path string, remove func(), err error) {
 	entries := map[string]mcpServer{}
 	for _, s := range servers {
-		switch pairs := map[string]string{}; {
+		pairs := map[string]string{}
+		switch {
 		case s.Stdio != nil:
 			for _, v := range s.Stdio.Env {
 				pairs[v.Name] = v.Value
@@ -43,7 +44,7 @@ func writeServers(servers []sdk.McpServer) (path string, remove func(), err erro
 	}
 	remove = func() { _ = os.Remove(file.Name()) }
 	err = json.NewEncoder(file).Encode(map[string]map[string]mcpServer{"mcpServers": entries})
-	if err = errors.Join(err, file.Close()); err != nil {
+	if err := errors.Join(err, file.Close()); err != nil {
 		remove()
 		return "", nil, err
 	}

@@ -40,7 +40,8 @@ func (q *questions) ask(ctx context.Context, gate string, call sdk.ToolCallUpdat
 func (q *questions) decide(ctx context.Context, call sdk.ToolCallUpdate) protocol.Decision {
 	always := sdk.PermissionOption{OptionId: sdk.PermissionOptionId(protocol.Always), Name: "Always allow this exact call", Kind: sdk.PermissionOptionKindAllowAlways}
 	if kind, _ := call.Kind.Value(); kind == sdk.ToolKindEdit {
-		always.OptionId, always.Name = allowEdits, "Allow all file changes in this session"
+		always.OptionId = allowEdits
+		always.Name = "Allow all file changes in this session"
 	}
 	options := []sdk.PermissionOption{
 		{OptionId: sdk.PermissionOptionId(protocol.Allow), Name: "Allow", Kind: sdk.PermissionOptionKindAllowOnce},
@@ -49,7 +50,8 @@ func (q *questions) decide(ctx context.Context, call sdk.ToolCallUpdate) protoco
 	}
 	answer, err := q.editor.RequestPermission(ctx, sdk.RequestPermissionRequest{SessionId: q.id, ToolCall: call, Options: options})
 	chosen := answer.Outcome.Selected
-	if err != nil || chosen == nil || !slices.ContainsFunc(options, func(o sdk.PermissionOption) bool { return o.OptionId == chosen.OptionId }) {
+	isChosen := func(o sdk.PermissionOption) bool { return chosen != nil && o.OptionId == chosen.OptionId }
+	if err != nil || !slices.ContainsFunc(options, isChosen) {
 		return protocol.Deny
 	}
 	if chosen.OptionId == allowEdits {

@@ -80,8 +80,9 @@ func (s *session) run(ctx context.Context, prompt string) (sdk.StopReason, error
 		}
 		return nil
 	})
+	cancelled := err == nil && result.Status == protocol.StatusCancelled
 	switch {
-	case ctx.Err() != nil || result.Status == protocol.StatusCancelled && err == nil:
+	case ctx.Err() != nil || cancelled:
 		return sdk.StopReasonCancelled, nil
 	case err != nil:
 		return "", err

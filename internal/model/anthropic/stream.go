@@ -58,7 +58,8 @@ func (r reader) event(data []byte) error {
 	e := event{Usage: (*usage)(&r.Usage)}
 	e.Message.Usage = e.Usage
 	err := json.Unmarshal(data, &e)
-	switch b := r.open[e.Index]; e.Type {
+	b := r.open[e.Index]
+	switch e.Type {
 	case "", "message_start":
 	case "content_block_start":
 		r.start(e)
@@ -90,9 +91,11 @@ func (r reader) start(e event) {
 	case "text":
 		r.Write(b.Block, start.Text)
 	case "tool_use":
-		b.Call, b.ID, b.Name, b.input = true, start.ID, start.Name, start.Input
+		b.Block = &wire.Block{Call: true, ID: start.ID, Name: start.Name}
+		b.input = start.Input
 	case "thinking":
-		b.thinking, b.signature = []byte(start.Thinking), []byte(start.Signature)
+		b.thinking = []byte(start.Thinking)
+		b.signature = []byte(start.Signature)
 	case "redacted_thinking":
 		b.Opaque = sdk.RedactedThinkingBlockParam{Data: start.Data}
 	default:
@@ -109,7 +112,8 @@ func (r reader) extend(b *openBlock, e event) {
 	case "tool_use":
 		b.Args = append(b.Args, e.Delta.PartialJSON...)
 	case "thinking":
-		b.thinking, b.signature = append(b.thinking, e.Delta.Thinking...), append(b.signature, e.Delta.Signature...)
+		b.thinking = append(b.thinking, e.Delta.Thinking...)
+		b.signature = append(b.signature, e.Delta.Signature...)
 	}
 }
 
@@ -123,7 +127,8 @@ func (b *openBlock) close() {
 }
 
 func (r reader) stop(e event) {
-	switch reason := e.Delta.StopReason; reason {
+	reason := e.Delta.StopReason
+	switch reason {
 	case "":
 	case sdk.StopReasonMaxTokens:
 		r.Fail(model.Truncated, "")

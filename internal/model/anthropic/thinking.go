@@ -8,7 +8,8 @@ const minBudget = 1024
 
 // setThinking maps the effort to the nearest that the model offers.
 func (a adapter) setThinking(p *sdk.MessageNewParams) {
-	version, effort := a.Version(), a.Effort
+	version := a.Version()
+	effort := a.Effort
 	if effort == "none" && (a.Named("claude-fable") || a.bindsThinking()) {
 		effort = "low" // these always think
 	}
@@ -19,7 +20,8 @@ func (a adapter) setThinking(p *sdk.MessageNewParams) {
 	case version > 0 && version < 4.6:
 		budget := map[string]int64{"low": 2048, "medium": 8192, "high": 16_384, "xhigh": 24_576, "max": 32_768}[effort]
 		// The budget is part of max_tokens, so leave room for the answer.
-		if budget = min(budget, p.MaxTokens*3/4); budget >= minBudget {
+		budget = min(budget, p.MaxTokens*3/4)
+		if budget >= minBudget {
 			p.Thinking = sdk.ThinkingConfigParamOfEnabled(budget)
 		}
 	default:

@@ -28,7 +28,7 @@ type adapter struct {
 // New returns the model that c names.
 func New(c wire.Config) model.Model {
 	version := c.Version()
-	a := adapter{c, version == 0 || version >= 3}
+	a := adapter{Config: c, modern: version == 0 || version >= 3}
 	return wire.New(c, wire.Format{Name: "google", Field: "contents", Head: a.head, Items: a.items, Post: a.post, Read: read})
 }
 
@@ -38,7 +38,8 @@ func (a adapter) post(ctx context.Context, client *wire.Client, body []byte) (*h
 		name = "models/" + name
 	}
 	endpoint := *a.BaseURL
-	endpoint.Path, endpoint.RawQuery = endpoint.Path+"v1beta/"+name+":streamGenerateContent", "alt=sse"
+	endpoint.Path += "v1beta/" + name + ":streamGenerateContent"
+	endpoint.RawQuery = "alt=sse"
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err

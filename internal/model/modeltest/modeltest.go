@@ -117,7 +117,8 @@ type detour string
 
 func (d detour) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
-	req.URL.Scheme, req.URL.Host = "http", string(d)
+	req.URL.Scheme = "http"
+	req.URL.Host = string(d)
 	return http.DefaultTransport.RoundTrip(req)
 }
 
@@ -161,7 +162,8 @@ func (s *Server) receive(f format, r *http.Request, body []byte) (Request, int) 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for c := range s.signed {
-		own, held := c.api == req.API && c.model == req.Model, strings.Contains(req.Body, c.signature)
+		own := c.api == req.API && c.model == req.Model
+		held := strings.Contains(req.Body, c.signature)
 		req.require(held || !own || !slices.Contains(req.callIDs, c.id), "a call came back without its signature")
 		req.require(own || !held, "a signature of another model")
 	}
@@ -196,7 +198,8 @@ func (s *Server) pause(r *http.Request, until <-chan time.Time) {
 }
 
 func (s *Server) answer(w http.ResponseWriter, f format, step Step) {
-	body, contentType := step.Raw, "text/event-stream"
+	body := step.Raw
+	contentType := "text/event-stream"
 	switch {
 	case step.Status != 0:
 		contentType = "application/json"

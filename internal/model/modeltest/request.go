@@ -114,12 +114,14 @@ func (r *Request) require(ok bool, fault string) {
 func (r *Request) call(id, name string) {
 	r.require(id == model.Identifier(id, 40) && !slices.Contains(r.callIDs, id), "a call's ID is not valid, or taken: "+id)
 	r.require(name == model.Identifier(name, 64), "a call's name is not valid: "+name)
-	r.callIDs, r.pending = append(r.callIDs, id), append(r.pending, id)
+	r.callIDs = append(r.callIDs, id)
+	r.pending = append(r.pending, id)
 }
 
 func (r *Request) result(id, output string) {
 	at := slices.Index(r.pending, id)
-	if r.require(at >= 0, "a result answers no call of the turn before"); at >= 0 {
+	r.require(at >= 0, "a result answers no call of the turn before")
+	if at >= 0 {
 		r.pending = slices.Delete(r.pending, at, at+1)
 	}
 	r.Results = append(r.Results, output)
@@ -147,7 +149,8 @@ func (r *Request) alternate(messages []node) {
 }
 
 func parseAnthropic(r *Request, b body) {
-	r.key, r.System = r.Header.Get("X-Api-Key"), b.System.text()
+	r.key = r.Header.Get("X-Api-Key")
+	r.System = b.System.text()
 	r.require(r.Header.Get("Anthropic-Version") != "", "no anthropic-version")
 	r.require(b.MaxTokens > 0, "no max_tokens")
 	r.require(strings.Count(r.Body, `"cache_control":{`) <= 4, "more than 4 cache markers")
@@ -169,7 +172,8 @@ func parseAnthropic(r *Request, b body) {
 			case "thinking":
 				r.require(block.Signature != "", "thinking without its signature")
 			case "text":
-				if r.require(strings.TrimSpace(block.Text) != "", "a blank text"); m.Role == "user" {
+				r.require(strings.TrimSpace(block.Text) != "", "a blank text")
+				if m.Role == "user" {
 					r.prompt(block.Text)
 				}
 			}
@@ -178,7 +182,8 @@ func parseAnthropic(r *Request, b body) {
 }
 
 func parseGoogle(r *Request, b body) {
-	r.key, r.System = r.Header.Get("X-Goog-Api-Key"), b.SystemInstruction.Parts.text()
+	r.key = r.Header.Get("X-Goog-Api-Key")
+	r.System = b.SystemInstruction.Parts.text()
 	_, name, _ := strings.Cut(r.Path, "/v1beta/models/")
 	r.Model, _, _ = strings.Cut(name, ":")
 	r.alternate(b.Contents)
@@ -196,8 +201,9 @@ func parseGoogle(r *Request, b body) {
 			case p.FunctionCall != nil:
 				signed := p.ThoughtSignature != "" || len(r.pending) > 0 || strings.HasPrefix(r.Model, "gemini-2")
 				r.require(signed, "a turn's first call has no thoughtSignature")
+				r.callIDs = append(r.callIDs, p.FunctionCall.ID)
 				// Older models have no IDs, and pair by name.
-				r.callIDs, r.pending = append(r.callIDs, p.FunctionCall.ID), append(r.pending, p.FunctionCall.ID+p.FunctionCall.Name)
+				r.pending = append(r.pending, p.FunctionCall.ID+p.FunctionCall.Name)
 			case p.FunctionResponse != nil:
 				f := p.FunctionResponse
 				r.result(f.ID+f.Name, f.Response["output"]+f.Response["error"])
@@ -210,7 +216,8 @@ func parseGoogle(r *Request, b body) {
 
 func parseChat(r *Request, b body) {
 	for _, t := range b.Tools {
-		if r.require(t.Function != nil, "a tool is no function"); t.Function != nil {
+		r.require(t.Function != nil, "a tool is no function")
+		if t.Function != nil {
 			r.Tools = append(r.Tools, t.Function.Name)
 		}
 	}
@@ -226,7 +233,8 @@ func parseChat(r *Request, b body) {
 			r.settle()
 			r.require(len(m.Content)+len(m.ToolCalls) > 0, "an empty message")
 			for _, c := range m.ToolCalls {
-				if r.require(c.Function != nil, "a call is no function"); c.Function != nil {
+				r.require(c.Function != nil, "a call is no function")
+				if c.Function != nil {
 					r.call(c.ID, c.Function.Name)
 				}
 			}

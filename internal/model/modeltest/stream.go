@@ -101,7 +101,8 @@ func googleStream(s Step) string {
 		usage := object{"promptTokenCount": s.Usage.Prompt(), "cachedContentTokenCount": s.Usage.CacheRead}
 		if i == len(parts)-1 {
 			candidate["finishReason"] = s.ending("STOP", "STOP", "MAX_TOKENS")
-			usage["thoughtsTokenCount"], usage["candidatesTokenCount"] = s.Usage.Output/2, s.Usage.Output-s.Usage.Output/2
+			usage["thoughtsTokenCount"] = s.Usage.Output / 2
+			usage["candidatesTokenCount"] = s.Usage.Output - s.Usage.Output/2
 		}
 		e.data(object{"candidates": []object{candidate}, "usageMetadata": usage})
 	}

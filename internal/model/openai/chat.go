@@ -28,6 +28,12 @@ func (a adapter) chatFormat() wire.Format {
 // needsMarkers reports whether the host caches only what it is told to.
 func (a adapter) needsMarkers() bool { return a.At(openRouter) && a.Named("claude-") }
 
+// needsReasoningField reports whether every message of the model's must have
+// its reasoning, even where there was none.
+func (a adapter) needsReasoningField() bool {
+	return a.At(deepSeek) || a.Named("deepseek-v4") && !a.At(openRouter)
+}
+
 func (a adapter) chatHead(req model.Request) any {
 	p := sdk.ChatCompletionNewParams{Model: a.Model}
 	p.StreamOptions.IncludeUsage = sdk.Bool(true)
@@ -83,7 +89,8 @@ func (a adapter) chatItems(turn wire.Turn) []any {
 		}
 	}
 	// One message, since many chat templates want the roles to alternate.
-	switch text := strings.Join(texts, "\n\n"); {
+	text := strings.Join(texts, "\n\n")
+	switch {
 	case text == "":
 		return items
 	case turn.Cache:
@@ -97,8 +104,8 @@ func (a adapter) assistantMessage(turn wire.Turn) sdk.ChatCompletionAssistantMes
 	var message sdk.ChatCompletionAssistantMessageParam
 	var text string
 	extra := map[string]any{}
-	if a.At(deepSeek) || a.Named("deepseek-v4") && !a.At(openRouter) {
-		extra["reasoning_content"] = "" // wanted even where there was none
+	if a.needsReasoningField() {
+		extra["reasoning_content"] = ""
 	}
 	for _, p := range turn.Parts {
 		text += p.Text
@@ -125,7 +132,8 @@ func (a adapter) assistantMessage(turn wire.Turn) sdk.ChatCompletionAssistantMes
 
 func toolCall(p wire.Part) sdk.ChatCompletionMessageToolCallUnionParam {
 	call := &sdk.ChatCompletionMessageFunctionToolCallParam{ID: p.Call.ID}
-	call.Function.Name, call.Function.Arguments = p.Call.Name, string(p.Call.Args)
+	call.Function.Name = p.Call.Name
+	call.Function.Arguments = string(p.Call.Args)
 	if p.Opaque != nil {
 		call.SetExtraFields(map[string]any{"extra_content": p.Opaque})
 	}

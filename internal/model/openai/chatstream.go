@@ -33,6 +33,10 @@ type chunk struct {
 	Message json.RawMessage // of an error with no wrapper
 }
 
+func (c chunk) isError() bool {
+	return wire.Present(c.Error) || isJSONString(c.Message) && c.Choices == nil
+}
+
 type chatUsage struct {
 	Prompt     int64        `json:"prompt_tokens"`
 	Completion int64        `json:"completion_tokens"`
@@ -83,9 +87,9 @@ func (a *arguments) UnmarshalJSON(data []byte) error {
 type chatReader struct {
 	*wire.Draft
 	calls map[int]*wire.Block // the latest at each index
-	// renamed is a whole call whose name has come again, and nothing with it. Only
+	// repeated is a whole call whose name has come again, and nothing with it. Only
 	// further arguments show that this began another call.
-	renamed  *wire.Block
+	repeated *wire.Block
 	thinking *thinking
 	refusal  strings.Builder
 }
@@ -116,7 +120,7 @@ func (r *chatReader) chunk(data []byte) error {
 		// Some hosts count reasoning in the total alone.
 		r.Usage = usage.Details.usage(usage.Prompt, max(usage.Completion, usage.Total-usage.Prompt))
 	}
-	if wire.Present(c.Error) || quoted(c.Message) && c.Choices == nil {
+	if c.isError() {
 		return wire.ErrReported
 	}
 	return nil
@@ -137,24 +141,42 @@ func (r *chatReader) think(delta thinkingDelta) {
 // each fragment a new ID, or repeat the name, so none of those tells by itself
 // that a new call has begun.
 func (r *chatReader) join(f fragment) {
-	call, name := r.latest(f), f.Function.Name
+	call := r.latest(f)
+	name := f.Function.Name
 	switch {
-	case call == nil || name != "" && call.Name != "" && name != call.Name:
+	case call == nil || f.namesAnotherTool(call):
 		call = r.Add(&wire.Block{Call: true})
-	case name == "" && r.renamed != call || call.Name == "" || !whole(call.Args):
-	case f.Function.Arguments == "" && (f.ID == "" || f.ID == call.ID):
-		r.renamed = call
+	case !r.mayFollow(f, call):
+	case f.onlyRepeats(call):
+		r.repeated = call
 	default:
 		call = r.Add(&wire.Block{Call: true, Name: call.Name})
 	}
 	if f.Index != nil {
 		r.calls[*f.Index] = call
 	}
-	call.ID, call.Name = cmp.Or(call.ID, f.ID), cmp.Or(call.Name, name)
+	call.ID = cmp.Or(call.ID, f.ID)
+	call.Name = cmp.Or(call.Name, name)
 	call.Args = append(call.Args, f.Function.Arguments...)
 	if wire.Present(f.Extra) {
 		call.Opaque = f.Extra
 	}
+}
+
+func (f fragment) namesAnotherTool(call *wire.Block) bool {
+	return f.Function.Name != "" && call.Name != "" && f.Function.Name != call.Name
+}
+
+// onlyRepeats reports whether f brings neither arguments nor a new ID.
+func (f fragment) onlyRepeats(call *wire.Block) bool {
+	return f.Function.Arguments == "" && (f.ID == "" || f.ID == call.ID)
+}
+
+// mayFollow reports whether f could begin a second call to the same tool: the
+// first is whole, and its name has come again.
+func (r *chatReader) mayFollow(f fragment, call *wire.Block) bool {
+	namedAgain := f.Function.Name != "" || r.repeated == call
+	return namedAgain && call.Name != "" && isWholeObject(call.Args)
 }
 
 // latest returns the call that f would go on with: that at its index, or else
@@ -164,22 +186,25 @@ func (r *chatReader) latest(f fragment) (call *wire.Block) {
 		return r.calls[*f.Index]
 	}
 	for _, b := range slices.Backward(r.Blocks) {
-		if b.Call && f.ID != "" && b.ID == f.ID {
-			return b
-		} else if b.Call && call == nil {
-			call = b
+		if !b.Call {
+			continue
 		}
+		if f.ID != "" && b.ID == f.ID {
+			return b
+		}
+		call = cmp.Or(call, b)
 	}
 	return call
 }
 
-func whole(args []byte) bool {
+func isWholeObject(args []byte) bool {
 	return bytes.HasSuffix(bytes.TrimSpace(args), []byte("}")) && json.Valid(args)
 }
 
 func (r *chatReader) finish(reason, native string) {
 	// A gateway can say "tool_calls" of a call that its upstream cut off.
-	switch native = strings.ToLower(native); {
+	native = strings.ToLower(native)
+	switch {
 	case reason == "":
 	case reason == "length", reason == "model_length", native == "length", native == "max_tokens", native == "max_output_tokens":
 		r.Fail(model.Truncated, reason)

@@ -65,7 +65,8 @@ func (a adapter) effort() shared.ReasoningEffort {
 	if effort == shared.ReasoningEffortMax && gpt < 5.6 {
 		effort = shared.ReasoningEffortXhigh
 	}
-	switch none := effort == shared.ReasoningEffortNone; {
+	none := effort == shared.ReasoningEffortNone
+	switch {
 	case a.predatesReasoning():
 		return ""
 	case effort == shared.ReasoningEffortXhigh && gpt < 5.2:

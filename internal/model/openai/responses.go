@@ -61,7 +61,7 @@ func responsesItems(turn wire.Turn) []any {
 			item.Content.OfString = sdk.String(p.Text)
 			_ = json.Unmarshal(p.Opaque, &item.Phase) // most messages have none
 			items = append(items, item)
-		case !quoted(p.Opaque):
+		case !isJSONString(p.Opaque):
 			items = append(items, p.Opaque)
 		}
 	}
@@ -120,7 +120,8 @@ func (r *responseReader) event(data []byte) error {
 	case "response.refusal.done":
 		r.Fail(model.Refused, e.Refusal)
 	case "response.completed":
-		if r.Stop(); r.calling {
+		r.Stop()
+		if r.calling {
 			r.Fail(model.Broken, "a call was left open")
 		}
 		return wire.ErrDone

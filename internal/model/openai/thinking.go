@@ -26,7 +26,8 @@ type thinking struct {
 }
 
 func (t *thinking) add(delta thinkingDelta) {
-	t.reasoning, t.content = append(t.reasoning, delta.Reasoning...), append(t.content, delta.Content...)
+	t.reasoning = append(t.reasoning, delta.Reasoning...)
+	t.content = append(t.content, delta.Content...)
 	for _, d := range delta.Details {
 		if n := len(t.details); n == 0 || !t.details[n-1].extend(d) {
 			t.details = append(t.details, d)
@@ -37,7 +38,8 @@ func (t *thinking) add(delta thinkingDelta) {
 // extend adds next to d if it is a further fragment of the same text.
 func (d detail) extend(next detail) bool {
 	field := "text"
-	switch kind := string(d["type"]); {
+	kind := string(d["type"])
+	switch {
 	case kind != string(next["type"]) || string(d["index"]) != string(next["index"]):
 		return false
 	case kind == `"reasoning.summary"`:
@@ -46,14 +48,14 @@ func (d detail) extend(next detail) bool {
 		return false
 	}
 	maps.DeleteFunc(next, func(_ string, value json.RawMessage) bool { return string(value) == "null" || string(value) == `""` })
-	if before, after := d[field], next[field]; quoted(before) && quoted(after) {
+	if before, after := d[field], next[field]; isJSONString(before) && isJSONString(after) {
 		next[field] = append(before[:len(before)-1], after[1:]...)
 	}
 	maps.Copy(d, next)
 	return true
 }
 
-func quoted(value json.RawMessage) bool { return len(value) > 0 && value[0] == '"' }
+func isJSONString(value json.RawMessage) bool { return len(value) > 0 && value[0] == '"' }
 
 // MarshalJSON keeps the fullest form alone, since hosts repeat a thought in several.
 func (t *thinking) MarshalJSON() ([]byte, error) {

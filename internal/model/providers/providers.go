@@ -79,8 +79,9 @@ func (p Provider) New(c Config) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	needsNoKey := p.compatible && config.Loopback()
 	switch {
-	case config.Key == "" && (!p.compatible || !config.Loopback()):
+	case config.Key == "" && !needsNoKey:
 		return nil, fmt.Errorf("%s is not set: export it or put it in .env, or choose another --provider", p.KeyVar)
 	case strings.ContainsFunc(config.Key, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return nil, fmt.Errorf("%s has a space or a character that no key has: copy the key again", p.KeyVar)
@@ -99,9 +100,14 @@ func (p Provider) Warnings(c Config) []string {
 	return p.warnings(config)
 }
 
+func isBaseURL(u *url.URL) bool {
+	isHTTP := u.Scheme == "http" || u.Scheme == "https"
+	return isHTTP && u.Hostname() != "" && u.RawQuery == "" && u.Fragment == ""
+}
+
 func (p Provider) resolve(c Config) (wire.Config, error) {
 	base, err := url.Parse(strings.TrimRight(cmp.Or(c.BaseURL, p.baseURL), "/") + "/")
-	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Hostname() == "" || base.RawQuery != "" || base.Fragment != "" {
+	if err != nil || !isBaseURL(base) {
 		// The URL is not shown, since it may hold a password.
 		return wire.Config{}, fmt.Errorf("the base URL (%s) must be http or https and have no query, like %s", p.BaseURLVar, p.baseURL)
 	}

@@ -35,7 +35,7 @@ var windowPattern = sync.OnceValue(func() *regexp.Regexp {
 
 // classify sorts an error by its status, which is 0 in mid stream, and its body.
 func (c Config) classify(status int, header http.Header, body []byte) *model.Error {
-	r := parseReport(body)
+	r := parseErrorBody(body)
 	message := cmp.Or(r.Message, strings.TrimSpace(string(body)), http.StatusText(status))
 	fault := &model.Error{Status: status, Message: message}
 	status = cmp.Or(status, r.status())
@@ -43,13 +43,13 @@ func (c Config) classify(status int, header http.Header, body []byte) *model.Err
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(words, p) })
 	}
-	passing := status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests || status >= 500
 
-	switch retry := header.Get("X-Should-Retry"); {
+	switch {
 	case says("tool_use_failed", "error parsing tool call", "failed to parse tool call"):
 		fault.Kind = model.Broken
 	case status == http.StatusRequestEntityTooLarge || says(overflowWords...):
-		fault.Kind, fault.Fix, fault.Window = model.Overflow, fixOverflow, r.Window
+		fault.Kind, fault.Fix = model.Overflow, fixOverflow
+		fault.Window = r.Window
 		if match := windowPattern().FindStringSubmatch(words); match != nil && r.Window == 0 {
 			fault.Window, _ = strconv.ParseInt(match[1], 10, 32)
 		}
@@ -67,8 +67,9 @@ func (c Config) classify(status int, header http.Header, body []byte) *model.Err
 		fault.Kind, fault.Fix = model.Setup, "start llama-server with --jinja"
 	case says("does not support tools"):
 		fault.Kind, fault.Fix = model.Setup, "give --model one that can call tools"
-	case retry == "true" || passing && retry != "false":
-		fault.Kind, fault.Wait = model.Transient, r.wait(header)
+	case worthRetrying(status, header):
+		fault.Kind = model.Transient
+		fault.Wait = r.wait(header)
 	case says("function tools with reasoning_effort"):
 		fault.Kind, fault.Fix = model.Setup, "pass --effort none, or use OpenAI's own host"
 	case c.Effort != "" && says("effort", "thinking level", "thinking budget", "support thinking", "thinking is not supported"):
@@ -79,6 +80,21 @@ func (c Config) classify(status int, header http.Header, body []byte) *model.Err
 		fault.Kind = model.Invalid
 	}
 	return fault
+}
+
+// worthRetrying goes by the host's own advice, and else by the status.
+func worthRetrying(status int, header http.Header) bool {
+	switch header.Get("X-Should-Retry") {
+	case "true":
+		return true
+	case "false":
+		return false
+	}
+	switch status {
+	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
+		return true
+	}
+	return status >= http.StatusInternalServerError
 }
 
 func (c Config) fixHost() string {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/helixcoder/helix/internal/model"
@@ -49,10 +50,18 @@ func (d *Draft) Say(text string) {
 	if text == "" {
 		return
 	}
-	if n := len(d.Blocks); n == 0 || d.Blocks[n-1].Call || d.Blocks[n-1].Opaque != nil {
+	if !d.endsInPlainText() {
 		d.Add(&Block{})
 	}
 	d.Write(d.Blocks[len(d.Blocks)-1], text)
+}
+
+func (d *Draft) endsInPlainText() bool {
+	if len(d.Blocks) == 0 {
+		return false
+	}
+	last := d.Blocks[len(d.Blocks)-1]
+	return !last.Call && last.Opaque == nil
 }
 
 // Stop notes that the model has finished. Without it the stream counts as cut.
@@ -64,11 +73,14 @@ func (d *Draft) Fail(kind model.Kind, reason string) {
 	d.fault = &model.Error{Kind: kind}
 	switch kind {
 	case model.Truncated:
-		d.fault.Message, d.fault.Fix = "the reply reached the model's output limit", "ask for the work in smaller pieces"
+		d.fault.Message = "the reply reached the model's output limit"
+		d.fault.Fix = "ask for the work in smaller pieces"
 	case model.Overflow:
-		d.fault.Message, d.fault.Fix = "the reply filled the model's context window", fixOverflow
+		d.fault.Message = "the reply filled the model's context window"
+		d.fault.Fix = fixOverflow
 	case model.Refused:
-		d.fault.Message, d.fault.Fix = "the provider refused to answer: "+reason, "reword the task, or use another model"
+		d.fault.Message = "the provider refused to answer: " + reason
+		d.fault.Fix = "reword the task, or use another model"
 	default:
 		d.fault.Message = "the provider broke off the reply: " + reason
 	}
@@ -80,36 +92,48 @@ func (d *Draft) message(signer string) (model.Message, error) {
 	for _, b := range d.Blocks {
 		text.WriteString(b.text.String())
 	}
-	cut := model.Message{Role: model.Assistant, Text: text.String()}
+	textOnly := model.Message{Role: model.Assistant, Text: text.String()}
 	if d.fault != nil {
-		return cut, d.fault
+		return textOnly, d.fault
 	}
-	whole, slots, signed := cut, make([]slot, len(d.Blocks)), false
+	whole := textOnly
+	for _, b := range d.Blocks {
+		if !b.Call {
+			continue
+		}
+		call, err := b.call()
+		if err != nil {
+			return textOnly, err
+		}
+		whole.Calls = append(whole.Calls, call)
+	}
+	signed, err := d.signed(signer)
+	if err != nil {
+		return textOnly, err
+	}
+	whole.Signed = signed
+	return whole, nil
+}
+
+// signed returns what the model wants back with this reply, or nil.
+func (d *Draft) signed(signer string) (*model.Signed, error) {
+	if !slices.ContainsFunc(d.Blocks, func(b *Block) bool { return b.Opaque != nil }) {
+		return nil, nil
+	}
+	slots := make([]slot, len(d.Blocks))
 	for i, b := range d.Blocks {
 		slots[i] = slot{Text: b.text.Len(), Call: b.Call}
-		if b.Opaque != nil {
-			opaque, err := marshal(b.Opaque)
-			if err != nil {
-				return cut, err
-			}
-			slots[i].Opaque, signed = opaque, true
+		if b.Opaque == nil {
+			continue
 		}
-		if b.Call {
-			call, err := b.call()
-			if err != nil {
-				return cut, err
-			}
-			whole.Calls = append(whole.Calls, call)
-		}
-	}
-	if signed {
-		data, err := json.Marshal(slots)
+		opaque, err := marshal(b.Opaque)
 		if err != nil {
-			return cut, err
+			return nil, err
 		}
-		whole.Signed = &model.Signed{By: signer, Data: data}
+		slots[i].Opaque = opaque
 	}
-	return whole, nil
+	data, err := json.Marshal(slots)
+	return &model.Signed{By: signer, Data: data}, err
 }
 
 // call never repairs arguments: half of a file's content would pass for all of it.

@@ -38,7 +38,8 @@ func (e *encoder) encode(req model.Request) ([]byte, error) {
 	groups := byTurn(req.Messages)
 	e.turns = append(e.turns, make([]encodedTurn, max(0, len(groups)-len(e.turns)))...)
 	clear(e.turns[len(groups):])
-	size, partsAfter := len(e.opening), 0
+	size := len(e.opening)
+	partsAfter := 0
 	for i, group := range slices.Backward(groups) {
 		cache := e.format.Breakpoint != nil && e.format.Breakpoint(len(groups)-1-i, partsAfter)
 		if old := e.turns[i]; old.cache != cache || !slices.EqualFunc(old.messages, group, sameMessage) {
@@ -63,40 +64,43 @@ func (e *encoder) encode(req model.Request) ([]byte, error) {
 }
 
 func (e *encoder) open(req model.Request) error {
-	old := e.request
-	if e.opening != nil && old.System == req.System && old.NoCalls == req.NoCalls &&
-		old.CacheKey == req.CacheKey && slices.EqualFunc(old.Tools, req.Tools, sameTool) {
+	if e.opening != nil && sameHead(e.request, req) {
 		return nil
 	}
-	req.Messages, req.Tools = nil, slices.Clone(req.Tools)
+	req.Messages = nil
+	req.Tools = slices.Clone(req.Tools)
 	opening, err := marshal(e.format.Head(req))
 	if err != nil {
 		return err
 	}
-	if opening = bytes.TrimSuffix(opening, []byte("}")); len(opening) > len("{") {
+	opening = bytes.TrimSuffix(opening, []byte("}"))
+	if len(opening) > len("{") {
 		opening = append(opening, ',')
 	}
 	opening = fmt.Appendf(opening, "%q:[", e.format.Field)
 	if e.format.Lead != nil {
-		if opening, err = appendItems(opening, e.format.Lead(req)); err != nil {
+		opening, err = appendItems(opening, e.format.Lead(req))
+		if err != nil {
 			return err
 		}
 	}
-	e.request, e.opening = req, opening
+	e.request = req
+	e.opening = opening
 	return nil
 }
 
-// byTurn groups adjacent messages of one role. A silent message parts nothing.
+// byTurn groups adjacent messages of one role. An empty message between them does not count.
 func byTurn(messages []model.Message) [][]model.Message {
 	groups := make([][]model.Message, 0, len(messages))
 	start := -1
 	for i, m := range messages {
 		switch {
-		case silent(m):
+		case isEmpty(m):
 		case start >= 0 && messages[start].Role == m.Role:
 			groups[len(groups)-1] = messages[start : i+1]
 		default:
-			start, groups = i, append(groups, messages[i:i+1])
+			start = i
+			groups = append(groups, messages[i:i+1])
 		}
 	}
 	return groups
@@ -124,7 +128,8 @@ func marshal(v any) ([]byte, error) {
 func cloneMessages(messages []model.Message) []model.Message {
 	clones := slices.Clone(messages)
 	for i, m := range clones {
-		clones[i].Results, clones[i].Calls = slices.Clone(m.Results), slices.Clone(m.Calls)
+		clones[i].Results = slices.Clone(m.Results)
+		clones[i].Calls = slices.Clone(m.Calls)
 		if m.Signed != nil {
 			clones[i].Signed = new(*m.Signed)
 		}
@@ -144,6 +149,12 @@ func sameSigned(a, b *model.Signed) bool {
 
 func sameCall(a, b model.Call) bool {
 	return a.ID == b.ID && a.Name == b.Name && bytes.Equal(a.Args, b.Args)
+}
+
+// sameHead reports whether two requests differ in nothing but their messages.
+func sameHead(a, b model.Request) bool {
+	return a.System == b.System && a.NoCalls == b.NoCalls && a.CacheKey == b.CacheKey &&
+		slices.EqualFunc(a.Tools, b.Tools, sameTool)
 }
 
 func sameTool(a, b model.Tool) bool {

@@ -73,14 +73,16 @@ func (r *remote) exchange(ctx context.Context, abort func(), body []byte, draft 
 	}
 	defer resp.Body.Close()
 
-	read, seen := r.format.Read(draft), false
+	read := r.format.Read(draft)
+	sawEvent := false
 	stream := &io.LimitedReader{R: watchedReader{resp.Body, watchdog, config.Stall}, N: maxStream}
 	stray, err := scanEvents(stream, func(data []byte) error {
-		seen = true
+		sawEvent = true
 		if string(data) == "[DONE]" {
 			return ErrDone
 		}
-		switch err := read(data); {
+		err := read(data)
+		switch {
 		case err == nil || errors.Is(err, ErrDone):
 			return err
 		case errors.Is(err, ErrReported):
@@ -93,18 +95,19 @@ func (r *remote) exchange(ctx context.Context, abort func(), body []byte, draft 
 		watchdog.Reset(drainTime)
 		_, _ = io.CopyN(io.Discard, resp.Body, maxErrorBody)
 	}
+	notAStream := err == nil && !sawEvent && !isStream(resp) && len(stray) > 0
 	var fault *model.Error
 	switch {
 	case errors.As(err, &fault):
 		return fault
-	case parseReport(stray).Message != "":
+	case parseErrorBody(stray).Message != "":
 		return config.classify(0, nil, stray)
 	case draft.stopped:
 		return nil
 	case stream.N == 0 || errors.Is(err, bufio.ErrTooLong):
 		message := fmt.Sprintf("the reply is over the limit of %s, or %s an event", text.Size(maxStream), text.Size(maxEvent))
 		return &model.Error{Kind: model.Invalid, Message: message}
-	case err == nil && !seen && !isStream(resp) && len(stray) > 0:
+	case notAStream:
 		return &model.Error{Kind: model.Setup, Message: "the host's answer is not a stream: " + text.Head(string(stray), 100), Fix: config.fixHost()}
 	}
 	return &model.Error{Kind: model.Broken, Message: "the stream ended before the reply was whole"}
@@ -136,7 +139,8 @@ func scanEvents(r io.Reader, handle func(data []byte) error) (stray []byte, err 
 	var data []byte
 	for lines.Scan() {
 		line := lines.Bytes()
-		switch field, value, _ := bytes.Cut(line, []byte(":")); {
+		field, value, _ := bytes.Cut(line, []byte(":"))
+		switch {
 		case len(line) == 0:
 			if event := bytes.TrimSpace(data); len(event) > 0 {
 				if err := handle(event); err != nil {
@@ -145,7 +149,8 @@ func scanEvents(r io.Reader, handle func(data []byte) error) (stray []byte, err 
 			}
 			data = data[:0]
 		case string(field) == "data":
-			if data = append(append(data, value...), '\n'); len(data) > maxEvent {
+			data = append(append(data, value...), '\n')
+			if len(data) > maxEvent {
 				return stray, bufio.ErrTooLong
 			}
 		case len(field) == 0, string(field) == "event", string(field) == "id", string(field) == "retry":

@@ -36,8 +36,8 @@ type slot struct {
 	Opaque json.RawMessage `json:"opaque,omitempty"`
 }
 
-// silent reports whether m says nothing. Providers refuse such a message.
-func silent(m model.Message) bool {
+// isEmpty reports whether m says nothing. Providers refuse such a message.
+func isEmpty(m model.Message) bool {
 	return len(m.Results) == 0 && len(m.Calls) == 0 && blank(m.Text)
 }
 
@@ -53,16 +53,16 @@ func newTurn(messages []model.Message, signer string) Turn {
 		}
 	}
 	for _, m := range messages {
-		if !silent(m) {
-			turn.Parts = append(turn.Parts, spoken(m, signer)...)
+		if !isEmpty(m) {
+			turn.Parts = append(turn.Parts, textAndCalls(m, signer)...)
 		}
 	}
 	return turn
 }
 
-// spoken returns a message's text and calls, in the order in which the signer
+// textAndCalls returns a message's text and calls, in the order in which the signer
 // gave them and with what it attached.
-func spoken(m model.Message, signer string) []Part {
+func textAndCalls(m model.Message, signer string) []Part {
 	var parts []Part
 	text, calls := m.Text, m.Calls
 	for _, s := range slots(m, signer) {
@@ -71,7 +71,8 @@ func spoken(m model.Message, signer string) []Part {
 		if s.Call {
 			call := calls[0]
 			call.Name = model.Identifier(call.Name, MaxName) // a model can invent any name
-			part.Call, calls = &call, calls[1:]
+			part.Call = &call
+			calls = calls[1:]
 		}
 		if part.Call != nil || part.Opaque != nil || !blank(part.Text) {
 			parts = append(parts, part)
@@ -97,10 +98,11 @@ func slots(m model.Message, signer string) []slot {
 		}
 	}
 	first := slices.IndexFunc(stored, func(s slot) bool { return s.Text > 0 })
-	if calls != len(m.Calls) || first < 0 && m.Text != "" {
+	textHasNoSlot := first < 0 && m.Text != ""
+	if calls != len(m.Calls) || textHasNoSlot {
 		return plainSlots(m)
 	}
-	if text != len(m.Text) { // it was redacted since, so its joints are lost
+	if text != len(m.Text) { // it was redacted since, so where one slot's text ends is lost
 		for i := range stored {
 			stored[i].Text = 0
 		}

@@ -49,13 +49,10 @@ func (c *connection) serve(ctx context.Context, server Server, config Config) {
 	fail := c.meter.fail
 	defer fail(nil)
 
-	transport, end, err := mcp.Transport(nil), func() string { return "" }, e.err
-	switch {
-	case err != nil:
-	case server.URL != "":
-		transport, end = httpTransport(server, &c.meter)
-	default:
-		transport, end, err = stdioTransport(server, config, &c.meter)
+	var link link
+	err := e.err
+	if err == nil {
+		link, err = connect(server, config, &c.meter)
 	}
 	if err != nil {
 		c.notice("MCP server %s did not start: %s", c.name, c.redactor.String(err.Error()))
@@ -64,7 +61,7 @@ func (c *connection) serve(ctx context.Context, server Server, config Config) {
 
 	what := "did not start"
 	slow := time.AfterFunc(startTimeout, func() { fail(fmt.Errorf("no answer in %v", startTimeout)) })
-	err = c.open(transport)
+	err = c.open(link.transport)
 	slow.Stop()
 	if err == nil {
 		what = "stopped"
@@ -73,7 +70,7 @@ func (c *connection) serve(ctx context.Context, server Server, config Config) {
 		<-c.alive.Done()
 	}
 	fail(err)
-	detail := end()
+	detail := link.end()
 	if c.session != nil {
 		_ = c.session.Close() // nothing more can be done about this server
 	}
@@ -83,7 +80,8 @@ func (c *connection) serve(ctx context.Context, server Server, config Config) {
 // open shakes hands and lists the server's tools.
 func (c *connection) open(transport mcp.Transport) (err error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "helix", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
-	if c.session, err = client.Connect(c.alive, transport, nil); err != nil {
+	c.session, err = client.Connect(c.alive, transport, nil)
+	if err != nil {
 		return err
 	}
 	info := c.session.InitializeResult()
@@ -92,7 +90,8 @@ func (c *connection) open(transport mcp.Transport) (err error) {
 	}
 	skill := helm.Skill{Name: c.name, Description: "MCP server"}
 	taken := map[string]bool{}
-	for page, cursor := 1, ""; ; page++ {
+	cursor := ""
+	for page := 1; ; page++ {
 		list, err := c.session.ListTools(c.alive, &mcp.ListToolsParams{Cursor: cursor})
 		if err != nil {
 			return err
@@ -101,7 +100,9 @@ func (c *connection) open(transport mcp.Transport) (err error) {
 		for _, tool := range list.Tools[:min(len(list.Tools), room)] {
 			skill.Ops = append(skill.Ops, c.operation(claimName(tool.Name, taken), tool))
 		}
-		if cursor = list.NextCursor; len(list.Tools) > room || cursor != "" && page == maxPages {
+		cursor = list.NextCursor
+		tooManyPages := cursor != "" && page == maxPages
+		if len(list.Tools) > room || tooManyPages {
 			c.notice("MCP server %s lists too many tools: using the first %d", c.name, len(skill.Ops))
 			cursor = ""
 		}

@@ -48,7 +48,8 @@ func (s *Set) findFolders() helm.Skill {
 	workspace := disk.Resolve(s.config.Workspace)
 	seen, taken := map[string]bool{}, map[string]bool{}
 	for _, dir := range skillDirs(s.config.Workspace, s.config.UserHome) {
-		name, f := filepath.Base(dir), folder{disk.Resolve(dir), workspace, s.config.Withhold}
+		name := filepath.Base(dir)
+		f := folder{dir: disk.Resolve(dir), workspace: workspace, withhold: s.config.Withhold}
 		if _, err := os.Lstat(filepath.Join(dir, skillFile)); err != nil || seen[name] {
 			continue
 		}
@@ -57,7 +58,8 @@ func (s *Set) findFolders() helm.Skill {
 			break
 		}
 		// The user may link to anywhere; a repository may not.
-		if parent := filepath.Join(dir, "../../.."); parent != filepath.Clean(s.config.UserHome) && !disk.Within(workspace, f.dir) {
+		personal := filepath.Join(dir, "../../..") == filepath.Clean(s.config.UserHome)
+		if !personal && !disk.Within(workspace, f.dir) {
 			s.notice("the skill %s is not used: it is a link that leaves the workspace", dir)
 			continue
 		}
@@ -103,11 +105,14 @@ func (f folder) load(_ context.Context, in loadInput) (loaded, error) {
 // offers reports whether the file at a real path is part of the skill.
 func (f folder) offers(path string) bool {
 	rel, _ := filepath.Rel(f.dir, path)
-	if !disk.Within(f.dir, path) || strings.Contains("/"+filepath.ToSlash(rel), "/.") {
-		return false
-	}
+	hidden := strings.Contains("/"+filepath.ToSlash(rel), "/.")
+	return disk.Within(f.dir, path) && !hidden && !f.withholds(path)
+}
+
+func (f folder) withholds(path string) bool {
 	rel, err := filepath.Rel(f.workspace, path)
-	return f.withhold == nil || err != nil || !filepath.IsLocal(rel) || !f.withhold(filepath.ToSlash(rel))
+	inWorkspace := err == nil && filepath.IsLocal(rel)
+	return inWorkspace && f.withhold != nil && f.withhold(filepath.ToSlash(rel))
 }
 
 func (f folder) read(name string) (string, error) {
@@ -115,7 +120,8 @@ func (f folder) read(name string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(f.dir, name)
 	}
-	if path = disk.Resolve(path); !f.offers(path) {
+	path = disk.Resolve(path)
+	if !f.offers(path) {
 		return "", fmt.Errorf("%s is hidden, withheld or outside the skill's folder", name)
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
@@ -141,7 +147,8 @@ func (f folder) list() (files []string) {
 	walked := 0
 	_ = fs.WalkDir(os.DirFS(f.dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		offered := f.offers(filepath.Join(f.dir, path))
-		switch walked++; {
+		walked++
+		switch {
 		case len(files) == maxListed || walked > maxWalked:
 			return fs.SkipAll
 		case err != nil || path == "." || path == skillFile:

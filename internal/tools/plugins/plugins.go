@@ -67,7 +67,8 @@ func Start(c Config) *Set {
 // Names returns the names that the skills of a Set with these servers will have:
 // those of the servers, in the order of their keys, then that of the folders.
 func Names(servers map[string]Server) []string {
-	builtIn, taken := []string{"fs", "git", "exec", "http", folderSkill}, map[string]bool{}
+	builtIn := []string{"fs", "git", "exec", "http", folderSkill}
+	taken := map[string]bool{}
 	var names []string
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		if slices.Contains(builtIn, name) {

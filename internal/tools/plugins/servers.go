@@ -44,19 +44,26 @@ func ParseServers(name, content string) (map[string]Server, error) {
 	}
 	servers := map[string]Server{}
 	for _, key := range slices.Sorted(maps.Keys(file.Servers)) {
-		switch s, field := file.Servers[key], "mcpServers."+key; {
+		s := file.Servers[key]
+		field := "mcpServers." + key
+		switch {
 		case s.Disabled:
 		case (s.Command == "") == (s.URL == ""):
 			return nil, doc.Errorf(field, `needs either "command" or "url"`)
 		case s.Type == "sse":
 			return nil, doc.Errorf(field+".type", `"sse" is not supported: use the server's streamable HTTP address, with "http"`)
-		case s.URL != "" && !strings.HasPrefix(s.URL, "http://") && !strings.HasPrefix(s.URL, "https://") && !strings.HasPrefix(s.URL, "${"):
+		case s.URL != "" && !mayBeHTTP(s.URL):
 			return nil, doc.Errorf(field+".url", "must start with http:// or https://")
 		default:
 			servers[key] = s.Server
 		}
 	}
 	return servers, nil
+}
+
+// mayBeHTTP reports whether url starts with HTTP's scheme, or with a variable that may hold it.
+func mayBeHTTP(url string) bool {
+	return strings.HasPrefix(url, "http://") || strings.HasPrefix(url, "https://") || strings.HasPrefix(url, "${")
 }
 
 // expander fills in variables, and remembers what a message must not repeat.

@@ -20,7 +20,7 @@ import (
 
 const (
 	maxTraffic   = 16 << 20 // bytes that a server may send from one call to the next
-	maxLastWords = 300      // bytes of its stderr in a notice
+	maxStderr    = 300      // bytes of its stderr in a notice
 	writeTimeout = 10 * time.Second
 	exitGrace    = 300 * time.Millisecond // for each step of ending a server
 )
@@ -31,12 +31,12 @@ type meter struct {
 	fail context.CancelCauseFunc
 }
 
-type metered struct {
+type meteredReader struct {
 	io.ReadCloser
 	meter *meter
 }
 
-func (m metered) Read(p []byte) (int, error) {
+func (m meteredReader) Read(p []byte) (int, error) {
 	n, err := m.ReadCloser.Read(p)
 	if m.meter.used.Add(int64(n)) > maxTraffic {
 		err = fmt.Errorf("it sent more than the limit of %s", text.Size(maxTraffic))
@@ -45,12 +45,27 @@ func (m metered) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// stdioTransport starts a server's command. end ends it, with its process group,
-// and returns what the process had to say, as the rest of a sentence.
-func stdioTransport(s Server, c Config, m *meter) (t mcp.Transport, end func() string, err error) {
+// link is the way to one server.
+type link struct {
+	transport mcp.Transport
+	// end ends the server, and returns what it had to say, as the rest of a sentence.
+	end func() string
+}
+
+func connect(s Server, c Config, m *meter) (link, error) {
+	if s.URL != "" {
+		return httpLink(s, m), nil
+	}
+	return stdioLink(s, c, m)
+}
+
+// stdioLink starts a server's command, in a process group that ends with it.
+func stdioLink(s Server, c Config, m *meter) (link, error) {
 	cmd := exec.Command(s.Command, s.Args...)
-	stderr := new(lastWords)
-	cmd.Dir, cmd.Stderr, cmd.WaitDelay = c.Workspace, stderr, exitGrace
+	stderr := new(tailWriter)
+	cmd.Dir = c.Workspace
+	cmd.Stderr = stderr
+	cmd.WaitDelay = exitGrace
 	cmd.Env = append([]string{}, c.Env...) // never nil, which would inherit Helix's keys
 	for name, value := range s.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
@@ -58,20 +73,20 @@ func stdioTransport(s Server, c Config, m *meter) (t mcp.Transport, end func() s
 	// Pipes of our own: those of exec.Cmd have no deadline, and lose unread output on Wait.
 	childIn, stdin, err := os.Pipe()
 	if err != nil {
-		return nil, nil, err
+		return link{}, err
 	}
 	defer childIn.Close()
 	stdout, childOut, err := os.Pipe()
 	if err != nil {
 		stdin.Close()
-		return nil, nil, err
+		return link{}, err
 	}
 	defer childOut.Close()
 	cmd.Stdin, cmd.Stdout = childIn, childOut
 	if err := startGroup(cmd); err != nil {
 		stdin.Close()
 		stdout.Close()
-		return nil, nil, err
+		return link{}, err
 	}
 	exited := make(chan struct{})
 	go func() {
@@ -79,7 +94,7 @@ func stdioTransport(s Server, c Config, m *meter) (t mcp.Transport, end func() s
 		endGroup(cmd.Process, true)
 		close(exited)
 	}()
-	end = func() string {
+	end := func() string {
 		stdin.Close()
 		defer stdout.Close()
 		for _, force := range []bool{false, true} {
@@ -92,8 +107,8 @@ func stdioTransport(s Server, c Config, m *meter) (t mcp.Transport, end func() s
 		<-exited
 		return stderr.explain(cmd.ProcessState.ExitCode())
 	}
-	lines := &jsonLines{Closer: stdout, from: bufio.NewReader(metered{stdout, m})}
-	return &mcp.IOTransport{Reader: lines, Writer: impatient{stdin}}, end, nil
+	lines := &jsonLines{Closer: stdout, from: bufio.NewReader(meteredReader{stdout, m})}
+	return link{&mcp.IOTransport{Reader: lines, Writer: deadlineWriter{stdin}}, end}, nil
 }
 
 // jsonLines skips the banners and logs that many servers print among their messages.
@@ -119,23 +134,23 @@ func (j *jsonLines) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// impatient is a pipe to a server, which may have stopped reading.
-type impatient struct{ *os.File }
+// deadlineWriter writes to a server, which may have stopped reading.
+type deadlineWriter struct{ *os.File }
 
-func (w impatient) Write(p []byte) (int, error) {
+func (w deadlineWriter) Write(p []byte) (int, error) {
 	_ = w.SetWriteDeadline(time.Now().Add(writeTimeout)) // Windows has none
 	return w.File.Write(p)
 }
 
-// lastWords keeps the end of what is written to it.
-type lastWords struct{ tail string }
+// tailWriter keeps the end of what is written to it.
+type tailWriter struct{ tail string }
 
-func (w *lastWords) Write(p []byte) (int, error) {
-	w.tail = text.Tail(w.tail+string(p), maxLastWords)
+func (w *tailWriter) Write(p []byte) (int, error) {
+	w.tail = text.Tail(w.tail+string(p), maxStderr)
 	return len(p), nil
 }
 
-func (w *lastWords) explain(exitCode int) (detail string) {
+func (w *tailWriter) explain(exitCode int) (detail string) {
 	if exitCode > 0 {
 		detail = fmt.Sprintf("; exit code %d", exitCode)
 	}
@@ -145,9 +160,9 @@ func (w *lastWords) explain(exitCode int) (detail string) {
 	return detail
 }
 
-// httpTransport is stdioTransport for a URL. The SDK follows redirects only within
+// httpLink reaches a server at its URL. The SDK follows redirects only within
 // the URL's origin, so the headers go nowhere else.
-func httpTransport(s Server, m *meter) (t mcp.Transport, end func() string) {
+func httpLink(s Server, m *meter) link {
 	base := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute}
 	client := &http.Client{Transport: roundTripper(func(req *http.Request) (*http.Response, error) {
 		ctx := req.Context()
@@ -163,15 +178,15 @@ func httpTransport(s Server, m *meter) (t mcp.Transport, end func() string) {
 		}
 		resp, err := base.RoundTrip(req)
 		if err == nil {
-			resp.Body = metered{resp.Body, m}
+			resp.Body = meteredReader{resp.Body, m}
 		}
 		return resp, err
 	})}
-	end = func() string {
+	end := func() string {
 		base.CloseIdleConnections()
 		return ""
 	}
-	return &mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, DisableStandaloneSSE: true}, end
+	return link{&mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, DisableStandaloneSSE: true}, end}
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)

@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-// report is an error as any host words it.
-type report struct {
-	Error    json.RawMessage // the report itself, or its message, if wrapped
+// errorBody is an error as any host words it.
+type errorBody struct {
+	Error    json.RawMessage // the error itself, or its message, if wrapped
 	Response json.RawMessage // likewise, in the Responses API
 	Message  string
 	Detail   string
@@ -23,25 +23,27 @@ type report struct {
 	Details  json.RawMessage
 }
 
-// parseReport unwraps an error's body. Its Message is empty if body is none.
-func parseReport(body []byte) report {
+// parseErrorBody unwraps an error's body. Its Message is empty if body is none.
+func parseErrorBody(body []byte) errorBody {
 	const maxWrappers = 3
-	var r report
+	var r errorBody
 	for range maxWrappers {
 		var list []json.RawMessage
 		if json.Unmarshal(body, &list) == nil && len(list) > 0 {
 			body = list[0]
 		}
-		r = report{}
+		r = errorBody{}
 		_ = json.Unmarshal(body, &r) // a field of an unexpected type spoils only itself
-		if body = r.Error; !Present(body) {
+		body = r.Error
+		if !Present(body) {
 			body = r.Response
 		}
 		if !bytes.HasPrefix(body, []byte("{")) {
 			break
 		}
 	}
-	if r.Message = cmp.Or(r.Message, r.Detail); r.Message == "" {
+	r.Message = cmp.Or(r.Message, r.Detail)
+	if r.Message == "" {
 		_ = json.Unmarshal(r.Error, &r.Message)
 	}
 	if r.Metadata.Raw != "" {
@@ -54,12 +56,13 @@ func parseReport(body []byte) report {
 func Present(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }
 
 // status is the HTTP status that an error in mid stream stands for.
-func (r report) status() int {
+func (r errorBody) status() int {
 	code := strings.Trim(string(r.Code), `"`)
 	if status, err := strconv.Atoi(code); err == nil && status >= 400 && status < 600 {
 		return status
 	}
-	switch word := r.Type + " " + code; {
+	word := r.Type + " " + code
+	switch {
 	case strings.Contains(word, "rate_limit"):
 		return http.StatusTooManyRequests
 	case strings.Contains(word, "authentication"), strings.Contains(word, "permission"):
@@ -73,7 +76,7 @@ func (r report) status() int {
 }
 
 // wait is how long the host asks us to stay away, or 0.
-func (r report) wait(header http.Header) time.Duration {
+func (r errorBody) wait(header http.Header) time.Duration {
 	after := header.Get("Retry-After")
 	var untilDate time.Duration
 	if date, err := http.ParseTime(after); err == nil {
