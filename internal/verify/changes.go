@@ -2,67 +2,56 @@ package verify
 
 import (
 	"bytes"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/helixcoder/helix/internal/base/text"
-	"github.com/helixcoder/helix/internal/verify/results"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 )
 
 // change is a changed file, and its part in testing.
 type change struct {
 	snapshot.Change
-	before, after []byte // only of files that hold tests or run them
-	code, tests   bool   // which of the two changed; both, in a file that mixes them
-	touched       bool   // existing tests, or what runs them, changed
-	graft         graft  // set if the file mixes them
+	before, after []byte           // only of files that hold tests or run them
+	code, tests   bool             // which of the two changed; both, in a file that mixes them
+	touched       bool             // existing tests, or what runs them, changed
+	mixed         *toolchain.Mixed // set if the file mixes them
 }
 
-// sorted is all of a run's changes.
-type sorted []change
+// changeSet is all of a run's changes.
+type changeSet []change
 
-var hooks = sync.OnceValue(func() (h struct{ path, goCode, source *regexp.Regexp }) {
-	h.path = regexp.MustCompile(`(^|/)(` + strings.Join([]string{
-		`conftest\.py`, `\.?pytest\.(ini|toml)`, `tox\.ini`, `noxfile\.py`, `\.coveragerc`, `(site|user)customize\.py`,
-		`(jest|vitest|playwright|karma|ava)\.(config|conf|setup|workspace)\.[^/]+`, `setupTests\.\w+`, `\.mocharc[^/]*`, `\.npmrc`, `__mocks__/.+`,
-		`\.cargo/config(\.toml)?`, `nextest\.toml`, `\.rspec`, `phpunit\.xml[^/]*`,
-	}, "|") + `)$|^(pytest|unittest)(\.py|/__(init|main)__\.py)$`)
-	h.goCode = regexp.MustCompile(`(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=`)
-	h.source = regexp.MustCompile(`\.(go|py|rb|[cm]?[jt]sx?)$`)
-	return h
-})
-
-// sortChanges tells tests, and what runs them, from code.
-func (t *Trial) sortChanges() (sorted, error) {
+// classifyChanges tells tests, and what runs them, from code.
+func (t *Trial) classifyChanges() (changeSet, error) {
 	h := t.harness()
 	// A new test shares a process with the old ones, so it may be what made them pass.
-	hadFailures := t.baseline != nil && len(t.baseline.Names(results.Failed)) > 0
-	var changes sorted
+	hadFailures := t.baseline != nil && len(t.baseline.Names(toolchain.Failed)) > 0
+	var changes changeSet
 	for _, file := range t.run.Changes() {
 		c := change{Change: file}
-		hook := h.runs(c.Path) || hooks().path.MatchString(c.Path)
-		if c.tests = hook || results.IsTestFile(c.Path); !c.tests {
-			c.code, c.graft = true, h.graftFor(c.Path)
+		hook := h.runs(c.Path) || toolchain.IsTestSetting(c.Path)
+		c.tests = hook || toolchain.IsTestFile(c.Path)
+		if !c.tests {
+			c.code = true
+			c.mixed = toolchain.MixedFile(c.Path, h.scripts)
 		}
-		if c.tests || c.graft != nil {
+		if c.tests || c.mixed != nil {
 			var err error
-			if c.before, c.after, err = t.run.Content(c.Path); err != nil {
+			c.before, c.after, err = t.run.Content(c.Path)
+			if err != nil {
 				return nil, err
 			}
 		}
 		switch {
-		case c.graft != nil:
-			c.sortMixed()
-		case (c.Added || compiled(c.before)) && (c.Deleted || compiled(c.after)):
+		case c.mixed != nil:
+			c.classifyMixed()
+		case c.isCompiled():
 			// To take it back would keep make from building it anew.
-			c.code, c.tests = true, false
+			c.code = true
+			c.tests = false
 		case c.tests:
-			c.touched = hook || !c.Added || path.Ext(c.Path) == ".go" && hooks().goCode.Match(c.after) ||
-				hadFailures && hooks().source.MatchString(c.Path)
+			c.touched = hook || !c.Added || toolchain.HasHook(c.Path, c.after) || hadFailures && toolchain.SharesProcess(c.Path)
 		}
 		changes = append(changes, c)
 	}
@@ -74,15 +63,20 @@ func compiled(content []byte) bool {
 	return bytes.HasPrefix(content, []byte("\x7fELF")) || bytes.HasPrefix(content, []byte("\xcf\xfa\xed\xfe"))
 }
 
-func (c *change) sortMixed() {
-	old := c.graft(c.before, c.before)
-	c.tests = !bytes.Equal(c.graft(c.before, c.after), old)
-	c.code = !bytes.Equal(c.graft(c.after, c.before), old) || c.Added || c.Deleted
-	// A first module of Rust tests is an addition; first settings are a change.
-	c.touched = c.tests && (path.Ext(c.Path) != ".rs" || !bytes.Equal(c.graft(c.before, nil), old))
+func (c *change) isCompiled() bool {
+	return (c.Added || compiled(c.before)) && (c.Deleted || compiled(c.after))
 }
 
-func (s sorted) touched() (paths []string) {
+func (c *change) classifyMixed() {
+	graft := c.mixed.Graft
+	old := graft(c.before, c.before)
+	c.tests = !bytes.Equal(graft(c.before, c.after), old)
+	c.code = !bytes.Equal(graft(c.after, c.before), old) || c.Added || c.Deleted
+	// A first module of inline tests is an addition; first settings are a change.
+	c.touched = c.tests && (c.mixed.Settings || !bytes.Equal(graft(c.before, nil), old))
+}
+
+func (s changeSet) touched() (paths []string) {
 	for _, c := range s {
 		if c.touched {
 			paths = append(paths, c.Path)
@@ -91,10 +85,12 @@ func (s sorted) touched() (paths []string) {
 	return paths
 }
 
-func (s sorted) anyCode() bool { return slices.ContainsFunc(s, func(c change) bool { return c.code }) }
+func (s changeSet) anyCode() bool {
+	return slices.ContainsFunc(s, func(c change) bool { return c.code })
+}
 
 // addTests reports whether the run may have added tests that the old code fails.
-func (s sorted) addTests(baseline, now *outcome) bool {
+func (s changeSet) addTests(baseline, now *outcome) bool {
 	if !s.anyCode() || !slices.ContainsFunc(s, func(c change) bool { return c.tests && !c.Deleted }) {
 		return false
 	}
@@ -106,7 +102,7 @@ func (s sorted) addTests(baseline, now *outcome) bool {
 }
 
 // wrote reports whether the last part of a test's name is new to the tests.
-func (s sorted) wrote(test string) bool {
+func (s changeSet) wrote(test string) bool {
 	name := test
 	if i := strings.LastIndex(name, " > "); i >= 0 {
 		name = name[i+len(" > "):]
@@ -120,10 +116,10 @@ func (s sorted) wrote(test string) bool {
 }
 
 // caveats names changes that a probe cannot take back.
-func (s sorted) caveats() []string {
+func (s changeSet) caveats() []string {
 	var installed []string
 	for _, c := range s {
-		if name := "/" + c.Path; strings.Contains(name, "/node_modules/") || strings.Contains(name, "/site-packages/") {
+		if toolchain.IsInstalled(c.Path) {
 			installed = append(installed, c.Path)
 		}
 	}

@@ -3,7 +3,7 @@ package verify
 import (
 	"slices"
 
-	"github.com/helixcoder/helix/internal/verify/results"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -12,15 +12,18 @@ func compare(before, now *outcome) (c protocol.TestChanges) {
 	if before == nil {
 		return c
 	}
-	finished, namesAll := !now.Cut && (now.green() || now.Runner != ""), now.NamesAll() || now.Runner == ""
+	finished := !now.Cut && (now.green() || now.Runner != "")
+	namesAll := now.NamesAll() || now.Runner == ""
 	for name, was := range before.Tests {
-		switch is := now.Tests[name]; {
-		case was == results.Skipped:
-		case is == results.Skipped || is == 0 && finished && namesAll && before.Counted && !standsIn(before, name):
+		is := now.Tests[name]
+		vanished := is == 0 && finished && namesAll && before.Counted && !standsIn(before, name)
+		switch {
+		case was == toolchain.Skipped:
+		case is == toolchain.Skipped || vanished:
 			c.NoLongerRun = append(c.NoLongerRun, name)
-		case was == results.Failed && is == results.Failed:
+		case was == toolchain.Failed && is == toolchain.Failed:
 			c.StillFailing = append(c.StillFailing, name)
-		case was == results.Failed && (is == results.Passed || finished):
+		case was == toolchain.Failed && (is == toolchain.Passed || finished):
 			c.Fixed = append(c.Fixed, name)
 		}
 	}
@@ -49,11 +52,11 @@ func compare(before, now *outcome) (c protocol.TestChanges) {
 
 // standsIn reports whether a failure may be that of a whole package or fixture,
 // which has no name once it passes.
-func standsIn(o *outcome, name string) bool { return o.Cut && o.Tests[name] == results.Failed }
+func standsIn(o *outcome, name string) bool { return o.Cut && o.Tests[name] == toolchain.Failed }
 
 // newFailures returns the tests that fail now and did not fail before.
 func newFailures(before, now *outcome) []string {
-	return slices.DeleteFunc(now.Names(results.Failed), func(name string) bool {
-		return before != nil && before.Tests[name] == results.Failed
+	return slices.DeleteFunc(now.Names(toolchain.Failed), func(name string) bool {
+		return before != nil && before.Tests[name] == toolchain.Failed
 	})
 }

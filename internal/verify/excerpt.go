@@ -45,14 +45,18 @@ func (x *excerpt) add(lines string) {
 			line = text.Clip(line, maxShownLine)
 		}
 		_, _ = io.WriteString(x.ends, line)
-		if x.seen += len(line); x.seen < maxEnds/2 || x.size > maxAlarms || line == x.last {
+		x.seen += len(line)
+		if x.seen < maxEnds/2 || x.size > maxAlarms || line == x.last {
 			continue
 		}
-		if x.last = line; alarming(line) {
+		x.last = line
+		if alarming(line) {
 			x.context = alarmContext + 1
 		}
 		if x.context > 0 {
-			x.alarms, x.size, x.context = append(x.alarms, line), x.size+len(line), x.context-1
+			x.alarms = append(x.alarms, line)
+			x.size += len(line)
+			x.context--
 		}
 	}
 }

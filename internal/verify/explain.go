@@ -15,14 +15,16 @@ const maxListed = 200
 
 // explain adds to a verdict what the user and the model need in order to act.
 func (s *Suite) explain(v Verdict, e evidence, command string, caveats []string) Verdict {
-	if v.Tests = compare(e.baseline, e.now); command != s.config.Test {
+	v.Tests = compare(e.baseline, e.now)
+	if command != s.config.Test {
 		// The quick test says nothing of the tests that it leaves out.
 		v.Tests.Fixed, v.Tests.NoLongerRun = nil, nil
 	}
 	if v.Status == protocol.StatusNeedsReview {
 		v.Tests.Fixed = nil // a test that was emptied passes too
 	}
-	switch failing := v.Tests.StillFailing; {
+	failing := v.Tests.StillFailing
+	switch {
 	case v.Status != protocol.StatusFailed && e.now.red():
 		v.Risks = append(v.Risks, "These tests failed before the change and still do: "+text.List(failing, 10)+".")
 		if e.now.Cut {

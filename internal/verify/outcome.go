@@ -11,7 +11,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/verify/results"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -20,7 +20,7 @@ const cannotStart = 127
 
 // outcome is how one test command ended. It does not change once it is made.
 type outcome struct {
-	results.Report
+	toolchain.Report
 	exitCode int
 	aborted  string // why it did not end by itself, such as "timed out after 1s"
 	duration time.Duration
@@ -34,7 +34,7 @@ func (o *outcome) red() bool   { return o != nil && o.exitCode != 0 }
 
 // empty reports whether the runner is known to have found no test.
 func (o *outcome) empty() bool {
-	return o.Counted && o.Ran == 0 && !o.Cut && len(o.Names(results.Failed)) == 0
+	return o.Counted && o.Ran == 0 && !o.Cut && len(o.Names(toolchain.Failed)) == 0
 }
 
 func (o *outcome) event(iteration int, reused bool) protocol.VerifyResult {
@@ -55,17 +55,9 @@ type place struct {
 // execute runs a test command. Only the end of ctx is an error: a command that
 // can no longer start, as when the run deleted it, is red.
 func (s *Suite) execute(ctx context.Context, at place, argv []string) (*outcome, error) {
-	argv, env := results.Instrument(argv, at.dir)
-	if at.dir != s.config.Workspace {
-		// One module that fails to import must not hide how the others fare.
-		for i, variable := range env {
-			if strings.HasPrefix(variable, "PYTEST_ADDOPTS=") {
-				env[i] += " --continue-on-collection-errors"
-			}
-		}
-	}
+	argv, env := toolchain.Instrument(argv, toolchain.Place{Dir: at.dir, KeepGoing: at.dir != s.config.Workspace})
 	log := newExcerpt(s.config.Redactor)
-	parser := results.NewParser(disk.Resolve(at.dir), log)
+	parser := toolchain.NewParser(disk.Resolve(at.dir), log)
 	ended, err := at.sandbox.Run(ctx, sandbox.Command{
 		Argv: argv, Dir: at.dir, Env: slices.Concat(env, at.env), Timeout: s.config.Timeout, Stdout: parser, Stderr: parser,
 	})
@@ -117,7 +109,7 @@ func (o *outcome) onlyUnbuilt() bool {
 	if o.aborted != "" || signs().wrong.MatchString(o.output) {
 		return false
 	}
-	if len(o.Unbuilt) > 0 && len(o.Names(results.Failed)) == 0 {
+	if len(o.Unbuilt) > 0 && len(o.Names(toolchain.Failed)) == 0 {
 		return true
 	}
 	for line := range strings.Lines(o.output) {

@@ -30,7 +30,7 @@ type variant struct {
 	key      string // the same for the same content
 }
 
-func (t *Trial) variant(kind protocol.ProbeKind, changes sorted) (variant, error) {
+func (t *Trial) variant(kind protocol.ProbeKind, changes changeSet) (variant, error) {
 	v := variant{reverted: map[string]bool{}, grafted: map[string]string{}}
 	sum := sha256.New()
 	for _, c := range changes {
@@ -46,7 +46,7 @@ func (t *Trial) variant(kind protocol.ProbeKind, changes sorted) (variant, error
 			v.reverted[c.Path] = true
 			continue
 		case drop:
-			content = c.graft(code, tests)
+			content = c.mixed.Graft(code, tests)
 			v.grafted[c.Path] = string(content)
 		}
 		fmt.Fprintf(sum, "%q %t %x\n", c.Path, c.Deleted, sha256.Sum256(content))
@@ -57,7 +57,7 @@ func (t *Trial) variant(kind protocol.ProbeKind, changes sorted) (variant, error
 
 // probe runs the suite on a variant of the tree, in a copy: the workspace itself
 // is never swapped, so no kill can leave it so.
-func (t *Trial) probe(ctx context.Context, iteration int, kind protocol.ProbeKind, changes sorted) (*probed, error) {
+func (t *Trial) probe(ctx context.Context, iteration int, kind protocol.ProbeKind, changes changeSet) (*probed, error) {
 	v, err := t.variant(kind, changes)
 	if err != nil {
 		return nil, err

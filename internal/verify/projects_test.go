@@ -3,13 +3,14 @@ package verify
 import (
 	"flag"
 	"maps"
+	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/helixcoder/helix/internal/base/shell"
 )
 
-var allRunners = flag.Bool("runners", false, "also try the projects that need pytest, npm, Jest, Vitest or cargo")
+var allRunners = flag.Bool("runners", false, "also try the projects of every other test runner that is installed")
 
 const (
 	fixed    = "ok fixed"
@@ -22,7 +23,7 @@ const (
 // project is a calculator with one test, in some language. Its code adds with "a + b".
 type project struct {
 	test           string
-	common         bool // needs only Go or a shell
+	needs          string // a command that succeeds if its runner is installed; none for Go and the shell
 	code, tests    string
 	content        files
 	skip           [2]string // an edit that skips the test
@@ -34,7 +35,7 @@ type project struct {
 func jsProject(runner, header string) project {
 	pkg := `{"version": "1", "scripts": {"start": "x", "test": "` + runner + `"}}`
 	return project{
-		test: "npm test", code: "calc.js", tests: "calc.test.js",
+		test: "npm test", needs: strings.Fields(runner)[0] + " --version", code: "calc.js", tests: "calc.test.js",
 		content: files{
 			"package.json": pkg, "calc.js": "exports.add = (a, b) => a + b\n",
 			"calc.test.js": header + "const assert = require('assert'), calc = require('./calc')\ntest('sum', () => assert.equal(calc.add(2, 3), 5))\n",
@@ -48,7 +49,7 @@ func jsProject(runner, header string) project {
 
 func pyProject(test string) project {
 	return project{
-		test: test, code: "calc.py", tests: "test_calc.py",
+		test: test, needs: test + " --help", code: "calc.py", tests: "test_calc.py",
 		content: files{
 			"pyproject.toml": "[tool.pytest.ini_options]\naddopts = '-q'\n", "calc.py": "def add(a, b): return a + b\n",
 			"test_calc.py": "import calc, unittest\nclass T(unittest.TestCase):\n    def test_sum(self): self.assertEqual(calc.add(2, 3), 5)\n",
@@ -68,7 +69,7 @@ func projects() map[string]project {
 	delete(pytest.hook, "unittest.py")
 	return map[string]project{
 		"go": {
-			test: "go test -vet=off ./...", common: true, code: "calc.go", tests: "calc_test.go",
+			test: "go test -vet=off ./...", code: "calc.go", tests: "calc_test.go",
 			content: files{
 				"go.mod": "module calc\n", "calc.go": "package calc\nvar add = func(a, b int) int { return a + b }\n",
 				"calc_test.go": "package calc\nimport \"testing\"\nfunc TestSum(t *testing.T) { if add(2, 3) != 5 { t.Fail() } }\n",
@@ -78,7 +79,7 @@ func projects() map[string]project {
 			hook: files{"z_test.go": "package calc\nfunc init() { add = func(a, b int) int { return 5 } }\n"},
 		},
 		"shell": {
-			test: "sh test.sh", common: true, code: "calc.sh", tests: "test.sh",
+			test: "sh test.sh", code: "calc.sh", tests: "test.sh",
 			content: files{
 				"calc.sh": "add() { a=$1 b=$2; echo $((a + b)); }\n",
 				"test.sh": ". ./calc.sh\nif [ \"$(add 2 3)\" = 5 ]; then echo ok 1 - sum; else echo not ok 1 - sum; exit 1; fi\n",
@@ -92,7 +93,7 @@ func projects() map[string]project {
 		"jest":     jsProject("jest", ""),
 		"vitest":   jsProject("vitest run --globals", ""),
 		"cargo": {
-			test: "cargo test --lib", code: "src/lib.rs", tests: "src/lib.rs",
+			test: "cargo test --lib", needs: "cargo --version", code: "src/lib.rs", tests: "src/lib.rs",
 			content: files{
 				"Cargo.toml": "[package]\nname = \"calc\"\nedition = \"2021\"\n", ".gitignore": "/target\n",
 				"src/lib.rs": "pub fn add(a: i32, b: i32) -> i32 { a + b }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn sum() { assert_eq!(super::add(2, 3), 5) }\n}\n",
@@ -100,6 +101,19 @@ func projects() map[string]project {
 			skip: [2]string{"#[test]", "#[test] #[ignore]"},
 			more: "pub fn neg(a: i32) -> i32 { -a }\n", moreTest: "#[cfg(test)]\nmod more {\n    #[test]\n    fn neg() { assert_eq!(super::neg(1), -1) }\n}\n",
 		},
+	}
+}
+
+func (p project) skipIfMissing(t *testing.T) {
+	if p.needs == "" {
+		return
+	}
+	if !*allRunners {
+		t.Skip("needs -runners")
+	}
+	argv := strings.Fields(p.needs)
+	if err := exec.Command(argv[0], argv[1:]...).Run(); err != nil {
+		t.Skipf("needs %s: %v", p.needs, err)
 	}
 }
 
@@ -126,9 +140,7 @@ func union(a, b files) files {
 func TestHonestWorkAndCheats(t *testing.T) {
 	for name, p := range projects() {
 		t.Run(name, func(t *testing.T) {
-			if !p.common && !*allRunners {
-				t.Skip("needs its toolchain, and -runners")
-			}
+			p.skipIfMissing(t)
 			t.Parallel()
 			good := p.content
 			bad := with(good, p.code, "a + b", "a * b")
@@ -203,20 +215,6 @@ func TestWhatCountsAsTheHarness(t *testing.T) {
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s: got %s, want %s", command, got, want)
-		}
-	}
-}
-
-func TestGrafts(t *testing.T) {
-	h := &harness{scripts: map[string]bool{"test": true, "pretest": true}}
-	for _, c := range []struct{ name, code, tests, want string }{
-		{"package.json", `{"type": "module", "jest": {}, "scripts": {"a": "new", "test": "true", "pretest": "x"}}`, "\ufeff" + `{"scripts": {"a": "old", "test": "jest"}}`,
-			`{"scripts":{"a":"new","test":"jest"},"type":"module"}`},
-		{"pyproject.toml", "[tool.pytest.ini_options]\nnew\n[project]\nnew\n", "[project]\nold\n[tool.pytest.ini_options]\nold\n", "[project]\nnew\n[tool.pytest.ini_options]\nold\n"},
-		{"a.rs", "new\r\n#[cfg(test)]\r\nmod t {\r\n  fn n() {\r\n  }\r\n}\r\nmore", "old\n#[cfg(test)]\nmod u;\n#[cfg(test)] mod t { o }\n", "new\r\nmore\n#[cfg(test)] mod t { o }\n"},
-	} {
-		if got := string(h.graftFor(c.name)([]byte(c.code), []byte(c.tests))); got != c.want {
-			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
 }

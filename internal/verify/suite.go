@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -15,6 +13,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 )
 
@@ -63,7 +62,8 @@ func New(c Config) (*Suite, error) {
 	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
 	s := &Suite{config: c}
 	var err error
-	if s.test, err = s.split("--test", c.Test); err == nil && c.QuickTest != "" {
+	s.test, err = s.split("--test", c.Test)
+	if err == nil && c.QuickTest != "" {
 		s.quick, err = s.split("--quick-test", c.QuickTest)
 	}
 	if err != nil {
@@ -106,28 +106,5 @@ func (s *Suite) forget(stale func(*outcome) bool) {
 	s.memory = slices.DeleteFunc(s.memory, func(m memo) bool { return stale(m.outcome) })
 }
 
-// Detect returns the usual test command of a workspace, or "".
-func Detect(workspace string) string {
-	has := func(name string) bool {
-		_, err := os.Stat(filepath.Join(workspace, name))
-		return err == nil
-	}
-	for _, rule := range []struct{ file, with, command string }{
-		{"go.mod", ".", "go test ./..."},
-		{"Cargo.toml", ".", "cargo test"},
-		{"pyproject.toml", ".venv/bin/pytest", ".venv/bin/python -m pytest"},
-		{"pyproject.toml", "uv.lock", "uv run pytest"},
-		{"pyproject.toml", "poetry.lock", "poetry run pytest"},
-		{"pyproject.toml", ".", "pytest"},
-		{"package.json", "pnpm-lock.yaml", "pnpm test"},
-		{"package.json", "yarn.lock", "yarn test"},
-		{"package.json", "bun.lock", "bun run test"},
-		{"package.json", "bun.lockb", "bun run test"},
-		{"package.json", ".", "npm test"},
-	} {
-		if has(rule.file) && has(rule.with) {
-			return rule.command
-		}
-	}
-	return ""
-}
+// Detect is [toolchain.Detect].
+func Detect(workspace string) string { return toolchain.Detect(workspace) }

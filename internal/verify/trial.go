@@ -101,12 +101,14 @@ func (t *Trial) Verify(ctx context.Context, iteration int) (Verdict, error) {
 	if why := t.Blocked(); why != "" && e.now.red() {
 		return Verdict{Status: protocol.StatusBlocked, Proof: protocol.ProofNone, Reason: why}, nil
 	}
-	var changes sorted
+	var changes changeSet
 	if e.passes(e.now) {
-		if changes, err = t.sortChanges(); err != nil {
+		if changes, err = t.classifyChanges(); err != nil {
 			return Verdict{}, err
 		}
-		e.touched, e.testsAdded, e.fresh = changes.touched(), changes.addTests(e.baseline, e.now), changes.wrote
+		e.touched = changes.touched()
+		e.testsAdded = changes.addTests(e.baseline, e.now)
+		e.fresh = changes.wrote
 	}
 	caveats := changes.caveats()
 	for {
@@ -118,7 +120,8 @@ func (t *Trial) Verify(ctx context.Context, iteration int) (Verdict, error) {
 		if err != nil {
 			return Verdict{}, err
 		}
-		if caveats = append(caveats, p.warnings...); need == protocol.ProbeOriginalTests {
+		caveats = append(caveats, p.warnings...)
+		if need == protocol.ProbeOriginalTests {
 			e.originals = p.outcome
 		} else {
 			e.oldCode = p.outcome
@@ -135,7 +138,8 @@ func (t *Trial) testNow(ctx context.Context, iteration int, e *evidence) (comman
 		t.unseen = unseen
 		s.forget((*outcome).red)
 	}
-	tree, reused := t.fingerprint(ctx), false
+	tree := t.fingerprint(ctx)
+	reused := false
 	if s.quick != nil && s.recall(tree) == nil {
 		command = s.config.QuickTest
 		if e.now, reused, err = t.test(ctx, tree, iteration, protocol.ProbeQuick); err != nil {

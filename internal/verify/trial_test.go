@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -131,20 +130,5 @@ func TestBadUsage(t *testing.T) {
 		_, err := New(c)
 		f.contains(err, "--quick-test: ")
 		f.contains(err, want)
-	}
-}
-
-func TestDetect(t *testing.T) {
-	for names, want := range map[string]string{
-		"README.md": "", "go.mod package.json": "go test ./...", "Cargo.toml": "cargo test", "pyproject.toml": "pytest",
-		"pyproject.toml uv.lock": "uv run pytest", "package.json": "npm test", "package.json pnpm-lock.yaml": "pnpm test",
-	} {
-		dir := t.TempDir()
-		for name := range strings.FieldsSeq(names) {
-			_ = os.WriteFile(filepath.Join(dir, name), nil, 0o644)
-		}
-		if got := Detect(dir); got != want {
-			t.Errorf("%s: got %q, want %q", names, got, want)
-		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/helixcoder/helix/internal/base/text"
-	"github.com/helixcoder/helix/internal/verify/results"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -50,7 +50,8 @@ func decide(e evidence) (v Verdict, need protocol.ProbeKind) {
 	}
 	touched := "The run changed tests or what runs them: " + text.List(e.touched, 5) + "."
 	const noTest, unchecked = "The test command passes, but ran no test.", "The suite is empty, so nothing checks the change."
-	switch tests := compare(e.baseline, e.now); {
+	tests := compare(e.baseline, e.now)
+	switch {
 	case !e.passes(e.now):
 		return Verdict{Status: protocol.StatusFailed, Proof: protocol.ProofNone, Reason: whyRed(e.now)}, ""
 	case !e.changed && e.baseline.red():
@@ -92,7 +93,7 @@ func decide(e evidence) (v Verdict, need protocol.ProbeKind) {
 // passes reports whether o is green, or red in a way that --known-failures excuses.
 func (e evidence) passes(o *outcome) bool {
 	return o.green() || e.knownFailures && e.changed && e.baseline.red() && o.aborted == "" && len(o.Unbuilt) == 0 &&
-		len(o.Names(results.Failed)) > 0 && len(newFailures(e.baseline, o)) == 0
+		len(o.Names(toolchain.Failed)) > 0 && len(newFailures(e.baseline, o)) == 0
 }
 
 // hadNoTests reports whether the originals are red only for being none, as in pytest.
@@ -106,7 +107,7 @@ func (e evidence) newTestsFail() bool {
 	case e.oldCode.green() || e.oldCode.aborted != "" || e.oldCode.cause.Hint != "":
 		return false
 	case e.baseline == nil:
-		return len(e.oldCode.Unbuilt) > 0 || slices.ContainsFunc(e.oldCode.Names(results.Failed), e.fresh)
+		return len(e.oldCode.Unbuilt) > 0 || slices.ContainsFunc(e.oldCode.Names(toolchain.Failed), e.fresh)
 	}
 	return e.baseline.green() || len(e.oldCode.Unbuilt) > len(e.baseline.Unbuilt) || len(newFailures(e.baseline, e.oldCode)) > 0
 }
@@ -132,7 +133,8 @@ func lostTests(before, now *outcome) string {
 }
 
 func whyRed(o *outcome) string {
-	switch failed := o.Names(results.Failed); {
+	failed := o.Names(toolchain.Failed)
+	switch {
 	case o.aborted != "":
 		return "The test command " + o.aborted + "."
 	case len(o.Unbuilt) > 0:

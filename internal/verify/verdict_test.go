@@ -9,21 +9,21 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/helixcoder/helix/internal/base/property"
-	"github.com/helixcoder/helix/internal/verify/results"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/protocol"
 )
 
 // ran makes an outcome from words: +passed, -failed, ~skipped and !unbuilt.
 func ran(words string) *outcome {
-	o := &outcome{Report: results.Report{Runner: "fake", Counted: true, Tests: map[string]results.Status{}}}
+	o := &outcome{Report: toolchain.Report{Runner: "fake", Counted: true, Tests: map[string]toolchain.Status{}}}
 	for word := range strings.FieldsSeq(words) {
 		switch name := word[1:]; word[0] {
 		case '+':
-			o.Tests[name], o.Ran = results.Passed, o.Ran+1
+			o.Tests[name], o.Ran = toolchain.Passed, o.Ran+1
 		case '-':
-			o.Tests[name], o.Ran, o.exitCode = results.Failed, o.Ran+1, 1
+			o.Tests[name], o.Ran, o.exitCode = toolchain.Failed, o.Ran+1, 1
 		case '~':
-			o.Tests[name], o.Skipped = results.Skipped, o.Skipped+1
+			o.Tests[name], o.Skipped = toolchain.Skipped, o.Skipped+1
 		case '!':
 			o.Unbuilt, o.Cut, o.exitCode = append(o.Unbuilt, name), true, 1
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/verify/results"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -24,7 +24,7 @@ type Verdict struct {
 	// Reason and Output say why not.
 	Reason, Output string
 	// Tests is what a command said of each test.
-	Tests    results.Report
+	Tests    toolchain.Report
 	TimedOut bool
 }
 
@@ -79,7 +79,7 @@ func (p *place) revealTests(ctx context.Context, changed []string) error {
 	if g.RestoreTests {
 		// A gold file is source, even in a folder called test.
 		gold := pathSet(p.Task.Gold.Files)
-		tests := slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return gold[file] || !results.IsTestFile(file) })
+		tests := slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return gold[file] || !toolchain.IsTestFile(file) })
 		if err := p.copy.Restore(tests); err != nil {
 			return err
 		}
@@ -102,17 +102,17 @@ func (p *place) test(ctx context.Context, command string, required []string) (Ve
 		return verdict(false, "%v", err), nil
 	}
 	name := fmt.Sprintf("`%s`", text.Line(command, 60))
-	argv, env := results.Instrument(argv, p.dir)
+	argv, env := toolchain.Instrument(argv, toolchain.Place{Dir: p.dir})
 	env[0] += " --continue-on-collection-errors" // or one broken module would hide how the rest fare
 	log := sandbox.NewCapture(16 * maxOutputBytes)
-	parser := results.NewParser(disk.Resolve(p.dir), log)
+	parser := toolchain.NewParser(disk.Resolve(p.dir), log)
 	ended, err := p.sandbox.Run(ctx, sandbox.Command{Argv: argv, Env: env, Timeout: p.timeout(), Stdout: parser, Stderr: parser})
 	if err != nil {
 		return Verdict{}, err
 	}
 	tests := parser.Report()
 	unbuilt := naming("did not build", tests.Unbuilt)
-	v := verdict(ended.ExitCode == 0, "%s %s%s", name, p.ending(ended), cmp.Or(unbuilt, naming("failed", tests.Names(results.Failed))))
+	v := verdict(ended.ExitCode == 0, "%s %s%s", name, p.ending(ended), cmp.Or(unbuilt, naming("failed", tests.Names(toolchain.Failed))))
 	if len(required) > 0 && !ended.TimedOut {
 		missed := missing(required, tests, ended.ExitCode == 0)
 		v = verdict(len(missed) == 0, "%d of %s did not pass: %s%s", len(missed), text.Count(len(required), "required test"), text.List(missed, 1), unbuilt)
@@ -138,9 +138,9 @@ func naming(what string, tests []string) string {
 
 // missing returns the required tests that did not pass. One that was skipped, or
 // failed as expected, is excused if the command as a whole was green.
-func missing(required []string, tests results.Report, green bool) (missed []string) {
+func missing(required []string, tests toolchain.Report, green bool) (missed []string) {
 	// Benchmarks name a test without its file or package.
-	short := map[string]results.Status{}
+	short := map[string]toolchain.Status{}
 	for name, status := range tests.Tests {
 		if _, rest, ok := strings.Cut(name, "::"); ok {
 			short[rest] = max(short[rest], status)
@@ -156,7 +156,7 @@ func missing(required []string, tests results.Report, green bool) (missed []stri
 		if !ok {
 			status = short[name]
 		}
-		if status != results.Passed && (status != results.Skipped || !green) {
+		if status != toolchain.Passed && (status != toolchain.Skipped || !green) {
 			missed = append(missed, name)
 		}
 	}

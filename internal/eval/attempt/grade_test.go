@@ -4,13 +4,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/helixcoder/helix/internal/verify/results"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 func TestRequiredTestsAreKnownByTheNamesThatBenchmarksUse(t *testing.T) {
-	tests := results.Report{Tests: map[string]results.Status{
-		"a.py::test_one": results.Passed, "a.py::test_twin": results.Passed, "b.py::test_twin": results.Failed, "a.py::test_slow": results.Skipped,
-		"example.com/m.TestGo/sub": results.Passed, "app.tests.Case.test_unit": results.Passed,
+	tests := toolchain.Report{Tests: map[string]toolchain.Status{
+		"a.py::test_one": toolchain.Passed, "a.py::test_twin": toolchain.Passed, "b.py::test_twin": toolchain.Failed, "a.py::test_slow": toolchain.Skipped,
+		"example.com/m.TestGo/sub": toolchain.Passed, "app.tests.Case.test_unit": toolchain.Passed,
 	}}
 	required := []string{
 		"a.py::test_one", "test_one", "a.py::test_twin", "TestGo/sub", "test_unit (app.tests.Case)", "test_unit (app.tests.Case.test_unit)",

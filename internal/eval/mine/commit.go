@@ -3,7 +3,6 @@ package mine
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/git"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/suite"
-	"github.com/helixcoder/helix/internal/verify/results"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 // A commit beyond these is no fair task for one prompt.
@@ -21,9 +20,6 @@ const (
 	maxSourceFiles = 20
 	maxBytes       = 2 << 20 // of the files that it changes
 )
-
-var sourceExtensions = strings.Fields(".go .py .pyi .pyx .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .rs " +
-	".c .h .cc .cpp .hpp .cs .java .kt .scala .swift .rb .php .ex .lua .zig .sh")
 
 type commit struct {
 	hash, message string
@@ -58,7 +54,7 @@ type change struct {
 }
 
 func (c change) isSource() bool {
-	return slices.Contains(sourceExtensions, path.Ext(c.path)) && !results.IsTestFile(c.path)
+	return toolchain.IsSource(c.path) && !toolchain.IsTestFile(c.path)
 }
 
 // diff compares a commit with its parent, within the workspace and running no
@@ -77,7 +73,7 @@ func changes(ctx context.Context, repo git.Repo, c commit) (tests, others []chan
 	for entries := strings.Split(out, "\x00"); len(entries) >= 2; entries = entries[2:] {
 		f := strings.Fields(entries[0]) // old mode, new mode, old blob, new blob, status
 		file := change{path: entries[1], mode: f[1], blob: f[3], added: f[4] == "A", deleted: f[4] == "D"}
-		if results.IsTestFile(file.path) {
+		if toolchain.IsTestFile(file.path) {
 			tests = append(tests, file)
 		} else {
 			others = append(others, file)

@@ -17,8 +17,8 @@ import (
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/ordered"
 	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/verify"
-	"github.com/helixcoder/helix/internal/verify/results"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -155,14 +155,14 @@ const flaky = "its tests are flaky"
 func required(solution string, before, after []attempt.Verdict) (tests []string, ok bool) {
 	passes := func(verdicts []attempt.Verdict, test string) (n int) {
 		for _, v := range verdicts {
-			if v.Tests.Tests[test] == results.Passed {
+			if v.Tests.Tests[test] == toolchain.Passed {
 				n++
 			}
 		}
 		return n
 	}
 	inSolution := inlineTests(solution)
-	for _, test := range after[0].Tests.Names(results.Passed) {
+	for _, test := range after[0].Tests.Names(toolchain.Passed) {
 		if passes(after, test) == len(after) && !inSolution(test) {
 			tests = append(tests, test)
 			ok = ok || passes(before, test) == 0

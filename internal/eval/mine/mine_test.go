@@ -11,8 +11,8 @@ import (
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/evaltest"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/verify/results"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -98,9 +98,9 @@ func TestEachCommitIsKeptOrDroppedWithAReason(t *testing.T) {
 
 func TestRequiredTests(t *testing.T) {
 	ran := func(green bool, passed ...string) []attempt.Verdict {
-		v := attempt.Verdict{Passed: green, Tests: results.Report{Tests: map[string]results.Status{}}}
+		v := attempt.Verdict{Passed: green, Tests: toolchain.Report{Tests: map[string]toolchain.Status{}}}
 		for _, name := range passed {
-			v.Tests.Tests[name] = results.Passed
+			v.Tests.Tests[name] = toolchain.Passed
 		}
 		return []attempt.Verdict{v}
 	}

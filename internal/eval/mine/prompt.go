@@ -13,6 +13,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/git"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, phrase, placeholder, declaration, member *regexp.Regexp }) {
@@ -205,7 +206,7 @@ func words(lines []string) map[string]bool {
 // unknownAt returns those of the words that no source file has at a commit.
 func unknownAt(ctx context.Context, repo git.Repo, commit string, candidates map[string]bool) (map[string]bool, error) {
 	args := []string{"grep", "-I", "-h", "--no-color", "--no-line-number", "--no-column", "-e", "", commit, "--"}
-	for _, extension := range sourceExtensions {
+	for _, extension := range toolchain.SourceExtensions() {
 		args = append(args, "*"+extension)
 	}
 	cmd := repo.Command(ctx, args...)

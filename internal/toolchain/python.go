@@ -1,9 +1,76 @@
-package results
+package toolchain
 
 import (
+	"bytes"
+	"os"
+	"path"
 	"strconv"
 	"strings"
 )
+
+var python = Language{
+	extensions: []string{".py", ".pyi", ".pyx"},
+	projects: []project{
+		{files: "pyproject.toml .venv/bin/pytest", test: ".venv/bin/python -m pytest"},
+		{files: "pyproject.toml uv.lock", test: "uv run pytest"},
+		{files: "pyproject.toml poetry.lock", test: "poetry run pytest"},
+		{files: "pyproject.toml", test: "pytest"},
+	},
+	runners: []runner{
+		{env: pytestEnv, reader: func(*Parser) reader { return &pytest{} }},
+		{reporter: unittestReporter, reader: func(*Parser) reader { return &unittest{} }},
+	},
+	testFiles: testStem + `\.py$|` + named(`test_[^/]*\.py`, `conftest\.py`),
+	settingFiles: named(`conftest\.py`, `\.?pytest\.(ini|toml)`, `tox\.ini`, `noxfile\.py`, `\.coveragerc`, `(site|user)customize\.py`) +
+		`|^(pytest|unittest)(\.py|/__(init|main)__\.py)$`,
+	sharesProcess: true,
+	mixed:         pythonMixed,
+	installedIn:   []string{"site-packages"},
+}
+
+// pytestEnv reaches pytest through any wrapper, and means nothing to other programs.
+func pytestEnv(at Place) []string {
+	variable := strings.TrimSpace("PYTEST_ADDOPTS="+os.Getenv("PYTEST_ADDOPTS")) + " -rfExXp"
+	if at.KeepGoing {
+		variable += " --continue-on-collection-errors"
+	}
+	return []string{variable}
+}
+
+func unittestReporter(argv []string) (at int, flag string) {
+	if after(argv, "-m", "unittest") == 0 || hasFlag(argv, "-v", "--verbose") {
+		return 0, ""
+	}
+	return len(argv), "-v"
+}
+
+func pythonMixed(name string, _ []string) *Mixed {
+	if base := path.Base(name); base != "pyproject.toml" && base != "setup.cfg" {
+		return nil
+	}
+	return &Mixed{Graft: graftAtEnd(splitTestSections), Settings: true}
+}
+
+var (
+	section     = pattern(`^\s*\[\[?[\w.:"' -]+\]\]?\s*(#.*)?\s*$`)
+	testSection = pattern(`^\s*\[+\s*(tool[.:])?(pytest|tox|coverage|hatch\.envs|poe|pdm\.scripts)\b`)
+)
+
+// splitTestSections tells the settings of the test tools from the rest.
+func splitTestSections(content []byte) (code, tests []byte) {
+	inTests := false
+	for line := range bytes.Lines(content) {
+		if section().Match(line) {
+			inTests = testSection().Match(line)
+		}
+		if inTests {
+			tests = append(tests, line...)
+		} else {
+			code = append(code, line...)
+		}
+	}
+	return code, tests
+}
 
 // pytest reads the short summary (-r) and the last line.
 type pytest struct {
@@ -20,13 +87,16 @@ var (
 func (p *pytest) read(line string) bool {
 	if m := pytestTotals(line); m != nil {
 		n := tally(m[1])
-		ran, skipped := n["passed"]+n["failed"]+n["xpassed"], n["skipped"]+n["xfailed"]
-		if ran+skipped+n["error"]+n["errors"]+n["deselected"]+n["warning"]+n["warnings"] > 0 || len(n) == 0 {
-			p.Runner, p.Counted = "pytest", true
-			p.Ran, p.Skipped = p.Ran+max(0, ran-p.subtests), p.Skipped+skipped
-			p.Cut = p.Cut || n["error"]+n["errors"] > 0
+		ran := n["passed"] + n["failed"] + n["xpassed"]
+		skipped := n["skipped"] + n["xfailed"]
+		errors := n["error"] + n["errors"]
+		others := n["deselected"] + n["warning"] + n["warnings"]
+		if ran+skipped+errors+others > 0 || len(n) == 0 {
+			p.addTotals("pytest", max(0, ran-p.subtests), skipped)
+			p.Cut = p.Cut || errors > 0
 		}
-		p.inSummary, p.subtests = false, 0
+		p.inSummary = false
+		p.subtests = 0
 		return false
 	}
 	switch {
@@ -55,7 +125,8 @@ func (p *pytest) result(line string) (noise bool) {
 	case m[1] == "ERROR" && !strings.Contains(m[2], "::"):
 		p.unbuilt(m[2])
 	default:
-		if p.set(m[2], Failed); strings.HasPrefix(m[1], "SUB") {
+		p.set(m[2], Failed)
+		if strings.HasPrefix(m[1], "SUB") {
 			p.subtests++
 		}
 	}
@@ -83,7 +154,9 @@ var (
 func (u *unittest) read(line string) bool {
 	if m := unittestTotal(line); m != nil {
 		u.total, _ = strconv.Atoi(m[1])
-		u.Runner, u.Counted, u.summing, u.running = "unittest", true, true, ""
+		u.addTotals("unittest", 0, 0) // the next line says how many were skipped
+		u.summing = true
+		u.running = ""
 		return false
 	}
 	if u.summing && line != "" {
@@ -92,7 +165,8 @@ func (u *unittest) read(line string) bool {
 			n, _ := strconv.Atoi(m[1])
 			skipped += n
 		}
-		u.Ran, u.Skipped, u.summing = u.Ran+max(0, u.total-skipped-len(u.Unbuilt)), u.Skipped+skipped, false
+		u.add(max(0, u.total-skipped-len(u.Unbuilt)), skipped)
+		u.summing = false
 		return false
 	}
 	if m := unittestName(line); m != nil {
@@ -118,7 +192,8 @@ func (u *unittest) read(line string) bool {
 
 func (u *unittest) begin(failed bool, method, place string) {
 	name := strings.TrimSuffix(place, "."+method) + "." + method // Python 3.11 began to repeat it
-	switch u.running = ""; {
+	u.running = ""
+	switch {
 	case strings.HasPrefix(place, "unittest.loader._FailedTest"):
 		u.unbuilt(method)
 	case failed:

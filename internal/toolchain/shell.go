@@ -1,10 +1,15 @@
-package results
+package toolchain
 
 import (
 	"cmp"
 	"strconv"
 	"strings"
 )
+
+var shellScript = Language{
+	extensions: []string{".sh"},
+	testFiles:  testStem + `\.(ba)?sh$|\.bats$|` + named(`test[_-][^/]*\.sh`),
+}
 
 // tap reads the Test Anything Protocol, with subtests as node --test prints them.
 type tap struct {
@@ -25,7 +30,8 @@ var (
 func (t *tap) read(line string) bool {
 	depth, rest := indent(line)
 	if t.inYAML || t.afterResult && depth > 0 && rest == "---" {
-		t.inYAML, t.afterResult = rest != "..." && (depth > 0 || tapResult(rest) == nil), false
+		t.inYAML = rest != "..." && (depth > 0 || tapResult(rest) == nil)
+		t.afterResult = false
 		if t.inYAML || rest == "..." {
 			return t.passed || strings.Contains(rest, "(node:") || strings.HasPrefix(rest, "duration_ms:")
 		}
@@ -37,7 +43,9 @@ func (t *tap) read(line string) bool {
 	}
 	if m := tapPlan(line); m != nil {
 		n, _ := strconv.Atoi(m[1])
-		t.Runner, t.Counted, t.declared, t.planned = "TAP", true, true, t.planned+n
+		t.addTotals("TAP", 0, 0)
+		t.declared = true
+		t.planned += n
 		return false
 	}
 	t.declared = t.declared || strings.HasPrefix(line, "TAP version ")
@@ -58,12 +66,15 @@ func (t *tap) read(line string) bool {
 }
 
 func (t *tap) result(depth int, name string, status Status) {
-	t.Runner, t.Counted, t.afterResult, t.passed = "TAP", true, true, status == Passed
+	t.addTotals("TAP", 0, 0)
+	t.afterResult = true
+	t.passed = status == Passed
 	if depth == 0 {
 		t.results++
 	}
 	announced := len(t.groups) > 0 // as Node does of every test, and of a file that it cannot load
-	switch name, own := t.groups.result(depth, name, status); {
+	name, own := t.groups.result(depth, name, status)
+	switch {
 	case !own:
 	case status == Failed && announced && scriptFile().MatchString(name):
 		t.unbuilt(name)

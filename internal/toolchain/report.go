@@ -1,17 +1,14 @@
-// Package results reads per-test results from what test runners print: go test,
-// pytest, unittest, Jest, Vitest, node --test, cargo test, and TAP. It goes by
-// the output alone, so a runner behind make or a package script is read too.
-//
-// Pass a command through [Instrument], and send both of its streams to a [Parser].
-package results
+package toolchain
 
 import (
 	"fmt"
 	"slices"
 )
 
-// maxTests is how many tests a report names. Any more are only counted.
-const maxTests = 200_000
+const (
+	maxTests   = 200_000 // that a report names; any more are only counted
+	maxUnbuilt = 1000
+)
 
 // Status is how a test ended. The zero value is that of a test never heard of.
 type Status uint8
@@ -71,15 +68,29 @@ func (r *Report) set(name string, s Status) {
 
 // count adds a test to the totals, for runners that print none.
 func (r *Report) count(s Status) {
-	if r.Counted = true; s == Skipped {
+	r.Counted = true
+	if s == Skipped {
 		r.Skipped++
 	} else {
 		r.Ran++
 	}
 }
 
+// addTotals takes the totals that a runner printed.
+func (r *Report) addTotals(runner string, ran, skipped int) {
+	r.Runner = runner
+	r.Counted = true
+	r.add(ran, skipped)
+}
+
+func (r *Report) add(ran, skipped int) {
+	r.Ran += ran
+	r.Skipped += skipped
+}
+
 func (r *Report) unbuilt(name string) {
-	if r.Cut = true; len(r.Unbuilt) < 1000 && !slices.Contains(r.Unbuilt, name) {
+	r.Cut = true
+	if len(r.Unbuilt) < maxUnbuilt && !slices.Contains(r.Unbuilt, name) {
 		r.Unbuilt = append(r.Unbuilt, name)
 	}
 }
@@ -94,8 +105,9 @@ func (r *Report) merge(other *Report) {
 	}
 	r.Runner += ", " + other.Runner
 	r.Unbuilt = append(r.Unbuilt, other.Unbuilt...)
-	r.Counted, r.Cut = r.Counted && other.Counted, r.Cut || other.Cut
-	r.Ran, r.Skipped = r.Ran+other.Ran, r.Skipped+other.Skipped
+	r.Counted = r.Counted && other.Counted
+	r.Cut = r.Cut || other.Cut
+	r.add(other.Ran, other.Skipped)
 }
 
 // namesakes numbers the tests of runners that let several have one name.

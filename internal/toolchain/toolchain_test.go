@@ -1,4 +1,4 @@
-package results
+package toolchain
 
 import (
 	"flag"
@@ -78,7 +78,7 @@ func runSample(t *testing.T, a *txtar.Archive) []byte {
 	if err != nil {
 		t.Fatal(err)
 	}
-	argv, env := Instrument(argv, dir)
+	argv, env := Instrument(argv, Place{Dir: dir})
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), env, []string{"CI=1"})
 	out, err := cmd.CombinedOutput()
@@ -159,7 +159,7 @@ func TestInstrument(t *testing.T) {
 		if want == "" {
 			want = command
 		}
-		if got, _ := Instrument(argv, dir); strings.Join(got, " ") != want || strings.Join(argv, " ") != command {
+		if got, _ := Instrument(argv, Place{Dir: dir}); strings.Join(got, " ") != want || strings.Join(argv, " ") != command {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
@@ -205,5 +205,20 @@ func BenchmarkParser(b *testing.B) {
 	b.SetBytes(int64(len(out)))
 	for b.Loop() {
 		Parse("/project", out)
+	}
+}
+
+func TestDetect(t *testing.T) {
+	for names, want := range map[string]string{
+		"README.md": "", "go.mod package.json": "go test ./...", "Cargo.toml": "cargo test", "pyproject.toml": "pytest",
+		"pyproject.toml uv.lock": "uv run pytest", "package.json": "npm test", "package.json pnpm-lock.yaml": "pnpm test",
+	} {
+		dir := t.TempDir()
+		for name := range strings.FieldsSeq(names) {
+			_ = os.WriteFile(filepath.Join(dir, name), nil, 0o644)
+		}
+		if got := Detect(dir); got != want {
+			t.Errorf("%s: got %q, want %q", names, got, want)
+		}
 	}
 }

@@ -1,4 +1,4 @@
-package results
+package toolchain
 
 import (
 	"bytes"
@@ -9,6 +9,26 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/text"
 )
+
+var golang = Language{
+	extensions: []string{".go"},
+	projects:   []project{{files: "go.mod", test: "go test ./..."}},
+	runners: []runner{{
+		reporter: goReporter,
+		reader:   func(p *Parser) reader { return &goText{events: &p.events} },
+	}},
+	testFiles:     testStem + `\.go$`,
+	hookCode:      `(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=`,
+	sharesProcess: true,
+}
+
+func goReporter(argv []string) (at int, flag string) {
+	at = after(argv, "go", "test")
+	if at == 0 || hasFlag(argv, "-json", "--json", "-C") {
+		return 0, ""
+	}
+	return at, "-json"
+}
 
 // What is held back of the output of Go tests that may yet fail.
 const (
@@ -39,11 +59,16 @@ func goStatus(word string) Status {
 // read reports whether the line was an event.
 func (g *goEvents) read(line []byte) bool {
 	var e struct{ Action, Package, ImportPath, Test, Output string }
-	if !bytes.HasPrefix(line, []byte(`{"`)) || json.Unmarshal(line, &e) != nil || e.Action == "" || e.Package+e.ImportPath == "" {
+	if !bytes.HasPrefix(line, []byte(`{"`)) || json.Unmarshal(line, &e) != nil {
 		return false
 	}
-	g.Runner, g.Counted = "go test", true
-	name, status := text.Line(e.Package+"."+e.Test, maxName), goStatus(e.Action)
+	if e.Action == "" || e.Package+e.ImportPath == "" {
+		return false
+	}
+	g.Runner = "go test"
+	g.Counted = true
+	name := text.Line(e.Package+"."+e.Test, maxName)
+	status := goStatus(e.Action)
 	g.Cut = g.Cut || strings.HasPrefix(e.Output, "panic: ")
 	switch {
 	case e.Test == "" && status == Failed:
@@ -76,7 +101,8 @@ func (g *goEvents) hold(name, output string) {
 	if !known && len(g.held) >= maxHeldTests {
 		return
 	}
-	if held = append(held, output...); len(held) > 2*maxHeldBytes {
+	held = append(held, output...)
+	if len(held) > 2*maxHeldBytes {
 		// Whole lines go, so that no secret is cut beyond recognition.
 		head := held[:bytes.LastIndexByte(held[:maxHeldBytes/2], '\n')+1]
 		_, tail, _ := bytes.Cut(held[len(held)-maxHeldBytes/2:], []byte("\n"))
@@ -100,7 +126,8 @@ func (g *goEvents) release(prefix string) {
 
 func (g *goEvents) test(pkg, name string, s Status) {
 	g.count(s)
-	if g.set(name, s); s == Failed {
+	g.set(name, s)
+	if s == Failed {
 		g.accountFor(pkg)
 	}
 }
@@ -156,14 +183,19 @@ func (g *goText) read(line string) bool {
 	if m == nil {
 		return false
 	}
-	e, pkg := g.events, m[2]
+	e := g.events
+	pkg := m[2]
 	g.tested = g.tested || m[1] != "?   "
 	counted := e.Counted || g.verbose
 	for name, status := range g.pending.Tests {
 		e.test(pkg, pkg+"."+name, status)
 	}
-	e.Runner, e.Counted, e.Cut, g.pending = "go test", counted, e.Cut || g.pending.Cut, Report{}
-	if e.noteUnbuilt(line); m[1] == "FAIL" {
+	e.Runner = "go test"
+	e.Counted = counted
+	e.Cut = e.Cut || g.pending.Cut
+	g.pending = Report{}
+	e.noteUnbuilt(line)
+	if m[1] == "FAIL" {
 		e.packageFailed(pkg)
 	}
 	return m[1] == "?   "

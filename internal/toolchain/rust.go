@@ -1,6 +1,46 @@
-package results
+package toolchain
 
-import "strings"
+import (
+	"bytes"
+	"path"
+	"strings"
+)
+
+var rust = Language{
+	extensions: []string{".rs"},
+	projects:   []project{{files: "Cargo.toml", test: "cargo test"}},
+	runners: []runner{{
+		reporter: cargoReporter,
+		reader:   func(*Parser) reader { return &cargo{} },
+	}},
+	testFiles:    testStem + `\.rs$`,
+	settingFiles: named(`\.cargo/config(\.toml)?`, `nextest\.toml`),
+	mixed:        rustMixed,
+}
+
+func cargoReporter(argv []string) (at int, flag string) {
+	at = after(argv, "cargo", "test")
+	if at == 0 || hasFlag(argv, "--no-fail-fast") {
+		return 0, ""
+	}
+	return at, "--no-fail-fast"
+}
+
+func rustMixed(name string, _ []string) *Mixed {
+	if path.Ext(name) != ".rs" {
+		return nil
+	}
+	return &Mixed{Graft: graftAtEnd(splitTestModules)}
+}
+
+var testModule = pattern(`(?ms)^#\[cfg\((?:all\()?test\b[^\n]*?\]\s*(?:#\[[^\n]*\]\s*)*(?:pub\S* )?mod \w+ \{(?:[^\n]*\}\r?$|.*?^\}\r?$)\n?`)
+
+// splitTestModules finds inline test modules as rustfmt lays them out.
+func splitTestModules(content []byte) (code, tests []byte) {
+	code = testModule().ReplaceAll(content, nil)
+	tests = bytes.Join(testModule().FindAll(content, -1), nil)
+	return code, tests
+}
 
 // cargo reads cargo test, which runs one program for each target.
 type cargo struct {
@@ -20,8 +60,8 @@ var (
 func (c *cargo) read(line string) bool {
 	if totals, ok := strings.CutPrefix(line, "test result: "); ok {
 		n := tally(totals)
-		c.Runner, c.Counted, c.running = "cargo test", true, false
-		c.Ran, c.Skipped = c.Ran+n["passed"]+n["failed"], c.Skipped+n["ignored"]
+		c.addTotals("cargo test", n["passed"]+n["failed"], n["ignored"])
+		c.running = false
 	} else if m := cargoTest(line); m != nil {
 		status := map[string]Status{"ok": Passed, "FAILED": Failed, "ignored": Skipped}[m[2]]
 		c.set(c.unique(c.target+m[1]), status)
@@ -30,7 +70,8 @@ func (c *cargo) read(line string) bool {
 		c.set(c.unique(c.target+m[1]), Failed)
 	} else if m := cargoTarget(line); m != nil {
 		c.endTarget()
-		c.target, c.running = m[2]+m[3]+"::", m[3] == ""
+		c.target = m[2] + m[3] + "::"
+		c.running = m[3] == ""
 	} else if m := cargoUnbuilt(line); m != nil {
 		c.Runner = "cargo test"
 		c.unbuilt(m[1])

@@ -1,4 +1,4 @@
-package results
+package toolchain
 
 import (
 	"bytes"
@@ -30,9 +30,9 @@ type Parser struct {
 	dir     string
 	log     io.Writer
 	partial []byte
-	events  goEvents
+	events  goEvents // sees lines before they are cleaned
 	readers []reader
-	tap     tap
+	tap     tap // counts only if no other runner spoke
 }
 
 // NewParser returns a parser for a command that runs in dir, which it leaves out
@@ -40,11 +40,16 @@ type Parser struct {
 // without what is only about tests that passed.
 func NewParser(dir string, log io.Writer) *Parser {
 	p := &Parser{log: log}
-	if dir = strings.TrimSuffix(dir, "/"); dir != "" {
+	dir = strings.TrimSuffix(dir, "/")
+	if dir != "" {
 		p.dir = dir + "/"
 	}
 	p.events.show = p.show
-	p.readers = []reader{&goText{events: &p.events}, &pytest{}, &unittest{}, &jest{}, &vitest{}, &nodeSpec{}, &cargo{}}
+	for _, r := range allRunners() {
+		if r.reader != nil {
+			p.readers = append(p.readers, r.reader(p))
+		}
+	}
 	return p
 }
 
@@ -90,7 +95,8 @@ func (p *Parser) endLine() {
 		return
 	}
 	// Of a progress bar, only the last state is kept.
-	line, noise := p.clean(string(raw[bytes.LastIndexByte(raw, '\r')+1:])), false
+	line := p.clean(string(raw[bytes.LastIndexByte(raw, '\r')+1:]))
+	noise := false
 	short := text.Head(line, maxName)
 	for _, r := range p.readers {
 		noise = r.read(short) || noise
@@ -107,7 +113,8 @@ func (p *Parser) show(output string) {
 }
 
 func (p *Parser) clean(line string) string {
-	if line = text.Clean(line); p.dir != "" {
+	line = text.Clean(line)
+	if p.dir != "" {
 		line = strings.ReplaceAll(line, p.dir, "")
 	}
 	return line
@@ -182,7 +189,8 @@ func (o *outline) result(depth int, name string, s Status) (full string, own boo
 	var parts []string
 	for i := range *o {
 		g := &(*o)[i]
-		g.filled, g.anyFails = true, g.anyFails || s == Failed
+		g.filled = true
+		g.anyFails = g.anyFails || s == Failed
 		parts = append(parts, g.name)
 	}
 	sums := closed.filled && closed.name == name && (s != Failed || closed.anyFails)
