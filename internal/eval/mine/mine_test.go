@@ -11,8 +11,8 @@ import (
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/evaltest"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/internal/toolchain"
+	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
 
