@@ -102,6 +102,8 @@ type Configure struct {
 	ReadOnly *bool    `json:"read_only,omitempty"`
 	Allow    []string `json:"allow,omitempty"`
 	Deny     []string `json:"deny,omitempty"`
+	// Responder is as in [Options], for the gates that open from now on.
+	Responder *bool `json:"responder,omitempty"`
 }
 
 // MaxPromptBytes is the size of the longest prompt.

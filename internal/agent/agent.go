@@ -6,17 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/helixcoder/helix/internal/base/redact"
-	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/tools"
 	"github.com/helixcoder/helix/internal/verify"
-	"github.com/helixcoder/helix/internal/workspace/snapshot"
+	"github.com/helixcoder/helix/internal/workbench"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -26,45 +22,56 @@ const (
 	maxTruncated = 3
 )
 
+// Tools carries out the model's calls.
+type Tools interface {
+	Specs() []model.Tool
+	Prepare(context.Context, model.Call) tools.Step
+}
+
+// Verifier knows what a run has changed, and judges that.
+type Verifier interface {
+	Changes() workbench.Changes
+	Verify(ctx context.Context, iteration int) (verify.Verdict, error)
+	// Blocked says why the run cannot go on, or is empty.
+	Blocked() string
+}
+
 // Agent is the part of a session that lasts from run to run.
 type Agent struct {
 	Session      string
 	Conversation *Conversation
 	Instructions *Instructions
-	Tools        *tools.Box
-	Snapshots    *snapshot.Store
 	Redactor     *redact.Redactor
-	// Emit may be called from several goroutines.
-	Emit func(protocol.Payload)
-
-	current atomic.Pointer[run]
+	Emit         func(protocol.Payload)
 }
 
 // Task is what one run is to do, and with what.
 type Task struct {
-	ID, Prompt string
-	Options    protocol.Options
-	Model      model.Model
-	Info       model.Info
-	Suite      *verify.Suite // nil: the run is not verified
+	Prompt string
+	// Undone is the latest run, if the user has taken it back.
+	Undone *UndoneRun
+	// Options has a Test only if the run is verified.
+	Options  protocol.Options
+	Model    model.Model
+	Info     model.Info
+	Tools    Tools
+	Verifier Verifier
 }
 
 // run is the state of one task.
 type run struct {
 	*Agent
 	Task
-	snapshot *snapshot.Run
-	trial    *verify.Trial // nil without a suite
-	request  model.Request // without its messages
-	cost     protocol.CostUpdated
-	circles  circles
+	request model.Request // without its messages
+	cost    protocol.CostUpdated
+	circles circles
 
 	turn, iterations int
 	summary          string
 	retrieved        []string
-	denied, denial   string // the latest write or command that was refused, and why
-	unrecorded       error  // the latest failure to snapshot a change, as on a full disk
-	gateShut         atomic.Bool
+	deniedTool       string // of the latest write or command that was refused
+	denial           string // why it was
+	declined         bool   // a gate was answered no
 	guessedCost      bool
 }
 
@@ -80,6 +87,12 @@ func end(status protocol.Status, format string, args ...any) error {
 	return &ending{status, fmt.Sprintf(format, args...)}
 }
 
+// modelFailed reports whether err stopped a model that was getting nowhere.
+func modelFailed(err error) bool {
+	e, ok := errors.AsType[*ending](err)
+	return ok && e.status == protocol.StatusFailed
+}
+
 // Run carries out a task. The caller emits the events that frame it.
 func (a *Agent) Run(ctx context.Context, task Task) protocol.RunCompleted {
 	if limit := time.Duration(task.Options.Timeout); limit > 0 {
@@ -88,40 +101,20 @@ func (a *Agent) Run(ctx context.Context, task Task) protocol.RunCompleted {
 		defer cancel()
 	}
 	r := a.begin(task)
-	if task.Suite != nil {
-		r.trial = task.Suite.Begin(ctx, r.snapshot, a.Emit)
-		defer r.trial.Close()
-		if !task.Options.Interactive {
-			r.trial.StartBaseline()
-		}
-	}
 	a.Conversation.Pin(task.Prompt)
-	a.Conversation.Add(model.Message{Role: model.User, Text: a.undoneNote() + task.Prompt})
+	r.tell(r.undoneNote() + task.Prompt)
 	verdict, err := r.iterate(ctx)
 	return r.conclude(ctx, verdict, err)
 }
 
-// undoneNote tells the model, once, that the user has taken its last changes back.
-func (a *Agent) undoneNote() string {
-	if len(a.Conversation.messages) == 0 {
-		return ""
-	}
-	last, err := a.Snapshots.Latest(a.Session)
-	if err != nil || last == nil || !last.Undone() {
-		return ""
-	}
-	note := fmt.Sprintf(undoneFormat, last.ID(), text.Line(text.List(ChangedFiles(last), 20), 1000))
-	if slices.ContainsFunc(a.Conversation.messages, func(m model.Message) bool { return strings.Contains(m.Text, note) }) {
-		return ""
-	}
-	return note
-}
-
 func (a *Agent) begin(task Task) *run {
-	r := &run{Agent: a, Task: task, snapshot: a.Snapshots.Begin(a.Session, task.ID)}
-	r.request = model.Request{System: a.Redactor.String(systemPrompt(task, a.Instructions.Root())), Tools: a.Tools.Specs(), CacheKey: a.Session}
+	r := &run{Agent: a, Task: task}
+	r.request = model.Request{
+		System:   a.Redactor.String(systemPrompt(task.Options, a.Instructions.Root())),
+		Tools:    task.Tools.Specs(),
+		CacheKey: a.Session,
+	}
 	r.cost.Priced = task.Info.Priced
-	a.current.Store(r)
 	return r
 }
 
@@ -130,32 +123,37 @@ func (a *Agent) begin(task Task) *run {
 func (r *run) iterate(ctx context.Context) (verify.Verdict, error) {
 	for {
 		stopped := r.work(ctx)
-		// A model that had to be stopped has failed, but the user still learns
-		// what state it left the tests in.
-		if e, ok := errors.AsType[*ending](stopped); stopped != nil && (!ok || e.status != protocol.StatusFailed) {
+		// After a model that failed, the user still learns what state it left the tests in.
+		if stopped != nil && !modelFailed(stopped) {
 			return verify.Verdict{}, stopped
 		}
-		verdict, err := r.verify(ctx)
+		verdict, err := r.Verifier.Verify(ctx, r.iterations+1)
 		if err != nil {
 			return verdict, err
 		}
 		r.iterations++
-		hopeless := r.gateShut.Load() && len(r.snapshot.Changes()) == 0
-		if stopped != nil || hopeless || verdict.Feedback == "" || verdict.Status == protocol.StatusOK || r.iterations == r.Options.MaxIters {
+		if stopped != nil || !r.worthAnotherRound(verdict) {
 			return verdict, stopped
 		}
-		r.Conversation.Add(model.Message{Role: model.User, Text: r.Redactor.String(verdict.Feedback)})
+		r.tell(r.Redactor.String(verdict.Feedback))
 	}
+}
+
+func (r *run) worthAnotherRound(verdict verify.Verdict) bool {
+	keptFromWork := r.declined && len(r.Verifier.Changes().Files) == 0
+	improvable := verdict.Status != protocol.StatusOK && verdict.Feedback != ""
+	return improvable && !keptFromWork && r.iterations < r.Options.MaxIters
 }
 
 // work runs the model until it stops calling tools.
 func (r *run) work(ctx context.Context) error {
-	for truncated := 0; r.turn < maxSteps; {
+	truncated := 0
+	for r.turn < maxSteps {
 		reply, err := r.ask(ctx)
-		if fault, ok := errors.AsType[*model.Error](err); ok && fault.Kind == model.Truncated && truncated < maxTruncated {
+		if isFault(err, model.Truncated) && truncated < maxTruncated {
 			truncated++
 			r.notice(protocol.Warn, "the reply reached the output limit and was dropped; asking for smaller pieces")
-			r.Conversation.Add(model.Message{Role: model.User, Text: cutOffAdvice})
+			r.tell(cutOffAdvice)
 			continue
 		}
 		if err != nil || len(reply.Calls) == 0 {
@@ -169,61 +167,14 @@ func (r *run) work(ctx context.Context) error {
 	return end(protocol.StatusFailed, "The model was stopped after %d steps.", maxSteps)
 }
 
-func (r *run) verify(ctx context.Context) (verify.Verdict, error) {
-	unverified := verify.Verdict{Status: protocol.StatusOK, Proof: protocol.ProofNone}
-	changed := len(r.snapshot.Changes()) > 0
-	switch {
-	case r.Options.ReadOnly:
-		unverified.Reason = "The run was read-only, so no tests ran."
-	case r.trial == nil:
-		unverified.Reason = "No tests were run, so the result is unverified."
-		if changed {
-			unverified.Risks = []string{"The changes are unverified: no tests were run."}
-		}
-	case r.Options.Interactive && !changed:
-		unverified.Reason = "Nothing was changed, so no tests ran."
-	default:
-		return r.trial.Verify(ctx, r.iterations+1)
-	}
-	return unverified, ctx.Err()
+func isFault(err error, kind model.Kind) bool {
+	fault, ok := errors.AsType[*model.Error](err)
+	return ok && fault.Kind == kind
 }
 
-func (r *run) blocked() error {
-	if r.trial != nil && r.trial.Blocked() != "" {
-		return end(protocol.StatusBlocked, "%s", r.trial.Blocked())
-	}
-	return nil
-}
-
-// Change is the way of every side effect on the workspace: after the baseline,
-// which must see the tree untouched, and on the record.
-func (a *Agent) Change(ctx context.Context, paths []string, do func() error) error {
-	r := a.current.Load()
-	if r.trial != nil {
-		if err := r.trial.AwaitBaseline(ctx); err != nil {
-			return err
-		}
-	}
-	if err := r.blocked(); err != nil {
-		return err
-	}
-	var own error
-	err := r.snapshot.Record(ctx, paths, func() error {
-		own = do()
-		return own
-	})
-	if err != nil && own == nil && ctx.Err() == nil {
-		r.unrecorded = err
-	}
-	return err
-}
-
-// Refused notes that a gate was answered no, with the user's reason if any.
-func (a *Agent) Refused(call model.Call, reason string) {
-	a.current.Load().gateShut.Store(true)
-	if reason != "" {
-		a.Conversation.Pin(fmt.Sprintf("(On refusing %s %s) %s", call.Name, text.Line(a.Redactor.String(string(call.Args)), 200), reason))
-	}
+// tell adds a message for the model.
+func (r *run) tell(text string) {
+	r.Conversation.Add(model.Message{Role: model.User, Text: text})
 }
 
 func (r *run) notice(level protocol.Level, format string, args ...any) {

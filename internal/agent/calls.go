@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -28,7 +29,7 @@ const (
 // step is a call and what came of it.
 type step struct {
 	model.Call
-	class protocol.Class
+	tools.Step
 	tools.Outcome
 	took time.Duration
 }
@@ -38,27 +39,15 @@ type step struct {
 func (r *run) callTools(ctx context.Context, calls []model.Call) error {
 	steps := make([]step, len(calls))
 	for i, call := range calls {
-		steps[i] = step{Call: call, class: r.Tools.Class(ctx, call)}
+		steps[i] = step{Call: call, Step: r.Tools.Prepare(ctx, call)}
 	}
 	for rest := steps; len(rest) > 0; {
-		n := slices.IndexFunc(rest, func(s step) bool { return s.class != protocol.ClassRead })
-		if n < 0 {
-			n = len(rest)
-		}
-		r.runTogether(ctx, rest[:max(n, 1)])
-		rest = rest[max(n, 1):]
+		n := max(leadingReads(rest), 1)
+		r.runTogether(ctx, rest[:n])
+		rest = rest[n:]
 	}
 
-	answer, room := model.Message{Role: model.User}, maxTurnOutput
-	for _, s := range steps {
-		output := s.Output
-		if len(output) > max(room, minOutput) {
-			output = text.Head(output, max(room, minOutput)) + turnFullAdvice
-		}
-		room -= len(output)
-		answer.Results = append(answer.Results, model.Result{ID: s.ID, Name: s.Name, Output: output, Failed: s.Failed})
-		answer.Text += r.Redactor.String(r.Instructions.Nested(s.Paths))
-	}
+	answer := r.answer(steps)
 	repeats := r.circles.observe(steps)
 	if repeats == warnRepeats {
 		r.notice(protocol.Warn, "the model is repeating itself, and was told so")
@@ -71,20 +60,39 @@ func (r *run) callTools(ctx context.Context, calls []model.Call) error {
 	return ctx.Err()
 }
 
+func leadingReads(steps []step) int {
+	n := 0
+	for n < len(steps) && steps[n].Class == protocol.ClassRead {
+		n++
+	}
+	return n
+}
+
+// answer holds the results of a turn, and the instructions of the folders that it reached.
+func (r *run) answer(steps []step) model.Message {
+	answer := model.Message{Role: model.User}
+	room := maxTurnOutput
+	for _, s := range steps {
+		output := s.Output
+		if limit := max(room, minOutput); len(output) > limit {
+			output = text.Head(output, limit) + turnFullAdvice
+		}
+		room -= len(output)
+		answer.Results = append(answer.Results, model.Result{ID: s.ID, Name: s.Name, Output: output, Failed: s.Failed})
+		answer.Text += r.Redactor.String(r.Instructions.Nested(s.Paths))
+	}
+	return answer
+}
+
 func (r *run) runTogether(ctx context.Context, steps []step) {
 	for _, s := range steps {
-		r.Emit(protocol.ToolRequested{Call: s.ID, Tool: s.Name, Class: s.class, Args: s.Args})
+		r.Emit(protocol.ToolRequested{Call: s.ID, Tool: s.Name, Class: s.Class, Args: s.Args})
 	}
 	var group errgroup.Group
 	group.SetLimit(parallelReads)
 	for i := range steps {
 		group.Go(func() error {
-			s, began := &steps[i], time.Now()
-			s.Outcome = tools.Outcome{Output: "Not run: the run was stopped.", Failed: true}
-			if ctx.Err() == nil {
-				s.Outcome = r.Tools.Call(ctx, s.Call)
-			}
-			s.took = time.Since(began)
+			steps[i].carryOut(ctx)
 			return nil
 		})
 	}
@@ -94,9 +102,20 @@ func (r *run) runTogether(ctx context.Context, steps []step) {
 	}
 }
 
+func (s *step) carryOut(ctx context.Context) {
+	if ctx.Err() != nil {
+		s.Outcome = tools.Outcome{Output: "Not run: the run was stopped.", Failed: true}
+		return
+	}
+	began := time.Now()
+	s.Outcome = s.Run(ctx)
+	s.took = time.Since(began)
+}
+
+// report emits a call's outcome, and notes what the run's result needs of it.
 func (r *run) report(s step) {
 	event := protocol.ToolCompleted{
-		Call: s.ID, Tool: s.Name, Class: s.class, OK: !s.Failed,
+		Call: s.ID, Tool: s.Name, Class: s.Class, OK: !s.Failed,
 		Output: text.Clip(s.Output, maxEventOutput), Diff: s.Diff, DurationMS: s.took.Milliseconds(),
 	}
 	if s.Failed {
@@ -104,9 +123,22 @@ func (r *run) report(s step) {
 	}
 	r.Emit(event)
 	if s.Denied {
-		r.denied, r.denial = text.Line(s.Name, 64), event.Error
+		r.deniedTool = text.Line(s.Name, 64)
+		r.denial = event.Error
+	}
+	if s.Declined != nil {
+		r.declined = true
+		r.pinRefusal(s)
 	}
 	if s.Retrieved != "" && !slices.Contains(r.retrieved, s.Retrieved) {
 		r.retrieved = append(r.retrieved, s.Retrieved)
+	}
+}
+
+// pinRefusal keeps the user's reason for a no through any compaction.
+func (r *run) pinRefusal(s step) {
+	if reason := s.Declined.Reason; reason != "" {
+		args := text.Line(r.Redactor.String(string(s.Args)), 200)
+		r.Conversation.Pin(fmt.Sprintf("(On refusing %s %s) %s", s.Name, args, reason))
 	}
 }

@@ -19,25 +19,31 @@ const (
 // the count afresh. So a cycle of any length is caught, while reading files
 // again, or rerunning the tests after each edit, is not.
 type circles struct {
-	seen    map[[sha256.Size]byte]bool
-	repeats map[[sha256.Size]byte]int
+	seen    map[digest]bool
+	repeats map[digest]int
 }
+
+// A digest stands for a call with its result.
+type digest = [sha256.Size]byte
 
 // observe takes a turn, and returns the most often that one of its calls has
 // been repeated since the last new one.
 func (c *circles) observe(steps []step) int {
 	if c.seen == nil {
-		c.seen, c.repeats = map[[sha256.Size]byte]bool{}, map[[sha256.Size]byte]int{}
+		c.seen = map[digest]bool{}
+		c.repeats = map[digest]int{}
 	}
-	turn, news := map[[sha256.Size]byte]bool{}, false
+	turn := map[digest]bool{}
+	news := false
 	for _, s := range steps {
 		output := s.Output
-		if s.class == protocol.ClassExec {
+		if s.Class == protocol.ClassExec {
 			output = strings.Map(withoutDigits, output)
 		}
 		key := sha256.Sum256([]byte(s.Name + "\x00" + string(s.Args) + "\x00" + output))
 		news = news || !c.seen[key]
-		c.seen[key], turn[key] = true, true
+		c.seen[key] = true
+		turn[key] = true
 	}
 	if news {
 		clear(c.repeats)

@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +23,8 @@ func (r *run) window() int64 { return cmp.Or(r.Conversation.window, r.Info.Windo
 
 // makeRoom compacts before the window fills.
 func (r *run) makeRoom(ctx context.Context) error {
-	window, used := r.window(), r.Conversation.estimate()
+	window := r.window()
+	used := r.Conversation.estimate()
 	if window == 0 || used < window*fullPercent/100 {
 		return nil
 	}
@@ -49,14 +49,18 @@ func (r *run) recoverRoom(ctx context.Context, overflow *model.Error) error {
 func (r *run) shrink(ctx context.Context, target int) (bool, error) {
 	c := r.Conversation
 	before := size(c.messages)
-	messages, how := dropOutput(c.messages, target), "dropped old tool output"
-	if size(messages) > target && size(messages)-size(r.restart("")) > before/10 {
+	messages := dropOutput(c.messages, target)
+	how := "dropped old tool output"
+	pinned := size(r.restart(""))
+	summaryPays := size(messages)-pinned > before/10
+	if size(messages) > target && summaryPays {
 		summary, err := r.summarize(ctx, messages)
 		if err != nil {
 			return false, err
 		}
 		// A long summary must not undo the gain.
-		messages, how = r.restart(text.Clip(summary, max(target-size(r.restart("")), before/20))), "summarised the work so far"
+		messages = r.restart(text.Clip(summary, max(target-pinned, before/20)))
+		how = "summarised the work so far"
 	}
 	if size(messages) >= before {
 		return false, nil
@@ -87,7 +91,8 @@ func dropOutput(messages []model.Message, target int) []model.Message {
 				short = text.Clip(result.Output, max(target/(2*len(results)), minOutput))
 			}
 			if saved := len(result.Output) - len(short); excess > 0 && saved > 0 {
-				results[j].Output, excess = short, excess-saved
+				results[j].Output = short
+				excess -= saved
 			}
 		}
 	}
@@ -100,9 +105,10 @@ func (r *run) summarize(ctx context.Context, messages []model.Message) (string, 
 	asking := Conversation{messages: slices.Clone(messages)}
 	asking.add(model.Message{Role: model.User, Text: summaryRequest})
 	request := r.request
-	request.Messages, request.NoCalls = asking.messages, true
+	request.Messages = asking.messages
+	request.NoCalls = true
 	reply, err := r.send(ctx, request, r.observer())
-	if fault, ok := errors.AsType[*model.Error](err); ok && (fault.Kind == model.Overflow || fault.Kind == model.Truncated) {
+	if isFault(err, model.Overflow) || isFault(err, model.Truncated) {
 		err = nil
 	}
 	if summary := strings.TrimSpace(reply.Message.Text); summary != "" || err != nil {

@@ -3,9 +3,8 @@ package agent
 import (
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/helixcoder/helix/internal/engine/journal"
+	"github.com/helixcoder/helix/internal/journal"
 	"github.com/helixcoder/helix/internal/model"
 )
 
@@ -19,15 +18,13 @@ const interruptedResult = "Interrupted: this call may or may not have taken effe
 type Conversation struct {
 	store    func(journal.Record)
 	messages []model.Message
+	pins     []string
 
 	// The provider counted tokens when the messages had countedBytes.
 	tokens       int64
 	countedBytes int
 	// window is what an overflow showed the model's window to be.
 	window int64
-
-	mu   sync.Mutex // gates of parallel calls may pin at once
-	pins []string
 }
 
 // NewConversation goes on from stored content, which may be empty or damaged,
@@ -79,24 +76,30 @@ func (c *Conversation) add(m model.Message) {
 
 // Pin marks words of the user's that no compaction may lose.
 func (c *Conversation) Pin(words string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	c.pins = append(c.pins, words)
 	c.store(journal.Record{Pin: words})
 }
 
 func (c *Conversation) replace(messages []model.Message) {
-	c.messages, c.tokens, c.countedBytes = messages, 0, 0
+	c.messages = messages
+	c.tokens, c.countedBytes = 0, 0
 	c.store(journal.Record{History: messages})
 }
 
 // ModelChanged forgets what was learnt of the model's window and token counts.
-func (c *Conversation) ModelChanged() { c.window, c.tokens, c.countedBytes = 0, 0, 0 }
+func (c *Conversation) ModelChanged() {
+	c.window = 0
+	c.tokens, c.countedBytes = 0, 0
+}
+
+// Empty reports whether nothing has been said yet.
+func (c *Conversation) Empty() bool { return len(c.messages) == 0 }
 
 // measured takes the provider's count of the conversation as it is now.
 func (c *Conversation) measured(tokens int64) {
 	if tokens > 0 {
-		c.tokens, c.countedBytes = tokens, size(c.messages)
+		c.tokens = tokens
+		c.countedBytes = size(c.messages)
 	}
 }
 

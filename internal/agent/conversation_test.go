@@ -7,7 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/helixcoder/helix/internal/base/property"
-	"github.com/helixcoder/helix/internal/engine/journal"
+	"github.com/helixcoder/helix/internal/journal"
 	"github.com/helixcoder/helix/internal/model"
 )
 

@@ -3,7 +3,12 @@ package agent
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
+
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/protocol"
 )
 
 // The prompts hold no date, path or other changing fact, so that a provider's
@@ -36,15 +41,34 @@ const (
 		"Go on with the latest request. Read a file again before you edit it."
 )
 
-func systemPrompt(task Task, instructions string) string {
+func systemPrompt(o protocol.Options, instructions string) string {
 	var prompt strings.Builder
-	if task.Options.ReadOnly {
+	if o.ReadOnly {
 		fmt.Fprintf(&prompt, readerPrompt, runtime.GOOS)
 	} else {
 		fmt.Fprintf(&prompt, coderPrompt, runtime.GOOS)
 	}
-	if task.Suite != nil {
-		fmt.Fprintf(&prompt, verifyPrompt, task.Options.Test)
+	if o.Test != "" {
+		fmt.Fprintf(&prompt, verifyPrompt, o.Test)
 	}
 	return prompt.String() + instructions
+}
+
+// UndoneRun is a run that the user has taken back.
+type UndoneRun struct {
+	ID    string
+	Files []string
+}
+
+// undoneNote tells the model, once, that its last changes are gone.
+func (r *run) undoneNote() string {
+	if r.Undone == nil {
+		return ""
+	}
+	note := fmt.Sprintf(undoneFormat, r.Undone.ID, text.Line(text.List(r.Undone.Files, 20), 1000))
+	told := slices.ContainsFunc(r.Conversation.messages, func(m model.Message) bool { return strings.Contains(m.Text, note) })
+	if told {
+		return ""
+	}
+	return note
 }

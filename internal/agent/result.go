@@ -9,53 +9,54 @@ import (
 
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/verify"
-	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
 
 // conclude turns the last verdict, and whatever stopped the run, into its result.
 func (r *run) conclude(ctx context.Context, verdict verify.Verdict, stopped error) protocol.RunCompleted {
+	changes := r.Verifier.Changes()
 	result := protocol.RunCompleted{
-		Status: verdict.Status, Proof: cmp.Or(verdict.Proof, protocol.ProofNone), Reason: verdict.Reason, Tests: verdict.Tests,
-		Summary: r.summary, CostUSD: r.cost.USD, Iterations: r.iterations,
-		RetrievedFiles: append([]string{}, r.retrieved...), ChangedFiles: ChangedFiles(r.snapshot),
-		OpenRisks: append([]string{}, slices.Concat(verdict.Risks, r.snapshot.Gaps())...),
+		Status:         verdict.Status,
+		Proof:          cmp.Or(verdict.Proof, protocol.ProofNone),
+		Reason:         verdict.Reason,
+		Tests:          verdict.Tests,
+		Summary:        r.summary,
+		CostUSD:        r.cost.USD,
+		Iterations:     r.iterations,
+		RetrievedFiles: append([]string{}, r.retrieved...),
+		ChangedFiles:   changes.Files,
+		OpenRisks:      append([]string{}, slices.Concat(verdict.Risks, changes.Caveats)...),
 	}
-	changed := len(result.ChangedFiles) > 0
 	if stopped != nil {
 		result.Proof = protocol.ProofNone
 		result.Status, result.Reason, result.Permanent = explain(ctx, stopped)
-		if changed && verdict.Status == "" {
+		if len(changes.Files) > 0 && verdict.Status == "" {
 			result.OpenRisks = append(result.OpenRisks, "The run stopped before its changes were verified: see `helix diff`, or `helix undo`.")
 		}
 	}
-	// A run that was kept from all its work is neither a success nor the model's failure.
-	hindered := func(status protocol.Status, reason, risk string) {
-		if changed || result.Status != protocol.StatusOK && result.Status != protocol.StatusFailed {
-			result.OpenRisks = append(result.OpenRisks, risk)
-		} else {
-			result.Status, result.Proof, result.Reason = status, protocol.ProofNone, reason
-		}
+	if changes.Unrecorded != nil {
+		why := fmt.Sprintf("A change failed: %v.", changes.Unrecorded)
+		hinder(&result, protocol.StatusError, why, why)
 	}
-	if r.unrecorded != nil {
-		why := fmt.Sprintf("A change failed: %v.", r.unrecorded)
-		hindered(protocol.StatusError, why, why)
-	}
-	if r.denied != "" {
-		hindered(protocol.StatusBlocked,
-			fmt.Sprintf("A call to %s was denied and nothing was changed. %s", r.denied, r.wayPastDenial()),
-			fmt.Sprintf("A call to %s was denied, so the work may be incomplete.", r.denied))
+	if r.deniedTool != "" {
+		hinder(&result, protocol.StatusBlocked,
+			fmt.Sprintf("A call to %s was denied and nothing was changed. %s", r.deniedTool, r.wayPastDenial()),
+			fmt.Sprintf("A call to %s was denied, so the work may be incomplete.", r.deniedTool))
 	}
 	return result
 }
 
-// ChangedFiles lists the paths that a run changed. It is never nil.
-func ChangedFiles(run *snapshot.Run) []string {
-	paths := []string{}
-	for _, change := range run.Changes() {
-		paths = append(paths, change.Path)
+// hinder notes what kept a run from its work. One that was kept from all of it
+// is neither a success nor the model's failure; for any other, it is a risk.
+func hinder(result *protocol.RunCompleted, status protocol.Status, reason, risk string) {
+	judged := result.Status == protocol.StatusOK || result.Status == protocol.StatusFailed
+	if !judged || len(result.ChangedFiles) > 0 {
+		result.OpenRisks = append(result.OpenRisks, risk)
+		return
 	}
-	return paths
+	result.Status = status
+	result.Proof = protocol.ProofNone
+	result.Reason = reason
 }
 
 func explain(ctx context.Context, stopped error) (status protocol.Status, reason string, permanent bool) {
@@ -76,7 +77,7 @@ func (r *run) wayPastDenial() string {
 	switch {
 	case r.Options.ReadOnly:
 		return "The run was read-only."
-	case r.gateShut.Load():
+	case r.declined:
 		return "To approve calls in advance, use --allow (such as --allow write) or --autonomy."
 	}
 	return "Its error: " + r.denial

@@ -85,7 +85,10 @@ func (r *run) observer() model.Observer {
 			if limit := r.Options.MaxCost; limit > 0 && r.cost.USD >= limit {
 				return end(protocol.StatusOverBudget, "The run cost %s, which reaches the limit of %s.", text.USD(r.cost.USD, true), text.USD(limit, true))
 			}
-			return r.blocked()
+			if why := r.Verifier.Blocked(); why != "" {
+				return end(protocol.StatusBlocked, "%s", why)
+			}
+			return nil
 		},
 	}
 }
@@ -97,14 +100,16 @@ func (r *run) charge(u model.Usage) {
 	c.CacheReadTokens += u.CacheRead
 	c.CacheWriteTokens += u.CacheWrite
 	c.OutputTokens += u.Output
-	c.ContextTokens, c.ContextWindow = u.Prompt()+u.Output, r.window()
+	c.ContextTokens = u.Prompt() + u.Output
+	c.ContextWindow = r.window()
 	r.Emit(*c)
 }
 
 // remember adds a reply to the conversation, without any secret in it. The
 // calls themselves are run as the model wrote them.
 func (r *run) remember(reply model.Message) {
-	reply.Text, reply.Calls = r.Redactor.String(reply.Text), slices.Clone(reply.Calls)
+	reply.Text = r.Redactor.String(reply.Text)
+	reply.Calls = slices.Clone(reply.Calls)
 	for i, call := range reply.Calls {
 		reply.Calls[i].Args = r.Redactor.JSON(call.Args)
 	}

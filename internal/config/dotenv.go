@@ -19,7 +19,11 @@ const (
 // has a folder of that name. A named pipe is read only if waitForPipe is set.
 func readDotenv(path string, waitForPipe bool) (map[string]string, error) {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() && (!waitForPipe || info.Mode()&os.ModeNamedPipe == 0) {
+	if err != nil {
+		return nil, nil
+	}
+	awaitedPipe := waitForPipe && info.Mode()&os.ModeNamedPipe != 0
+	if !info.Mode().IsRegular() && !awaitedPipe {
 		return nil, nil
 	}
 	type outcome struct {
@@ -53,7 +57,8 @@ func parseDotenv(content string) map[string]string {
 		}
 		if found && len(words) == 1 && words[0][0] != '#' {
 			if quoted, after, ok := unquote(strings.TrimLeft(content[len(name)+1:], " \t")); ok {
-				vars[words[0]], rest = quoted, after
+				vars[words[0]] = quoted
+				rest = after
 			} else {
 				value, _, _ = strings.Cut(strings.ReplaceAll(value, "\t#", " #"), " #")
 				vars[words[0]] = strings.TrimSpace(value)

@@ -36,6 +36,11 @@ func NewEnv(environ []string, dir string) *Env {
 	}
 }
 
+// WithHome returns e with dir as the one folder of Helix's state and config.
+func (e *Env) WithHome(dir string) *Env {
+	return NewEnv(slices.Concat(e.environ, []string{"HELIX_HOME=" + dir}), e.Dir)
+}
+
 // Real returns a variable of the real environment.
 func (e *Env) Real(name string) string {
 	for _, entry := range slices.Backward(e.environ) {

@@ -1,10 +1,13 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"reflect"
+	"sync"
 
 	"github.com/helixcoder/helix/internal/base/jsonfile"
 	"github.com/helixcoder/helix/internal/base/text"
@@ -16,32 +19,18 @@ const (
 	maxFile     = 1 << 20
 )
 
-// file is a user's or a repository's config. It has no field for --autonomy,
-// --allow-exec or --allow-net: those are given anew for each run.
-type file struct {
-	Version     int               `json:"version"`
-	Provider    string            `json:"provider"`
-	Model       string            `json:"model"`
-	BaseURL     string            `json:"base_url"`
-	Effort      string            `json:"effort"`
-	Test        string            `json:"test"`
-	QuickTest   string            `json:"quick_test"`
-	TestTimeout protocol.Duration `json:"test_timeout"`
-	MaxIters    int               `json:"max_iters"`
-	MaxCost     float64           `json:"max_cost"`
-	Prices      string            `json:"prices"`
-	MCPConfig   string            `json:"mcp_config"`
-	Allow       []string          `json:"allow"`
-	Deny        []string          `json:"deny"`
-}
-
-func (f file) options() protocol.Options {
-	return protocol.Options{
-		Provider: f.Provider, Model: f.Model, BaseURL: f.BaseURL, Effort: f.Effort,
-		Test: f.Test, QuickTest: f.QuickTest, TestTimeout: f.TestTimeout, MaxIters: f.MaxIters, MaxCost: f.MaxCost,
-		Prices: f.Prices, MCPConfig: f.MCPConfig, Allow: f.Allow, Deny: f.Deny,
+// fileType is the form of a user's or a repository's config: its version, and
+// the options that a file may set.
+var fileType = sync.OnceValue(func() reflect.Type {
+	members := []reflect.StructField{{Name: "Version", Type: reflect.TypeFor[int](), Tag: `json:"version"`}}
+	for _, opt := range table {
+		if about := opt.about(); about.inFile {
+			field := fields()[about.name]
+			members = append(members, reflect.StructField{Name: field.Name, Type: field.Type, Tag: field.Tag})
+		}
 	}
-}
+	return reflect.StructOf(members)
+})
 
 func parseFile(path, content string) (protocol.Options, error) {
 	if content == "" {
@@ -54,14 +43,15 @@ func parseFile(path, content string) (protocol.Options, error) {
 	if doc, err := jsonfile.ParseLenient(path, content, &head); err == nil && head.Version > fileVersion {
 		return protocol.Options{}, doc.Errorf("version", "%d is from a newer Helix: upgrade Helix", head.Version)
 	}
-	var f file
-	if _, err := jsonfile.Parse(path, content, &f); err != nil {
+	if _, err := jsonfile.Parse(path, content, reflect.New(fileType()).Interface()); err != nil {
 		return protocol.Options{}, err
 	}
-	if err := Check(f.options()); err != nil {
+	var o protocol.Options
+	_ = json.Unmarshal([]byte(content), &o) // it holds only what a file may set
+	if err := Check(o); err != nil {
 		return protocol.Options{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return f.options(), nil
+	return o, nil
 }
 
 // readOptional returns a file's text, or "" if there is no such file.

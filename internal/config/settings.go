@@ -7,18 +7,11 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model/providers"
 	"github.com/helixcoder/helix/internal/tools/plugins"
 	"github.com/helixcoder/helix/protocol"
-)
-
-// The defaults of options that have one.
-const (
-	DefaultMaxIters    = 4
-	DefaultTestTimeout = 10 * time.Minute
 )
 
 // Settings are options with every source and default applied, except that Test
@@ -45,6 +38,14 @@ type layer struct {
 	origin origin
 }
 
+// ResolveFolder is [Env.Resolve] for a new session, in a workspace as the user named it.
+func (e *Env) ResolveFolder(o protocol.Options) (_ Settings, err error) {
+	if o.Workspace, err = e.Workspace(o.Workspace); err != nil {
+		return Settings{}, err
+	}
+	return e.Resolve(o, protocol.Options{})
+}
+
 // Resolve fills in given, whose workspace is as [Env.Workspace] returns it: from
 // the model of the session that it goes on with, the repository's config, the
 // user's config and the defaults, in that order. Rules add up.
@@ -52,8 +53,7 @@ func (e *Env) Resolve(given, earlier protocol.Options) (Settings, error) {
 	if err := Check(given); err != nil {
 		return Settings{}, err
 	}
-	s := Settings{Options: given, Servers: map[string]plugins.Server{}}
-	s.Prices, s.MCPConfig = e.Abs(s.Prices), e.Abs(s.MCPConfig)
+	s := Settings{Options: e.WithAbsolutePaths(given), Servers: map[string]plugins.Server{}}
 	repo, err := s.readRepo(e)
 	if err != nil {
 		return Settings{}, err
@@ -66,10 +66,9 @@ func (e *Env) Resolve(given, earlier protocol.Options) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	s.apply(repo, NewEnv(e.environ, s.Workspace))
-	s.apply(user, NewEnv(e.environ, filepath.Dir(e.ConfigFile())))
-	s.MaxIters = cmp.Or(s.MaxIters, DefaultMaxIters)
-	s.TestTimeout = cmp.Or(s.TestTimeout, protocol.Duration(DefaultTestTimeout))
+	s.apply(e, repo, s.Workspace)
+	s.apply(e, user, filepath.Dir(e.ConfigFile()))
+	s.Options = withDefaults(s.Options)
 	s.chooseModel([]layer{{given, fromCaller}, {earlier, fromCaller}, {repo, fromRepo}, {user, fromUser}})
 	if err := CheckBaseURL(given.BaseURL, s.Provider); err != nil {
 		return Settings{}, err
@@ -102,8 +101,9 @@ func (s *Settings) readRepo(e *Env) (repo protocol.Options, err error) {
 		switch {
 		case f.Name == repoConfig:
 			repo, err = parseFile(path, f.Content)
-			if tight := (protocol.Options{Deny: repo.Deny}); !f.Trusted && !reflect.DeepEqual(repo, tight) {
-				repo = tight
+			onlyDenials := protocol.Options{Deny: repo.Deny}
+			if !f.Trusted && !reflect.DeepEqual(repo, onlyDenials) {
+				repo = onlyDenials
 				s.warn("only the deny rules of %s apply until you review it with `helix trust`", f.Name)
 			}
 		case f.Trusted:
@@ -124,14 +124,14 @@ func (s *Settings) addServers(path, content string) error {
 	return err
 }
 
-// apply fills in what is still unset from a config, whose paths are relative to at.
-func (s *Settings) apply(o protocol.Options, at *Env) {
-	s.Effort = cmp.Or(s.Effort, o.Effort)
-	s.Test, s.QuickTest = cmp.Or(s.Test, o.Test), cmp.Or(s.QuickTest, o.QuickTest)
-	s.TestTimeout = cmp.Or(s.TestTimeout, o.TestTimeout)
-	s.MaxIters, s.MaxCost = cmp.Or(s.MaxIters, o.MaxIters), cmp.Or(s.MaxCost, o.MaxCost)
-	s.Prices, s.MCPConfig = cmp.Or(s.Prices, at.Abs(o.Prices)), cmp.Or(s.MCPConfig, at.Abs(o.MCPConfig))
-	s.Allow, s.Deny = slices.Concat(s.Allow, o.Allow), slices.Concat(s.Deny, o.Deny)
+// apply fills in what is still unset from a config file, whose paths are relative to dir.
+func (s *Settings) apply(e *Env, file protocol.Options, dir string) {
+	file = NewEnv(e.environ, dir).WithAbsolutePaths(file)
+	// These three belong together: see chooseModel.
+	file.Provider, file.Model, file.BaseURL = "", "", ""
+	for _, opt := range table {
+		opt.fill(&s.Options, &file)
+	}
 }
 
 // chooseModel takes a model or host only from a layer that speaks of the chosen
@@ -149,7 +149,8 @@ func (s *Settings) chooseModel(layers []layer) {
 		}
 		s.Model = cmp.Or(s.Model, l.Model)
 		if s.BaseURL == "" {
-			s.BaseURL, s.hostOrigin = l.BaseURL, l.origin
+			s.BaseURL = l.BaseURL
+			s.hostOrigin = l.origin
 		}
 	}
 	provider, _ := providers.Lookup(s.Provider)
@@ -172,6 +173,9 @@ func (s *Settings) warn(format string, args ...any) {
 
 // WithModelOf returns s with the provider, model and host of other.
 func (s Settings) WithModelOf(other Settings) Settings {
-	s.Provider, s.Model, s.BaseURL, s.hostOrigin = other.Provider, other.Model, other.BaseURL, other.hostOrigin
+	s.Provider = other.Provider
+	s.Model = other.Model
+	s.BaseURL = other.BaseURL
+	s.hostOrigin = other.hostOrigin
 	return s
 }

@@ -54,7 +54,8 @@ func (e *Env) RepoFiles(workspace string) ([]RepoFile, error) {
 		if err != nil {
 			return nil, err
 		}
-		if f := (RepoFile{Name: name, Content: content}); content != "" {
+		if content != "" {
+			f := RepoFile{Name: name, Content: content}
 			f.Trusted = record.Version == trustVersion && record.SHA256[name] == f.digest()
 			files = append(files, f)
 		}

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/helixcoder/helix/protocol"
 )
@@ -50,27 +49,18 @@ func (s *session) configure(change protocol.Configure) (warnings []string, err e
 		}
 		warnings = endpoint.Warnings
 	}
-	next.Allow, next.Deny = slices.Concat(next.Allow, change.Allow), slices.Concat(next.Deny, change.Deny)
 	if change.ReadOnly != nil {
 		next.ReadOnly = *change.ReadOnly
 	}
-	rules, _, err := s.env.Policy(next)
-	if err != nil {
+	if err := s.bench.Configure(change.Allow, change.Deny, next.ReadOnly); err != nil {
 		return nil, err
 	}
-	if _, _, err := s.newSuite(next.Options, rules); err != nil {
-		return nil, err
-	}
-
-	err = s.policy.Add(change.Allow, change.Deny)
-	s.policy.SetReadOnly(next.ReadOnly)
-	if err == nil && (len(change.Deny) > 0 || next.ReadOnly != s.settings.ReadOnly) {
-		// The new suite's sandbox hides what the new rules withhold.
-		s.suite, s.test, err = s.newSuite(next.Options, s.policy)
+	if change.Responder != nil {
+		s.gates.responder.Store(*change.Responder)
 	}
 	if newModel {
 		s.agent.Conversation.ModelChanged()
 	}
 	s.settings, s.endpoint = next, endpoint
-	return warnings, err
+	return warnings, nil
 }

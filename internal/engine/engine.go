@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"sync"
 
 	"github.com/helixcoder/helix/internal/config"
-	"github.com/helixcoder/helix/internal/engine/journal"
+	"github.com/helixcoder/helix/internal/journal"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -30,6 +31,7 @@ type Config struct {
 // Engine is an [net/http.Handler] that trusts its callers: see [Engine.Serve].
 type Engine struct {
 	config Config
+	routes *http.ServeMux
 
 	mu       sync.Mutex
 	sessions map[string]*session
@@ -38,7 +40,9 @@ type Engine struct {
 
 // New returns an engine with no open session.
 func New(c Config) *Engine {
-	return &Engine{config: c, sessions: map[string]*session{}}
+	e := &Engine{config: c, sessions: map[string]*session{}}
+	e.routes = e.newRoutes()
+	return e
 }
 
 // Close cancels every run, waits for them to end, and releases the sessions.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/internal/base/redact"
-	"github.com/helixcoder/helix/internal/engine/journal"
+	"github.com/helixcoder/helix/internal/journal"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -32,7 +32,8 @@ type eventLog struct {
 func (l *eventLog) begin(run string, started protocol.RunStarted) (after int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	after, l.run = l.seq(), run
+	after = l.seq()
+	l.run = run
 	l.append(started)
 	for _, notice := range l.held {
 		l.append(notice)
@@ -96,7 +97,8 @@ func (l *eventLog) after(seq int64) ([]journal.Event, <-chan struct{}) {
 	if l.changed == nil && !l.closed {
 		l.changed = make(chan struct{})
 	}
-	return l.events[sort.Search(len(l.events), func(i int) bool { return l.events[i].Seq > seq }):], l.changed
+	first := sort.Search(len(l.events), func(i int) bool { return l.events[i].Seq > seq })
+	return l.events[first:], l.changed
 }
 
 // locked changes or reads the log's fields.

@@ -6,8 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,9 +13,9 @@ import (
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/config"
-	"github.com/helixcoder/helix/internal/engine/demo"
-	"github.com/helixcoder/helix/internal/engine/journal"
-	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/journal"
+	"github.com/helixcoder/helix/internal/workbench"
+	"github.com/helixcoder/helix/internal/workbench/demo"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -48,70 +46,72 @@ func (e *Engine) open(s *session, o protocol.Options) (err error) {
 	if o, err = e.underCeiling(o); err != nil {
 		return err
 	}
-	var stored journal.Content
 	if o.Workspace == "" && o.Session == "" && !o.Continue {
-		err = s.openDemo(o)
-	} else {
-		stored, err = e.openWorkspace(s, o)
+		if o, err = s.openDemo(o); err != nil {
+			return err
+		}
+	} else if o.Workspace, err = e.workspaceOf(o); err != nil {
+		return err
 	}
+	if s.stateDir, err = s.env.StateFor(o); err != nil {
+		return err
+	}
+	stored, err := e.resume(s, &o)
 	if err != nil {
 		return err
 	}
+	earlier := protocol.Options{Provider: stored.Meta.Provider, Model: stored.Meta.Model, BaseURL: stored.Meta.BaseURL}
+	if s.settings, err = s.env.Resolve(o, earlier); err != nil {
+		return err
+	}
+	s.warn(s.settings.Warnings...)
 	return s.assemble(stored)
 }
 
-// openDemo sets up the sample project. It reads no config and leaves no state.
-func (s *session) openDemo(o protocol.Options) (err error) {
-	if err := config.CheckBaseURL(o.BaseURL, o.Provider); err != nil {
-		return err
+// openDemo moves the session to the sample project and the scripted model.
+func (s *session) openDemo(o protocol.Options) (protocol.Options, error) {
+	sample, err := demo.Open(s.env, o)
+	if err != nil {
+		return o, err
 	}
-	if o.Provider+o.Model+o.BaseURL+o.Prices+o.MCPConfig+o.Test+o.QuickTest != "" {
-		s.warnings = append(s.warnings, "the demo has its own model and tests: add --workspace DIR to use yours")
-	}
-	if s.stateDir, err = os.MkdirTemp("", "helix-state-"); err != nil {
-		return fmt.Errorf("the demo needs a temporary folder: set TMPDIR (%w)", err)
-	}
-	s.onClose(func() error { return os.RemoveAll(s.stateDir) })
-	if o.Workspace, err = demo.Workspace(); err != nil {
-		return err
-	}
-	s.onClose(func() error { return os.RemoveAll(o.Workspace) })
-	o.Test, o.QuickTest, o.MCPConfig, o.AllowExec, o.Ephemeral = demo.Test, "", "", false, true
-	o.MaxIters = cmp.Or(o.MaxIters, config.DefaultMaxIters)
-	o.TestTimeout = cmp.Or(o.TestTimeout, protocol.Duration(config.DefaultTestTimeout))
-	s.settings, s.script = config.Settings{Options: o}, demo.Model
-	return nil
+	s.onClose(sample.Close)
+	s.warn(sample.Warnings...)
+	s.env = sample.Env
+	s.script = demo.Model
+	sample.Options.Ephemeral = true
+	return sample.Options, nil
 }
 
-func (e *Engine) openWorkspace(s *session, o protocol.Options) (stored journal.Content, err error) {
-	if o.Session != "" && o.Workspace == "" {
-		info, err := e.stored(o.Session)
-		if err != nil {
-			return stored, err
-		}
-		o.Workspace = info.Workspace
+// workspaceOf returns the folder that o names, or else that of the session that it names.
+func (e *Engine) workspaceOf(o protocol.Options) (string, error) {
+	if o.Session == "" || o.Workspace != "" {
+		return e.workspace(cmp.Or(o.Workspace, "."))
 	}
-	if o.Workspace, err = e.workspace(cmp.Or(o.Workspace, ".")); err != nil {
-		return stored, err
+	info, err := e.stored(o.Session)
+	if err != nil {
+		return "", err
 	}
-	if s.stateDir, err = s.env.StateFor(o); err != nil {
-		return stored, err
-	}
+	return e.workspace(cmp.Or(info.Workspace, "."))
+}
+
+// resume loads the stored session that o asks for, if any.
+func (e *Engine) resume(s *session, o *protocol.Options) (journal.Content, error) {
 	store := journal.NewStore(s.stateDir)
 	if o.Continue {
-		if o.Session, o.Continue = s.latest(store, o.Workspace), false; o.Session == "" {
-			return stored, refuse(protocol.CodeNotFound, "%s has no session to continue: start one without --continue", o.Workspace)
+		o.Continue = false
+		o.Session = s.latest(store, o.Workspace)
+		if o.Session == "" {
+			return journal.Content{}, refuse(protocol.CodeNotFound, "%s has no session to continue: start one without --continue", o.Workspace)
 		}
 	}
-	if o.Session != "" {
-		if stored, err = e.reopen(s, store, o); err != nil {
-			return stored, fmt.Errorf("session %s: %w", o.Session, err)
-		}
+	if o.Session == "" {
+		return journal.Content{}, nil
 	}
-	earlier := protocol.Options{Provider: stored.Meta.Provider, Model: stored.Meta.Model, BaseURL: stored.Meta.BaseURL}
-	s.settings, err = s.env.Resolve(o, earlier)
-	s.warnings = append(s.warnings, s.settings.Warnings...)
-	return stored, err
+	stored, err := e.reopen(s, store, *o)
+	if err != nil {
+		return stored, fmt.Errorf("session %s: %w", o.Session, err)
+	}
+	return stored, nil
 }
 
 // latest finds the session to continue, and warns of any that it may have missed.
@@ -121,7 +121,7 @@ func (s *session) latest(store journal.Store, workspace string) string {
 		case workspace:
 			return info.ID
 		case "":
-			s.warnings = append(s.warnings, fmt.Sprintf("the later session %s was passed over: it is damaged, or from a newer Helix", info.ID))
+			s.warn(fmt.Sprintf("the later session %s was passed over: it is damaged, or from a newer Helix", info.ID))
 		}
 	}
 	return ""
@@ -136,60 +136,77 @@ func (e *Engine) reopen(s *session, store journal.Store, o protocol.Options) (jo
 	if err != nil {
 		return stored, err
 	}
-	s.id, s.title, s.log.file, s.log.events = o.Session, stored.Meta.Title, file, stored.Events
+	s.id = o.Session
+	s.title = stored.Meta.Title
+	s.log.file = file
+	s.log.events = stored.Events
 	if stored.Meta.Workspace != o.Workspace {
 		return stored, errors.New("it belongs to another workspace: leave --workspace out")
 	}
 	if stored.Damaged > 0 {
-		s.warnings = append(s.warnings, fmt.Sprintf("%s of the stored session could not be read; the rest was loaded", text.Count(stored.Damaged, "line")))
+		s.warn(fmt.Sprintf("%s of the stored session could not be read; the rest was loaded", text.Count(stored.Damaged, "line")))
 	}
 	return stored, nil
 }
 
+func (s *session) warn(warnings ...string) { s.warnings = append(s.warnings, warnings...) }
+
 // assemble builds the parts of a session from its settings.
 func (s *session) assemble(stored journal.Content) (err error) {
 	o := s.settings.Options
-	s.sandbox, err = sandbox.New(sandbox.Config{
-		Mode: o.Sandbox, Workspace: o.Workspace, AllowNet: o.AllowNet, StateDir: s.stateDir,
-		Hide: slices.Concat(o.Hide, s.env.Private()), Expose: o.Expose, Env: s.env.ChildEnv(),
-	})
-	if err != nil {
-		return err
-	}
 	if s.endpoint, err = s.connect(s.settings); err != nil {
 		return err
 	}
-	s.warnings = append(s.warnings, s.endpoint.Warnings...)
-	s.log.session, s.log.redactor = s.id, redact.New(append(s.env.Secrets(o.Workspace), s.endpoint.Key)...)
-	s.agent = &agent.Agent{Session: s.id, Redactor: s.log.redactor, Emit: s.log.emit, Conversation: agent.NewConversation(stored, s.record)}
-	if s.agent.Snapshots, err = snapshot.Open(s.stateDir, o.Workspace); err != nil {
+	s.warn(s.endpoint.Warnings...)
+	redactor := redact.New(append(s.env.Secrets(o.Workspace), s.endpoint.Key)...)
+	s.log.session = s.id
+	s.log.redactor = redactor
+
+	s.bench, err = workbench.Open(workbench.Config{Env: s.env, Settings: s.settings, StateDir: s.stateDir, Redactor: redactor, Warn: s.log.warn})
+	if err != nil {
 		return err
 	}
-	s.gates = &gates{
-		autonomy: o.Autonomy, responder: o.Responder == nil || *o.Responder, log: s.log, refused: s.agent.Refused,
-		open: map[string]chan protocol.GateAnswer{}, always: map[string]bool{},
-	}
-	if err := s.equip(); err != nil {
-		return err
-	}
-	s.agent.Instructions = agent.NewInstructions(o.Workspace, s.policy.Withheld, s.log.warn)
-	if s.suite, s.test, err = s.newSuite(o, s.policy); err != nil {
-		return err
-	}
-	if s.suite == nil && !o.NoTest && !o.ReadOnly {
-		s.warnings = append(s.warnings, "no test command was found, so changes go unverified: name one with --test")
-	}
-	if o.Ephemeral {
-		s.onClose(func() error { return s.agent.Snapshots.Forget(s.id) })
+	s.warn(s.bench.Warnings...)
+	s.onClose(func() error {
+		s.bench.Close()
+		if o.Ephemeral {
+			return s.bench.Snapshots.Forget(s.id)
+		}
+		return nil
+	})
+
+	s.gates = newGates(o, s.log)
+	s.agent = &agent.Agent{
+		Session:      s.id,
+		Conversation: agent.NewConversation(stored, s.record),
+		Instructions: agent.NewInstructions(o.Workspace, s.bench.Policy.Withheld, s.log.warn),
+		Redactor:     redactor,
+		Emit:         s.log.emit,
 	}
 	s.log.finishInterrupted(s.changedBy)
 	return nil
 }
 
+func (s *session) connect(settings config.Settings) (config.Endpoint, error) {
+	if s.script != nil {
+		return config.Endpoint{Model: s.script(), Info: demo.Info}, nil
+	}
+	return s.env.Endpoint(settings)
+}
+
 // changedBy lists the files that the session's latest run changed.
 func (s *session) changedBy(run string) []string {
-	if latest, err := s.agent.Snapshots.Latest(s.id); err == nil && latest != nil && latest.ID() == run {
-		return agent.ChangedFiles(latest)
+	if latest := s.latestChange(); latest != nil && latest.ID() == run {
+		return workbench.ChangedFiles(latest)
 	}
 	return []string{}
+}
+
+// latestChange returns the session's latest run that changed anything, or nil.
+func (s *session) latestChange() *snapshot.Run {
+	latest, err := s.bench.Snapshots.Latest(s.id)
+	if err != nil {
+		return nil
+	}
+	return latest
 }

@@ -21,20 +21,13 @@ const (
 )
 
 // ServeHTTP answers protocol v1.
-func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	id := strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, "/v1/sessions/"), "/events")
-	switch isRPC, isEvents := r.URL.Path == protocol.RPCPath, r.URL.Path == protocol.EventsPath(id); {
-	case isRPC && r.Method == http.MethodPost:
-		e.serveRPC(w, r)
-	case isEvents && r.Method == http.MethodGet:
-		e.serveEvents(w, r, id)
-	default:
-		status := http.StatusNotFound
-		if isRPC || isEvents {
-			status = http.StatusMethodNotAllowed
-		}
-		http.Error(w, fmt.Sprintf("use POST %s, or GET %s", protocol.RPCPath, protocol.EventsPath("{id}")), status)
-	}
+func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) { e.routes.ServeHTTP(w, r) }
+
+func (e *Engine) newRoutes() *http.ServeMux {
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST "+protocol.RPCPath, e.serveRPC)
+	routes.HandleFunc("GET "+protocol.EventsPath("{id}"), e.serveEvents)
+	return routes
 }
 
 func (e *Engine) serveRPC(w http.ResponseWriter, r *http.Request) {
@@ -69,7 +62,8 @@ func (e *Engine) serveRPC(w http.ResponseWriter, r *http.Request) {
 func (e *Engine) respond(ctx context.Context, raw []byte) protocol.Response {
 	response := protocol.Response{JSONRPC: "2.0", ID: json.RawMessage("null")}
 	var request protocol.Request
-	switch err := json.Unmarshal(raw, &request); {
+	err := json.Unmarshal(raw, &request)
+	switch {
 	case !json.Valid(raw):
 		response.Error = &protocol.Error{Code: protocol.CodeParse, Message: "the request is not JSON: " + err.Error()}
 	case err != nil || request.JSONRPC != "2.0" || request.Method == "":
@@ -80,7 +74,8 @@ func (e *Engine) respond(ctx context.Context, raw []byte) protocol.Response {
 			`send {"jsonrpc": "2.0", "id": …, "method": …, "params": {…}}, or an array of up to %d of them`, maxBatch)}
 	default:
 		response.ID = request.ID
-		if response.Result, err = e.method(request.Method)(ctx, request.Params); err != nil {
+		response.Result, err = e.method(request.Method)(ctx, request.Params)
+		if err != nil {
 			response.Error = coded(err, protocol.CodeInternal)
 		}
 	}
@@ -108,13 +103,14 @@ func (e *Engine) method(name string) method {
 	case protocol.MethodSessionClose:
 		return onSession(e, func(s *session, _ protocol.SessionRef) (struct{}, error) { return struct{}{}, e.release(s) })
 	case protocol.MethodSessionCompact:
-		return onSession(e, func(s *session, _ protocol.SessionRef) (protocol.RunRef, error) {
-			return s.start("/compact", s.agent.Compact)
-		})
+		return onSession(e, func(s *session, _ protocol.SessionRef) (protocol.RunRef, error) { return s.compact() })
 	case protocol.MethodRunStart:
 		return onSession(e, func(s *session, p protocol.RunStart) (protocol.RunRef, error) { return s.run(p.Prompt) })
 	case protocol.MethodRunCancel:
-		return onSession(e, func(s *session, _ protocol.SessionRef) (struct{}, error) { s.stop(); return struct{}{}, nil })
+		return onSession(e, func(s *session, _ protocol.SessionRef) (struct{}, error) {
+			s.stop()
+			return struct{}{}, nil
+		})
 	case protocol.MethodGateAnswer:
 		return onSession(e, func(s *session, p protocol.GateAnswer) (struct{}, error) { return struct{}{}, s.gates.answer(p) })
 	}
@@ -145,7 +141,8 @@ func onSession[P, R any](e *Engine, handle func(*session, P) (R, error)) method 
 	return func(ctx context.Context, raw json.RawMessage) (json.RawMessage, error) {
 		return typed(func(_ context.Context, params P) (result R, err error) {
 			var ref protocol.SessionRef
-			if _ = json.Unmarshal(raw, &ref); ref.Session == "" {
+			_ = json.Unmarshal(raw, &ref) // typed has decoded it once
+			if ref.Session == "" {
 				return result, refuse(protocol.CodeInvalidParams, `params: "session" is missing`)
 			}
 			s, err := e.session(ref.Session)

@@ -16,13 +16,13 @@ const (
 	maxStall = time.Minute
 )
 
-func (e *Engine) serveEvents(w http.ResponseWriter, r *http.Request, id string) {
+func (e *Engine) serveEvents(w http.ResponseWriter, r *http.Request) {
 	seq, err := strconv.ParseInt(cmp.Or(r.Header.Get("Last-Event-ID"), "0"), 10, 64)
 	if err != nil || seq < 0 {
 		http.Error(w, "Last-Event-ID must be the seq of an event", http.StatusBadRequest)
 		return
 	}
-	log, err := e.logOf(id)
+	log, err := e.logOf(r.PathValue("id"))
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusNotFound)
 		return
@@ -36,7 +36,9 @@ func (e *Engine) serveEvents(w http.ResponseWriter, r *http.Request, id string) 
 	defer log.locked(func() { log.readers-- })
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-store")
-	control, out, beat := http.NewResponseController(w), bufio.NewWriter(w), time.NewTicker(heartbeat)
+	control := http.NewResponseController(w)
+	out := bufio.NewWriter(w)
+	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
 	for {
 		events, more := log.after(seq)

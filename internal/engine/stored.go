@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/helixcoder/helix/internal/agent"
-	"github.com/helixcoder/helix/internal/engine/journal"
+	"github.com/helixcoder/helix/internal/journal"
+	"github.com/helixcoder/helix/internal/workbench"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -48,13 +48,15 @@ func (e *Engine) list(context.Context, struct{}) (protocol.SessionList, error) {
 	e.mu.Unlock()
 	all := []protocol.SessionInfo{}
 	for info := range store.All() {
-		if delete(unstored, info.ID); e.reaches(info.Workspace) {
+		delete(unstored, info.ID)
+		if e.reaches(info.Workspace) {
 			all = append(all, describe(info))
 		}
 	}
 	for _, s := range unstored {
 		info := s.info()
-		info.Seq, info.Running = 0, false
+		info.Seq = 0
+		info.Running = false
 		all = append(all, info)
 	}
 	slices.SortStableFunc(all, func(a, b protocol.SessionInfo) int { return b.Updated.Compare(a.Updated) })
@@ -101,7 +103,7 @@ func (e *Engine) snapshots(workspace string) (*snapshot.Store, error) {
 // target finds the snapshots that a diff or an undo is about.
 func (e *Engine) target(t protocol.Target) (store *snapshot.Store, workspace string, err error) {
 	if s, err := e.session(t.Session); err == nil {
-		return s.agent.Snapshots, s.info().Workspace, nil
+		return s.bench.Snapshots, s.info().Workspace, nil
 	}
 	switch {
 	case t.Session != "":
@@ -130,7 +132,9 @@ func (e *Engine) diff(_ context.Context, t protocol.Target) (protocol.Diff, erro
 	if run == nil || err != nil {
 		return diff, err
 	}
-	diff.Run, diff.Files, diff.Gaps = run.ID(), agent.ChangedFiles(run), run.Gaps()
+	diff.Run = run.ID()
+	diff.Files = workbench.ChangedFiles(run)
+	diff.Gaps = run.Gaps()
 	diff.Patch, err = run.Patch()
 	return diff, err
 }

@@ -1,38 +1,21 @@
 package eval
 
 import (
-	"os"
-
-	"github.com/helixcoder/helix/internal/config"
-	"github.com/helixcoder/helix/internal/engine/demo"
 	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/internal/workbench/demo"
 )
 
-// useDemo sets up the sample project. It reads no config and leaves no state.
+// useDemo moves the eval to the sample project.
 func (e *Evaluation) useDemo(settings *Settings) error {
-	o := &settings.Options
-	if o.Provider+o.Model+o.BaseURL+o.Test+o.QuickTest != "" {
-		e.machine.Warn("the demo has its own model and tests: add --workspace DIR to use yours")
-	}
-	home, err := os.MkdirTemp("", "helix-")
+	sample, err := demo.Open(e.machine.Env, settings.Options)
 	if err != nil {
 		return err
 	}
-	e.onClose(func() error { return os.RemoveAll(home) })
-	env := e.machine.Env
-	e.machine.Env = config.NewEnv(append(env.ChildEnv(), "HELIX_HOME="+home, "XDG_CONFIG_HOME="+home), env.Dir)
-	workspace, err := demo.Workspace()
-	if err != nil {
-		return err
-	}
-	e.onClose(func() error { return os.RemoveAll(workspace) })
-	o.Workspace = workspace
-	o.Provider, o.Model, o.BaseURL, o.Effort, o.Test, o.QuickTest, o.MCPConfig = "", "", "", "", "", "", ""
-	o.Autonomy = true
-	o.AllowExec = false
-	if !o.NoTest && !o.ReadOnly {
-		o.Test = demo.Test
-	}
+	e.onClose(sample.Close)
+	e.machine.Warn(sample.Warnings...)
+	e.machine.Env = sample.Env
+	settings.Options = sample.Options
+	settings.Options.Autonomy = true
 	settings.Isolate = false
 	return nil
 }

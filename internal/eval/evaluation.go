@@ -118,7 +118,7 @@ func (e *Evaluation) loadSuite(settings *Settings) (*suite.Suite, error) {
 // workspace, in which the repository's config would not be trusted.
 func (e *Evaluation) useWorkspace(settings *Settings) error {
 	env, given := e.machine.Env, settings.Options
-	resolved, err := e.machine.Resolve(given)
+	resolved, err := e.machine.Env.ResolveFolder(given)
 	if err != nil {
 		return err
 	}

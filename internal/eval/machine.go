@@ -16,7 +16,7 @@ import (
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/page"
 	"github.com/helixcoder/helix/internal/eval/report"
-	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/workbench"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -31,16 +31,6 @@ type Machine struct {
 	Stdout, Stderr io.Writer
 }
 
-// Resolve applies the config files to options that name a workspace.
-func (m Machine) Resolve(o protocol.Options) (config.Settings, error) {
-	workspace, err := m.Env.Workspace(o.Workspace)
-	if err != nil {
-		return config.Settings{}, err
-	}
-	o.Workspace = workspace
-	return m.Env.Resolve(o, protocol.Options{})
-}
-
 // Host returns the means to make copies of o's workspace and to run commands
 // there, but no engine. No attempt sees the files named in own. Close its Source.
 func (m Machine) Host(ctx context.Context, o protocol.Options, own ...string) (*attempt.Host, error) {
@@ -48,7 +38,7 @@ func (m Machine) Host(ctx context.Context, o protocol.Options, own ...string) (*
 	if err != nil {
 		return nil, err
 	}
-	box, err := sandbox.New(sandbox.Config{Mode: o.Sandbox, Workspace: o.Workspace, StateDir: state, Hide: m.Env.Private(), Env: m.Env.ChildEnv()})
+	box, err := workbench.NewSandbox(m.Env, protocol.Options{Sandbox: o.Sandbox, Workspace: o.Workspace}, state)
 	if err != nil {
 		return nil, err
 	}

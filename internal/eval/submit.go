@@ -67,7 +67,7 @@ func (e *Evaluation) PrepareFleet(ctx context.Context, queue Queue) error {
 // planForFleet ties every task to a commit, which is all that workers share.
 func (e *Evaluation) planForFleet(ctx context.Context) error {
 	settings := e.request.Settings
-	resolved, err := e.machine.Resolve(settings.Options)
+	resolved, err := e.machine.Env.ResolveFolder(settings.Options)
 	if err != nil {
 		return err
 	}

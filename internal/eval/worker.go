@@ -3,11 +3,11 @@ package eval
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -54,39 +54,16 @@ func (w *Worker) Run(ctx context.Context, job attempt.Job) (attempt.Result, erro
 }
 
 // adopt makes a job this worker's, and checks that it has a key and a host for it.
-func (w *Worker) adopt(job *attempt.Job) error {
+func (w *Worker) adopt(job *attempt.Job) (err error) {
 	job.InPlace = false
-	if err := applyCeiling(&job.Options, w.own); err != nil {
+	if job.Options, err = config.WorkerCeiling(w.own).Apply(job.Options); err != nil {
 		return err
 	}
 	trial := job.Options
 	trial.Workspace = w.own.Workspace
-	settings, err := w.machine.Resolve(trial)
+	settings, err := w.machine.Env.ResolveFolder(trial)
 	if err == nil {
 		_, err = w.machine.Env.Endpoint(settings)
 	}
 	return err
-}
-
-// applyCeiling puts a job's options under the worker's own: whoever submits it
-// cannot choose where the worker's keys go, or weaken its sandbox.
-func applyCeiling(o *protocol.Options, own protocol.Options) error {
-	switch {
-	case o.AllowExec && !own.AllowExec:
-		return errors.New("it was not started with --allow-exec")
-	case o.AllowNet && !own.AllowNet:
-		return errors.New("it was not started with --allow-net")
-	}
-	o.Session = ""
-	o.Continue = false
-	o.Expose = nil
-	o.Prices, o.MCPConfig = own.Prices, own.MCPConfig
-	o.BaseURL = ""
-	if o.Provider == "openai" {
-		o.BaseURL = own.BaseURL
-	}
-	if o.Sandbox != "require" {
-		o.Sandbox = own.Sandbox
-	}
-	return nil
 }

@@ -7,21 +7,9 @@ import (
 	"github.com/helixcoder/helix/protocol"
 )
 
-// A Tool is the name under which a model meets an operation.
+// A Tool is a name under which a model calls, and so one that a rule may use.
+// Op is empty for a tool that is no operation of a skill.
 type Tool struct{ Name, Op string }
-
-// Tools are the model's tools. The two that reach other operations have no Op.
-var Tools = []Tool{
-	{"read_file", "fs.read"},
-	{"list_files", "fs.list"},
-	{"search_files", "fs.search"},
-	{"write_file", "fs.write"},
-	{"edit_file", "fs.edit"},
-	{"delete_file", "fs.remove"},
-	{"run_command", "exec.run"},
-	{"search_skills", ""},
-	{"call_skill", ""},
-}
 
 // builtins are the operations of the built-in skills, by class. Building the
 // skills to ask them would slow start-up, so a test keeps the two in step.

@@ -40,8 +40,8 @@ func (p *Policy) parse(s string, deny bool) (rule, error) {
 		return rule{}, fmt.Errorf("it is longer than %d bytes: split it into several rules", maxRule)
 	}
 	name, pattern, narrowed := strings.Cut(s, "(")
-	r := rule{text: s, name: strings.TrimSpace(name), narrowed: narrowed}
-	for _, tool := range Tools {
+	r := rule{text: s, name: strings.TrimSpace(name), narrowed: narrowed, tools: p.tools}
+	for _, tool := range p.tools {
 		if tool.Name == r.name && tool.Op != "" {
 			r.name = tool.Op
 		}
@@ -92,14 +92,15 @@ func (p *Policy) checkName(r rule) error {
 		isOneName := op != "" && !strings.ContainsAny(op, "*, ")
 		return ok && (op == "*" || isOneName)
 	})
-	if isPlugin || len(r.classes) > 0 || r.name == "search_skills" {
+	isTool := slices.Contains(p.tools, Tool{Name: r.name})
+	if isPlugin || isTool || len(r.classes) > 0 {
 		return nil
 	}
 	names := []string{"read", "write", "exec", "network", "fs.*", "git.*", "http.*", "exec.*"}
 	for _, skill := range p.plugins {
 		names = append(names, skill+".*")
 	}
-	for _, tool := range Tools {
+	for _, tool := range p.tools {
 		names = append(names, tool.Name)
 	}
 	for _, b := range builtins {

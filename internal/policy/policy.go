@@ -20,6 +20,7 @@ import (
 type Config struct {
 	ReadOnly, AllowExec, AllowNet bool
 	Allow, Deny                   []string
+	Tools                         []Tool
 	Plugins                       []string // names of skills whose operations are not known yet
 	Workspace                     string   // absolute; without it, absolute paths are taken to lie outside
 }
@@ -27,6 +28,7 @@ type Config struct {
 // A Policy is safe for concurrent use.
 type Policy struct {
 	allowExec, allowNet bool
+	tools               []Tool
 	plugins             []string
 	workspace           workspace
 
@@ -37,7 +39,7 @@ type Policy struct {
 
 // An Action is one call, as far as rules can tell calls apart.
 type Action struct {
-	Op      string // or "search_skills", which has no operation
+	Op      string // or the name of a tool that has none
 	Tool    string // that the model called, if any
 	Effects []helm.Effect
 	Paths   []string // clean, slash, workspace-relative: as given and with links resolved
@@ -62,6 +64,7 @@ func New(c Config) (*Policy, error) {
 		readOnly:  c.ReadOnly,
 		allowExec: c.AllowExec,
 		allowNet:  c.AllowNet,
+		tools:     c.Tools,
 		plugins:   slices.Clone(c.Plugins),
 		workspace: workspace(c.Workspace),
 	}

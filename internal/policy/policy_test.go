@@ -14,6 +14,11 @@ import (
 )
 
 // action reads "OP ARGUMENTS". An operation that is not built in is a plugin's.
+var someTools = []Tool{
+	{"read_file", "fs.read"}, {"list_files", "fs.list"}, {"search_files", "fs.search"}, {"write_file", "fs.write"},
+	{"edit_file", "fs.edit"}, {"delete_file", "fs.remove"}, {"run_command", "exec.run"}, {"search_skills", ""}, {"call_skill", ""},
+}
+
 func action(s string) Action {
 	op, rest, _ := strings.Cut(s, " ")
 	a := Action{Op: op, Effects: []helm.Effect{classOfBuiltin(op)}}
@@ -33,6 +38,7 @@ func action(s string) Action {
 func mustNew(t testing.TB, c Config) *Policy {
 	t.Helper()
 	c.Plugins = []string{"weather"}
+	c.Tools = someTools
 	p, err := New(c)
 	if err != nil {
 		t.Fatal(err)
@@ -241,7 +247,7 @@ func TestBadRulesNameTheFix(t *testing.T) {
 		"read(" + strings.Repeat("*a", maxWildcards+1) + ")": "too many wildcards",
 		strings.Repeat("x", maxRule+1):                       "longer than",
 	} {
-		if _, err := New(Config{Deny: []string{rule}, Plugins: []string{"weather"}}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := New(Config{Deny: []string{rule}, Tools: someTools, Plugins: []string{"weather"}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: got %v, want %q", rule, err, want)
 		}
 	}

@@ -13,6 +13,7 @@ type rule struct {
 	text    string        // as the user wrote it
 	name    string        // a class, "skill.*", an operation, or a tool that has none
 	classes []helm.Effect // of the built-in operations that it names
+	tools   []Tool        // "call_skill" names every operation but theirs
 
 	narrowed bool
 	path     pathPattern
@@ -26,7 +27,7 @@ func (r *rule) names(op string, effects []helm.Effect) bool {
 		return strings.HasPrefix(op, skill+".")
 	}
 	if r.name == "call_skill" {
-		return !slices.ContainsFunc(Tools, func(t Tool) bool { return t.Op == op || t.Name == op })
+		return !slices.ContainsFunc(r.tools, func(t Tool) bool { return t.Op == op || t.Name == op })
 	}
 	// A patch is only several edits.
 	if r.name == "fs.edit" && op == "fs.patch" {

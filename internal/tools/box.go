@@ -1,15 +1,16 @@
-// Package tools is helm's operations as a model meets them: nine tools with
-// paged and capped results, errors that say what to try next, and guards against
-// the ways in which a model loses its user's work.
+// Package tools is helm's operations as a model meets them: paged and capped
+// results, errors that say what to try next, and guards against the ways in
+// which a model loses its user's work.
+//
+// Each tool is one value in one file, listed in tool.go. Every call takes the
+// steps in pipeline.go.
 package tools
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/helixcoder/helix/helm"
@@ -17,18 +18,13 @@ import (
 	"github.com/helixcoder/helix/helm/skills/fs"
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/base/text"
-	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/policy"
-	"github.com/helixcoder/helix/protocol"
 )
 
-const (
-	maxPage   = 32 << 10            // bytes of content in a result
-	maxOutput = maxPage + maxPage/4 // bytes of a whole result
-	maxDiff   = 256 << 10
-)
+// maxPage is the bytes of content in a result.
+const maxPage = 32 << 10
 
-// Config is what a session's tools work with. Workspace and Policy are required.
+// Config is what the tools of a workspace work with.
 type Config struct {
 	Workspace string
 	Policy    *policy.Policy
@@ -39,40 +35,26 @@ type Config struct {
 	Explain func(output string) string
 	// Plugins may wait, so only search_skills and call_skill use it.
 	Plugins func(context.Context) []helm.Skill
-	// Ask returns nil to approve a call, or else the refusal for the model.
-	// Without it, what needs approval is refused.
-	Ask func(ctx context.Context, call model.Call, diff string) error
-	// Change wraps every side effect on the workspace, after the gate. paths is
-	// nil when they are not known, as for a command.
-	Change func(ctx context.Context, paths []string, do func() error) error
 }
 
-// Box is the tools of one session. It is safe for concurrent use.
+// Box is the tools of one workspace. It is safe for concurrent use, by any
+// number of callers.
 type Box struct {
-	config Config
-	root   *os.Root
-	files  *fs.Ops
-	memory memory
+	config   Config
+	tools    []*tool
+	root     *os.Root
+	files    *fs.Ops
+	commands *exec.Ops
+	masks    *masks
 
-	core     *helm.Helm        // what the nine tools need, and so the first request
-	builtIn  func() *helm.Helm // all built-in skills
-	extended struct {          // those and the plugins
+	// Deriving schemas takes time, so operations are registered as they are needed.
+	direct      *helm.Helm // those of the offered tools, and so of the first request
+	builtIn     func() *helm.Helm
+	withPlugins struct {
 		sync.Mutex
-		*helm.Helm
-		plugins []string
+		helm  *helm.Helm
+		names []string
 	}
-}
-
-// Outcome is how a call ended. Its texts are cleaned, capped and redacted.
-type Outcome struct {
-	Output string
-	Failed bool
-	// Denied says that a call other than a read was refused by a rule, the role,
-	// the floor or a gate.
-	Denied    bool
-	Diff      string
-	Retrieved string   // the file that was read
-	Paths     []string // what a file operation reached, links resolved
 }
 
 // New opens the workspace.
@@ -81,52 +63,40 @@ func New(c Config) (*Box, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the workspace: %w", err)
 	}
-	if c.Redactor == nil {
-		c.Redactor = redact.New()
-	}
-	if c.Run == nil {
-		c.Run = func(context.Context, exec.Command) (exec.Result, error) {
-			return exec.Result{}, errors.New("this session cannot start programs")
-		}
-	}
-	b := &Box{config: c, root: root, memory: memory{redactor: c.Redactor, files: map[string]sight{}, masked: map[string]bool{}}}
-	b.files = fs.New(root, fs.Options{Withhold: c.Policy.Withheld, Redact: b.memory.mask, MaxText: maxPage})
-	b.register()
+	b := &Box{config: c, tools: table, root: root, masks: newMasks(c.Redactor)}
+	b.files = fs.New(root, fs.Options{Withhold: c.Policy.Withheld, Redact: b.masks.apply, MaxText: maxPage})
+	b.commands = exec.New(c.Workspace, exec.Options{Runner: b.start})
+
+	// The pipeline has decided before helm sees a call.
+	approve := func(context.Context, helm.Request) (bool, error) { return true, nil }
+	shared := helm.New(helm.Config{Ask: approve}).Use(b.files.Skill()).Use(b.commands.Skill())
+	b.direct = shared.Use(ownSkill(b.tools))
+	b.builtIn = sync.OnceValue(func() *helm.Helm { return shared.Use(b.gitSkill()).Use(b.httpSkill()) })
 	return b, nil
 }
 
 // Close releases the workspace.
 func (b *Box) Close() { _ = b.root.Close() }
 
-// Class returns the kind of side effect that a call would have.
-func (b *Box) Class(ctx context.Context, call model.Call) protocol.Class {
-	t, _ := b.route(ctx, call)
-	return policy.ClassOf(t.op.Effects)
-}
-
-// Call runs a call. Whatever goes wrong is an outcome for the model to act on.
-func (b *Box) Call(ctx context.Context, call model.Call) Outcome {
-	t, err := b.route(ctx, call)
-	c := &invocation{call: call, op: t.op}
-	var o Outcome
-	if err == nil {
-		var result []byte
-		if result, err = t.helm.Call(context.WithValue(ctx, invocationKey{}, c), t.op.Name, t.args); err == nil {
-			o = b.present(c, result)
+// everything returns the built-in skills and the plugins that are ready.
+func (b *Box) everything(ctx context.Context) *helm.Helm {
+	skills := b.config.Plugins(ctx)
+	all := &b.withPlugins
+	all.Lock()
+	defer all.Unlock()
+	if all.helm == nil {
+		all.helm = b.builtIn()
+	}
+	for _, skill := range skills {
+		if slices.Contains(all.names, skill.Name) {
+			continue
+		}
+		all.names = append(all.names, skill.Name)
+		if next := all.helm.Use(skill); next.Err() == nil { // a faulty plugin must not stop the rest
+			all.helm = next
 		}
 	}
-	if err != nil {
-		_, refused := errors.AsType[refusal](err)
-		o = Outcome{Output: b.advise(c, err), Failed: true, Denied: refused && policy.ClassOf(t.op.Effects) != protocol.ClassRead}
-		if stop := ctx.Err(); stop != nil { // the error may say more than that, so the rest stays
-			o.Output = strings.ReplaceAll(o.Output, stop.Error(), "interrupted before it finished: check what it did before you repeat it")
-		}
-		o.Output = strings.Join(append([]string{o.Output}, b.showStreams(c.partial)...), "\n")
-	} else {
-		o.Paths = slices.DeleteFunc(c.targets, func(path string) bool { return path == "." })
-	}
-	o.Output = text.Clip(b.safe(o.Output), maxOutput)
-	return o
+	return all.helm
 }
 
 // safe cleans first, since a control character could hide a secret from the redactor.

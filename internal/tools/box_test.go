@@ -26,6 +26,7 @@ type (
 // bench is a Box on a temporary workspace, with a user who approves everything.
 type bench struct {
 	*Box
+	caller  Caller
 	t       testing.TB
 	dir     string
 	asked   []string   // the diff of each gate
@@ -43,10 +44,16 @@ func newBench(t testing.TB, content files, rules policy.Config, adjust ...func(*
 		b.put(name, data)
 	}
 	rules.Workspace = b.dir
+	rules.Tools = Names()
 	p, err := policy.New(rules)
 	must(t, err)
 	c := Config{
 		Workspace: b.dir, Policy: p, Redactor: redact.New("correct-horse-77"), Run: exec.Local,
+		Explain: func(string) string { return "" },
+		Plugins: func(context.Context) []helm.Skill { return nil },
+	}
+	b.caller = Caller{
+		Seen: &Seen{},
 		Ask: func(_ context.Context, _ model.Call, diff string) error {
 			if b.asked = append(b.asked, diff); b.atGate != nil {
 				return b.atGate()
@@ -66,8 +73,15 @@ func newBench(t testing.TB, content files, rules policy.Config, adjust ...func(*
 	b.Box, err = New(c)
 	must(t, err)
 	t.Cleanup(b.Close)
+	b.caller.Box = b.Box
 	return b
 }
+
+func (b *bench) Call(ctx context.Context, call model.Call) Outcome {
+	return b.caller.Prepare(ctx, call).Run(ctx)
+}
+
+func (b *bench) Specs() []model.Tool { return b.caller.Specs() }
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -182,7 +196,7 @@ func BenchmarkNew(b *testing.B) {
 	for b.Loop() {
 		box, err := New(config)
 		must(b, err)
-		box.Specs()
+		Caller{Box: box}.Specs()
 		box.Close()
 	}
 }

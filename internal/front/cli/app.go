@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -64,13 +65,16 @@ func Main(ctx context.Context, p Process) int { return execute(ctx, p, (*app).ro
 
 func execute(ctx context.Context, p Process, command func(*app) *cobra.Command) int {
 	a := &app{stdin: p.Stdin, stdout: p.Stdout, stderr: p.Stderr, env: p.Env}
-	root, parsed := command(a), false
-	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
+	root := command(a)
+	root.Version = buildVersion()
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.SetArgs(append([]string{}, p.Args...))
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
+	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		parsed = true
 		return refuseEmptyFlags(cmd)
@@ -83,7 +87,8 @@ func execute(ctx context.Context, p Process, command func(*app) *cobra.Command) 
 		err = usage("%s\nSee `%s --help`.", strings.TrimSpace(err.Error()), cmd.CommandPath())
 	}
 	// Whoever closed the pipe or pressed Ctrl-C wants to hear no more.
-	if err != nil && !errors.Is(err, errFailed) && !errors.Is(err, syscall.EPIPE) && !errors.Is(err, context.Canceled) {
+	silent := errors.Is(err, errFailed) || errors.Is(err, syscall.EPIPE) || errors.Is(err, context.Canceled)
+	if err != nil && !silent {
 		fmt.Fprintf(a.stderr, "%s: %s\n", root.Name(), text.Clean(err.Error()))
 	}
 	return exitCode(err)
@@ -92,7 +97,7 @@ func execute(ctx context.Context, p Process, command func(*app) *cobra.Command) 
 func exitCode(err error) int {
 	_, isUsage := errors.AsType[usageError](err)
 	if refusal, ok := errors.AsType[*protocol.Error](err); ok {
-		isUsage = isUsage || refusal.Code == protocol.CodeInvalidParams || refusal.Code == protocol.CodeNotFound || refusal.Code == protocol.CodeForbidden
+		isUsage = isUsage || slices.Contains([]int{protocol.CodeInvalidParams, protocol.CodeNotFound, protocol.CodeForbidden}, refusal.Code)
 	}
 	switch {
 	case err == nil:
@@ -114,8 +119,9 @@ func buildVersion() string {
 // the command. c.Env is filled in.
 func (a *app) connect(c engine.Config) *client.Client {
 	c.Env = a.env
-	a.engines = append(a.engines, engine.New(c))
-	return client.InProcess(a.engines[len(a.engines)-1])
+	e := engine.New(c)
+	a.engines = append(a.engines, e)
+	return client.InProcess(e)
 }
 
 func (a *app) warn(warnings ...string) {

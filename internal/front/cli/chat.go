@@ -16,14 +16,16 @@ func (a *app) chat(cmd *cobra.Command, flags *agentFlags) error {
 		return err
 	}
 	_, attended := terminal(a.stdin)
-	if _, shown := terminal(a.stdout); !attended || !shown || a.env.Real("TERM") == "dumb" {
+	_, shown := terminal(a.stdout)
+	if !attended || !shown || a.env.Real("TERM") == "dumb" {
 		return usage("an interactive session needs a terminal: without one, use helix run --workspace . \"your task\"\nSee `helix --help`.")
 	}
 	if options.Workspace == "" && options.Session == "" {
 		options.Workspace = a.env.Dir
 	}
 	options.Interactive = true
-	ctx, c := cmd.Context(), a.connect(engine.Config{})
+	ctx := cmd.Context()
+	c := a.connect(engine.Config{})
 	session, err := c.Create(ctx, options)
 	if err != nil {
 		return err

@@ -13,9 +13,9 @@ import (
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/engine"
-	"github.com/helixcoder/helix/internal/engine/demo"
 	"github.com/helixcoder/helix/internal/eval"
 	"github.com/helixcoder/helix/internal/eval/report"
+	"github.com/helixcoder/helix/internal/workbench/demo"
 )
 
 // evalFlags say what to run, and what to write about it.

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/importer"
@@ -25,14 +25,10 @@ type trialFlags struct {
 }
 
 func (f *trialFlags) register(cmd *cobra.Command) {
-	set := cmd.Flags()
-	set.SortFlags = false
 	f.registerWorkspace(cmd, "the repository (default: the current folder); it is only read")
-	set.StringVar(&f.Test, "test", "", "the `command` that runs the tests (default: detected)")
-	set.DurationVar((*time.Duration)(&f.TestTimeout), "test-timeout", 0, "how long the tests may take (default 10m)")
-	set.StringVar(&f.Sandbox, "sandbox", "", "auto (default), require or off")
-	set.BoolVar(&f.AllowNet, "allow-net", false, "let the tests use the network")
-	set.IntVar(&f.jobs, "jobs", 1, "try `N` tasks at a time")
+	f.add(cmd, config.TrialFlags)
+	reword(cmd, map[string]string{"test": "the `command` that runs the tests (default: detected)", "allow-net": "let the tests use the network"})
+	cmd.Flags().IntVar(&f.jobs, "jobs", 1, "try `N` tasks at a time")
 }
 
 // trialHost returns a host, whose Source the caller closes, and the options of its jobs.
@@ -42,7 +38,7 @@ func (a *app) trialHost(ctx context.Context, f *trialFlags, own ...string) (*att
 	}
 	o := f.Options
 	o.Workspace = cmp.Or(o.Workspace, ".")
-	resolved, err := a.machine().Resolve(o)
+	resolved, err := a.env.ResolveFolder(o)
 	if err != nil {
 		return nil, o, usageError{err}
 	}

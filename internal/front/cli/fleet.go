@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -50,12 +51,10 @@ func (a *app) fleetEvalCommand(queue Queue) *cobra.Command {
 		},
 	}
 	flags.register(cmd)
-	for name, help := range map[string]string{
+	reword(cmd, map[string]string{
 		"suite": "the JSON `file` of tasks", "workspace": "a clone of the repository that the workers have",
 		"jobs": fmt.Sprintf("keep `N` attempts submitted at a time (default %d)", eval.DefaultInFlight),
-	} {
-		cmd.Flags().Lookup(name).Usage = help
-	}
+	})
 	for _, name := range []string{"base-url", "prices", "mcp-config"} {
 		_ = cmd.Flags().MarkHidden(name)
 	}
@@ -82,15 +81,15 @@ func (a *app) fleetWorkerCommand(queue Queue) *cobra.Command {
 			return a.fleetWork(cmd.Context(), queue, own, slots)
 		},
 	}
-	set := cmd.Flags()
 	flags.registerWorkspace(cmd, "this machine's clone; it is only read")
-	set.IntVar(&slots, "jobs", 4, "make `N` attempts at a time")
-	set.StringVar(&flags.BaseURL, "base-url", "", "the `URL` of an OpenAI-compatible host, for evals with --provider openai")
-	set.StringVar(&flags.Prices, "prices", "", "a JSON `file` of prices, over the built-in table")
-	set.StringVar(&flags.MCPConfig, "mcp-config", "", "a JSON `file` of MCP servers")
-	set.StringVar(&flags.Sandbox, "sandbox", "", "auto (default), require or off; an eval can only ask for more")
-	set.BoolVar(&flags.AllowExec, "allow-exec", false, "accept evals that let the model run commands")
-	set.BoolVar(&flags.AllowNet, "allow-net", false, "accept evals that let commands use the network")
+	cmd.Flags().IntVar(&slots, "jobs", 4, "make `N` attempts at a time")
+	flags.add(cmd, config.WorkerFlags)
+	reword(cmd, map[string]string{
+		"base-url":   "the `URL` of an OpenAI-compatible host, for evals with --provider openai",
+		"sandbox":    "auto (default), require or off; an eval can only ask for more",
+		"allow-exec": "accept evals that let the model run commands",
+		"allow-net":  "accept evals that let commands use the network",
+	})
 	return cmd
 }
 

@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/helixcoder/helix/internal/config"
+)
 
 func (a *app) rootCommand() *cobra.Command {
 	var flags agentFlags
@@ -14,7 +18,7 @@ permission and cent. With no command, it opens an interactive session here.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.chat(cmd, &flags) },
 	}
 	flags.register(root, "the repository to work on (default: the current folder)")
-	flags.registerSession(root)
+	flags.add(root, config.SessionFlags)
 	root.AddCommand(
 		a.runCommand(),
 		a.evalCommand(),

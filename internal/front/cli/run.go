@@ -6,15 +6,17 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/helixcoder/helix/client"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/engine"
-	"github.com/helixcoder/helix/internal/engine/demo"
 	"github.com/helixcoder/helix/internal/front/render"
+	"github.com/helixcoder/helix/internal/workbench/demo"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -42,7 +44,7 @@ Exits with 0 if the run ends ok, 1 on any other ending, and 2 on bad usage.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), &flags, args) },
 	}
 	flags.register(cmd, "the repository to work on (default: an offline demo)")
-	flags.registerSession(cmd)
+	flags.add(cmd, config.SessionFlags)
 	cmd.Flags().StringVar(&flags.patch, "patch", "", "also write the run's changes to this `file`, for git apply")
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print each event as one line of JSON")
 	cmd.Flags().StringVar(&flags.engine, "engine", "", "use the engine that helix serve offers at this `URL`, with HELIX_TOKEN")
@@ -68,7 +70,8 @@ func (a *app) run(ctx context.Context, flags *runFlags, args []string) error {
 		return err
 	}
 	_, attended := terminal(a.stdin)
-	session, err := openSession(ctx, c, options, attended)
+	options.Responder = &attended
+	session, err := c.Create(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -77,6 +80,11 @@ func (a *app) run(ctx context.Context, flags *runFlags, args []string) error {
 
 	isDemo := session.Provider == demo.Provider
 	w := &watcher{app: a, client: c, session: session.Session, attended: attended, selfAnswer: isDemo && !attended, json: flags.json}
+	if w.selfAnswer {
+		if _, err := c.Configure(ctx, protocol.Configure{Session: session.Session, Responder: new(true)}); err != nil {
+			return err
+		}
+	}
 	if isDemo {
 		w.remark(demoOpening)
 		defer w.remark(demoClosing)
@@ -92,23 +100,10 @@ func (a *app) run(ctx context.Context, flags *runFlags, args []string) error {
 	return err
 }
 
-// openSession opens a session that has a responder if there is a terminal, or if
-// it is the demo, which answers itself. Only the engine knows whether it is.
-func openSession(ctx context.Context, c *client.Client, o protocol.Options, attended bool) (protocol.SessionInfo, error) {
-	o.Responder = &attended
-	session, err := c.Create(ctx, o)
-	if err != nil || attended || session.Provider != demo.Provider {
-		return session, err
-	}
-	if err := c.Close(ctx, session.Session); err != nil {
-		return session, err
-	}
-	return openSession(ctx, c, o, true)
-}
-
 // prompt joins the arguments, so that a prompt works without quotes too.
 func (a *app) prompt(ctx context.Context, args []string) (prompt string, err error) {
-	if prompt = strings.Join(args, " "); prompt == "-" {
+	prompt = strings.Join(args, " ")
+	if prompt == "-" {
 		prompt, err = interruptible(ctx, func() (string, error) { return text.Read(a.stdin, protocol.MaxPromptBytes) })
 	}
 	switch {
@@ -144,7 +139,7 @@ func (a *app) dial(address string) (*client.Client, error) {
 	if address == "" {
 		return a.connect(engine.Config{}), nil
 	}
-	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if u, err := url.Parse(address); err != nil || u.Host == "" || !slices.Contains([]string{"http", "https"}, u.Scheme) {
 		return nil, usage("--engine takes the URL that `helix serve` prints, such as http://127.0.0.1:7433")
 	}
 	if a.token() == "" {

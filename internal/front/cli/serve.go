@@ -58,7 +58,8 @@ func (a *app) serve(ctx context.Context, flags *agentFlags, address string) erro
 	}
 	defer listener.Close()
 	host, _, _ := net.SplitHostPort(listener.Addr().String())
-	token, local := a.token(), config.IsLoopback(host)
+	token := a.token()
+	local := config.IsLoopback(host)
 	if token != "" && len(token) < minToken {
 		weak := fmt.Sprintf("HELIX_TOKEN is easy to guess: use %d characters or more, or unset it to have one generated", minToken)
 		if !local {

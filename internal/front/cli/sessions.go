@@ -52,7 +52,8 @@ func (a *app) listSessions(ctx context.Context, asJSON bool) error {
 	case asJSON:
 		return render.JSON(a.stdout, sessions)
 	}
-	table, bytes := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0), int64(0)
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	var bytes int64
 	for i, s := range sessions {
 		if i == 0 {
 			fmt.Fprintln(table, "SESSION\tUPDATED\tMODEL\tWORKSPACE\tFIRST PROMPT")

@@ -8,8 +8,9 @@ import (
 
 	"github.com/helixcoder/helix/helm"
 	"github.com/helixcoder/helix/internal/base/text"
-	"github.com/helixcoder/helix/internal/engine"
+	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/front/render"
+	"github.com/helixcoder/helix/internal/workbench"
 )
 
 // skillEntry is an element of `helix skills --json`.
@@ -34,7 +35,12 @@ func (a *app) skillsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			found, warnings, err := engine.SearchSkills(cmd.Context(), a.env, options, strings.Join(words, " "))
+			settings, err := a.env.ResolveFolder(options)
+			if err != nil {
+				return usageError{err}
+			}
+			a.warn(settings.Warnings...)
+			found, warnings, err := workbench.SearchSkills(cmd.Context(), a.env, settings, strings.Join(words, " "))
 			if err != nil {
 				return usageError{err}
 			}
@@ -57,7 +63,7 @@ func (a *app) skillsCommand() *cobra.Command {
 		},
 	}
 	flags.registerWorkspace(cmd, "the repository (default: the current folder)")
-	flags.registerPolicy(cmd)
+	flags.add(cmd, config.SkillFlags)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }

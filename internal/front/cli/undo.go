@@ -26,7 +26,8 @@ func (a *app) diffCommand() *cobra.Command {
 	return a.targetCommand("diff", "Show what the latest run changed", func(cmd *cobra.Command, target protocol.Target) error {
 		diff, err := a.connect(engine.Config{}).Diff(cmd.Context(), target)
 		defer a.warn(diff.Gaps...)
-		switch _, shown := terminal(a.stdout); {
+		_, shown := terminal(a.stdout)
+		switch {
 		case err != nil:
 		case diff.Run == "":
 			fmt.Fprintln(a.stderr, "No run has changed anything in", render.Name(target.Workspace))

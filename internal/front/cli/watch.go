@@ -46,8 +46,13 @@ func (w *watcher) follow(ctx context.Context, prompt string) (protocol.RunComple
 	defer printer.Pause("")
 	return w.client.Run(ctx, w.session, prompt, func(event protocol.Event) error {
 		w.run = event.Run
-		if err := show(event); err != nil || event.Type != (protocol.PermissionRequested{}).EventType() || !w.attended && !w.selfAnswer {
+		if err := show(event); err != nil {
 			return err
+		}
+		isGate := event.Type == (protocol.PermissionRequested{}).EventType()
+		answers := w.attended || w.selfAnswer
+		if !isGate || !answers {
+			return nil
 		}
 		gate, _ := event.Payload().(protocol.PermissionRequested)
 		printer.Pause(gate.Call)
@@ -70,7 +75,8 @@ func (w *watcher) decide(ctx context.Context, gate protocol.PermissionRequested,
 		return protocol.Allow
 	}
 	style := w.style(w.stderr)
-	if w.gates++; w.gates == gatesBeforeHint {
+	w.gates++
+	if w.gates == gatesBeforeHint {
 		fmt.Fprintln(w.stderr, style.Paint(render.Faint, "Tip: --allow write approves every edit in the workspace, and --allow 'exec.run(go test *)' a kind of command."))
 	}
 	fmt.Fprintf(w.stderr, "%s   allow %s? [y]es / [a]lways (session) / [N]o (default deny): ", style.Gate(gate), render.Name(gate.Tool))

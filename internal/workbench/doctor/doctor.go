@@ -14,6 +14,7 @@ import (
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/verify"
+	"github.com/helixcoder/helix/internal/workbench"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -60,11 +61,9 @@ func (x *examination) judge(subject string, warnings []string, err error) bool {
 func Examine(ctx context.Context, env *config.Env, o protocol.Options) []Finding {
 	x := &examination{env: env}
 	var err error
-	if o.Workspace, err = env.Workspace(o.Workspace); err == nil {
-		x.settings, err = env.Resolve(o, protocol.Options{})
-	}
+	x.settings, err = env.ResolveFolder(o)
 	if x.judge("settings", x.settings.Warnings, err) {
-		_, warnings, err := env.Policy(x.settings)
+		_, warnings, err := workbench.NewPolicy(env, x.settings)
 		x.judge("rules", warnings, err)
 		x.model()
 		state, err := env.StateFor(x.settings.Options)
@@ -96,15 +95,15 @@ func (x *examination) model() {
 }
 
 func (x *examination) sandbox(ctx context.Context, state string) *sandbox.Sandbox {
-	c := sandbox.Config{Mode: x.settings.Sandbox, Workspace: x.settings.Workspace, AllowNet: x.settings.AllowNet, Env: x.env.ChildEnv(), StateDir: state}
-	box, err := sandbox.New(c)
+	o := x.settings.Options
+	box, err := workbench.NewSandbox(x.env, o, state)
 	if err == nil {
 		_, err = box.Run(ctx, sandbox.Command{Argv: []string{"/bin/sh", "-c", ":"}, Timeout: 10 * time.Second})
 	}
 	switch {
 	case !x.judge("sandbox", nil, err):
-		c.Mode = "off"
-		box, _ = sandbox.New(c)
+		o.Sandbox = "off"
+		box, _ = workbench.NewSandbox(x.env, o, state)
 	case box.Level() == sandbox.Full:
 		x.note("sandbox", Good, "full")
 	default:

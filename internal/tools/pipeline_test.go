@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -147,7 +148,7 @@ func TestPlugins(t *testing.T) {
 		"weather.forecast": protocol.ClassExec, "git.commit": protocol.ClassWrite, "http.json": protocol.ClassNetwork,
 		"search_skills": protocol.ClassRead, "edit_file": protocol.ClassWrite, "nothing": protocol.ClassUnknown, "no.thing": protocol.ClassUnknown,
 	} {
-		if got := b.Class(t.Context(), toCall(name, nil)); got != want {
+		if got := b.caller.Prepare(t.Context(), toCall(name, nil)).Class; got != want {
 			t.Errorf("%s is of class %s", name, got)
 		}
 	}
@@ -167,4 +168,61 @@ func TestReadsRunSideBySide(t *testing.T) {
 		wg.Go(func() { b.ok("search_skills", args{"query": "diff"}, "git.diff") })
 	}
 	wg.Wait()
+}
+
+func TestEveryBuiltInOperationSaysWhatItTouches(t *testing.T) {
+	b := newBench(t, files{"a": "x"}, policy.Config{})
+	for _, op := range b.Search(t.Context(), "") {
+		if !slices.ContainsFunc(table, func(t *tool) bool { return t.op == op.Name }) {
+			t.Errorf("%s is not in the table", op.Name)
+		}
+	}
+	b.tools = slices.DeleteFunc(slices.Clone(table), func(t *tool) bool { return t.op == "fs.stat" })
+	b.fails("fs.stat", args{"path": "a"}, "no operation")
+}
+
+func TestACallInsideAnother(t *testing.T) {
+	type copies struct {
+		Paths []string `json:"paths"`
+	}
+	indirect := func(*call, copies) (reach, error) { return reach{indirect: true}, nil }
+	writeEach := defineOwn(spec{name: "write_each"}, helm.Write, indirect, func(ctx context.Context, c *call, in copies) (o Outcome, _ error) {
+		for _, path := range in.Paths {
+			o.Output += c.Prepare(ctx, toCall("write_file", args{"path": path, "content": "x"})).Run(ctx).Output
+		}
+		return o, nil
+	})
+	usual := table
+	table = append(slices.Clone(table), writeEach)
+	defer func() { table = usual }()
+
+	b := newBench(t, nil, policy.Config{})
+	var recording sync.Mutex
+	record := b.caller.Change
+	b.caller.Change = func(ctx context.Context, paths []string, do func() error) error {
+		if !recording.TryLock() {
+			return errors.New("this would deadlock")
+		}
+		defer recording.Unlock()
+		return record(ctx, paths, do)
+	}
+	b.ok("write_each", args{"paths": []string{"a", ".env", "b"}}, "Created a", "holds secrets", "Created b")
+	if got := fmt.Sprint(b.changes); got != "[[a] [b]]" || len(b.asked) != 2 {
+		t.Errorf("recorded %s, asked %q", got, b.asked)
+	}
+}
+
+func TestEachConversationHasItsOwnReads(t *testing.T) {
+	b := newBench(t, files{"a": "old"}, policy.Config{})
+	b.ok("read_file", args{"path": "a"})
+	b.caller.Seen = &Seen{}
+	b.fails("write_file", args{"path": "a", "content": "new"}, "you have not read it")
+}
+
+func TestARuleAddedWhileTheGateWaitsHolds(t *testing.T) {
+	b := newBench(t, nil, policy.Config{})
+	b.atGate = func() error { return b.config.Policy.Add(nil, []string{"write"}) }
+	if o := b.fails("write_file", args{"path": "a", "content": "x"}, "rule"); !o.Denied {
+		t.Errorf("%+v", o)
+	}
 }

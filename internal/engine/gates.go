@@ -4,28 +4,37 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/tools"
 	"github.com/helixcoder/helix/protocol"
 )
 
+const byNobody = "no_responder"
+
 // gates puts a session's questions to its responder.
 type gates struct {
-	autonomy, responder bool
-	log                 *eventLog
-	// refused hears of every no.
-	refused func(call model.Call, reason string)
+	autonomy  bool
+	responder atomic.Bool
+	log       *eventLog
 
 	mu     sync.Mutex
 	open   map[string]chan protocol.GateAnswer
 	always map[string]bool
 }
 
+func newGates(o protocol.Options, log *eventLog) *gates {
+	g := &gates{autonomy: o.Autonomy, log: log, open: map[string]chan protocol.GateAnswer{}, always: map[string]bool{}}
+	g.responder.Store(o.Responder == nil || *o.Responder)
+	return g
+}
+
 // ask returns nil if the call may run, and otherwise what to tell the model.
 func (g *gates) ask(ctx context.Context, call model.Call, diff string) error {
-	id, key := newID("g"), callKey(call)
+	id := newID("g")
+	key := callKey(call)
 	resolve := func(decision protocol.Decision, by string) {
 		g.log.emit(protocol.PermissionResolved{Gate: id, Call: call.ID, Decision: decision, By: by})
 	}
@@ -51,22 +60,23 @@ func (g *gates) ask(ctx context.Context, call model.Call, diff string) error {
 	case ctx.Err() != nil:
 		return errors.New("the run was stopped before anyone answered")
 	}
-	reason := g.log.redactor.String(answer.Reason)
-	g.refused(call, reason)
+	no := &tools.Declined{Reason: g.log.redactor.String(answer.Reason)}
 	switch {
-	case !g.responder:
-		return errors.New("this call needs approval, and nobody is there to give it; stop, and say what you would have done")
-	case reason != "":
-		return fmt.Errorf("the user refused this call, saying: %s", reason)
+	case by == byNobody:
+		no.Message = "this call needs approval, and nobody is there to give it; stop, and say what you would have done"
+	case no.Reason != "":
+		no.Message = "the user refused this call, saying: " + no.Reason
+	default:
+		no.Message = "the user refused this call; do not repeat it"
 	}
-	return errors.New("the user refused this call; do not repeat it")
+	return no
 }
 
 func (g *gates) await(ctx context.Context, request protocol.PermissionRequested) (answer protocol.GateAnswer, by string) {
 	no := protocol.GateAnswer{Decision: protocol.Deny}
-	if !g.responder {
+	if !g.responder.Load() {
 		g.log.emit(request)
-		return no, "no_responder"
+		return no, byNobody
 	}
 	answers := make(chan protocol.GateAnswer, 1)
 	g.mu.Lock()

@@ -6,11 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/model"
 )
 
@@ -53,16 +50,6 @@ check 3 "greets with an empty name" "$(greet '')" "Hello, stranger!"
 exit $status
 `
 
-// Workspace writes the sample project to a temporary folder, which the caller removes.
-func Workspace() (dir string, err error) {
-	if dir, err = os.MkdirTemp("", "helix-demo-"); err != nil {
-		return "", err
-	}
-	return disk.Resolve(dir), errors.Join(
-		os.WriteFile(filepath.Join(dir, File), []byte(source), 0o644),
-		os.WriteFile(filepath.Join(dir, "test.sh"), []byte(tests), 0o644))
-}
-
 // Model returns the scripted model. Whatever it is asked, it reads the file,
 // makes an edit that falls short and, once the tests have said so, the right one.
 func Model() model.Model { return scripted{} }
@@ -86,14 +73,18 @@ func script() []line {
 
 // Stream keeps no state: its place in the script follows from the conversation.
 func (scripted) Stream(ctx context.Context, req model.Request, onText func(string)) (model.Reply, error) {
-	lines, turn, refused, sent := script(), 0, false, len(req.System)
+	lines := script()
+	turn := 0
+	refused := false
+	sent := len(req.System)
 	for _, m := range req.Messages {
 		sent += len(m.Text)
 		if m.Role == model.Assistant {
 			turn++
 		}
 		for _, result := range m.Results {
-			sent, refused = sent+len(result.Output), refused || result.Failed
+			sent += len(result.Output)
+			refused = refused || result.Failed
 		}
 	}
 	for _, tool := range req.Tools {

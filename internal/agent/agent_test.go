@@ -1,0 +1,203 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/helixcoder/helix/internal/base/redact"
+	"github.com/helixcoder/helix/internal/journal"
+	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/tools"
+	"github.com/helixcoder/helix/internal/verify"
+	"github.com/helixcoder/helix/internal/workbench"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// A turn is what the model answers to one request.
+type turn struct {
+	reply model.Message
+	err   error
+}
+
+func say(text string) turn { return turn{reply: model.Message{Text: text}} }
+
+func fault(kind model.Kind) turn { return turn{err: &model.Error{Kind: kind, Message: string(kind)}} }
+
+// do makes calls that are written as "tool path".
+func do(calls ...string) (t turn) {
+	for _, call := range calls {
+		name, path, _ := strings.Cut(call, " ")
+		args, _ := json.Marshal(map[string]string{"path": path})
+		t.reply.Calls = append(t.reply.Calls, model.Call{Name: name, Args: args})
+	}
+	return t
+}
+
+// stage stands in for the model, the tools and the verifier.
+type stage struct {
+	t        *testing.T
+	dir      string
+	script   []turn
+	verdicts []verify.Verdict // in order; then ok
+	options  protocol.Options
+	// outcomes are by tool. Any other call succeeds.
+	outcomes map[string]tools.Outcome
+	took     time.Duration // by each call
+
+	requests []model.Request
+	mu       sync.Mutex
+	log      []string // "+path" as a call starts, and "-path" as it ends
+	changed  []string
+}
+
+func newStage(t *testing.T, script ...turn) *stage {
+	return &stage{t: t, dir: t.TempDir(), script: script, options: protocol.Options{MaxIters: 4, Test: "true"}}
+}
+
+func (s *stage) Stream(_ context.Context, req model.Request, _ func(string)) (model.Reply, error) {
+	req.Messages = slices.Clone(req.Messages)
+	s.requests = append(s.requests, req)
+	if len(s.script) == 0 {
+		return model.Reply{Message: say("Done.").reply}, nil
+	}
+	next := s.script[0]
+	s.script = s.script[1:]
+	next.reply.Calls = slices.Clone(next.reply.Calls)
+	return model.Reply{Message: next.reply, Usage: model.Usage{Output: 1}}, next.err
+}
+
+func (s *stage) Specs() []model.Tool { return nil }
+
+func (s *stage) Prepare(_ context.Context, call model.Call) tools.Step {
+	var args struct{ Path string }
+	_ = json.Unmarshal(call.Args, &args)
+	class := protocol.ClassWrite
+	if call.Name == "read" {
+		class = protocol.ClassRead
+	}
+	return tools.Step{Class: class, Run: func(context.Context) tools.Outcome {
+		if outcome, special := s.outcomes[call.Name]; special {
+			return outcome
+		}
+		s.note(&s.log, "+"+args.Path)
+		time.Sleep(s.took)
+		s.note(&s.log, "-"+args.Path)
+		if class == protocol.ClassWrite {
+			s.note(&s.changed, args.Path)
+		}
+		return tools.Outcome{Output: strings.Repeat(args.Path+"\n", 500), Paths: []string{args.Path}}
+	}}
+}
+
+func (s *stage) note(list *[]string, entry string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	*list = append(*list, entry)
+}
+
+func (s *stage) Changes() workbench.Changes { return workbench.Changes{Files: s.changed} }
+
+func (s *stage) Blocked() string { return "" }
+
+func (s *stage) Verify(context.Context, int) (verify.Verdict, error) {
+	if len(s.verdicts) == 0 {
+		return verify.Verdict{Status: protocol.StatusOK}, nil
+	}
+	next := s.verdicts[0]
+	s.verdicts = s.verdicts[1:]
+	return next, nil
+}
+
+func (s *stage) run() protocol.RunCompleted {
+	a := &Agent{
+		Conversation: NewConversation(journal.Content{}, func(journal.Record) {}),
+		Instructions: NewInstructions(s.dir, func(string) bool { return false }, func(string) {}),
+		Redactor:     redact.New(),
+		Emit:         func(protocol.Payload) {},
+	}
+	return a.Run(s.t.Context(), Task{Prompt: "THE-TASK", Options: s.options, Model: s, Tools: s, Verifier: s})
+}
+
+// lastTold is the latest message of the nth request.
+func (s *stage) lastTold(n int) model.Message {
+	messages := s.requests[n].Messages
+	return messages[len(messages)-1]
+}
+
+func red(feedback string) verify.Verdict {
+	return verify.Verdict{Status: protocol.StatusFailed, Feedback: feedback}
+}
+
+func TestWritesRunAloneAndNeighbouringReadsTogether(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newStage(t, do("read a", "read a", "write b", "write c", "read d"))
+		s.took = time.Second
+		s.run()
+		if got := strings.Join(s.log, " "); got != "+a +a -a -a +b -b +c -c +d -d" {
+			t.Errorf("the calls ran as %s", got)
+		}
+	})
+}
+
+func TestOnlyTruncatedRepliesInARowEndARun(t *testing.T) {
+	cut := slices.Repeat([]turn{fault(model.Truncated)}, maxTruncated)
+	apart := newStage(t, slices.Concat(cut, []turn{do("read a")}, cut)...)
+	if result := apart.run(); result.Status != protocol.StatusOK {
+		t.Errorf("with a whole reply between them: %+v", result)
+	}
+	inARow := newStage(t, append(cut, fault(model.Truncated))...)
+	if result := inARow.run(); result.Status != protocol.StatusError {
+		t.Errorf("in a row: %+v", result)
+	}
+}
+
+func TestNestedInstructionsAreGivenOnceAndAgainAfterACompaction(t *testing.T) {
+	s := newStage(t, do("read sub/a"), do("read sub/b"), fault(model.Overflow), do("read sub/c"))
+	if err := os.Mkdir(filepath.Join(s.dir, "sub"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(s.dir, "sub", "AGENTS.md"), []byte("USE-TABS"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	s.run()
+	for request, want := range map[int]bool{1: true, 2: false, 4: true} {
+		if got := strings.Contains(s.lastTold(request).Text, "USE-TABS"); got != want {
+			t.Errorf("request %d ends with the instructions: %v", request, got)
+		}
+	}
+}
+
+func TestFeedbackGoesBackUntilTheIterationsRunOut(t *testing.T) {
+	s := newStage(t, do("write a"), say("one"), do("write b"), say("two"))
+	s.verdicts = []verify.Verdict{red("FIRST"), red("SECOND"), red("THIRD")}
+	s.options.MaxIters = 2
+	result := s.run()
+	if result.Status != protocol.StatusFailed || result.Iterations != 2 || len(s.requests) != 4 || s.lastTold(2).Text != "FIRST" {
+		t.Errorf("after %d requests: %+v", len(s.requests), result)
+	}
+}
+
+func TestAModelInCirclesIsStoppedAndStillVerified(t *testing.T) {
+	s := newStage(t, slices.Repeat([]turn{do("read a")}, 20)...)
+	result := s.run()
+	if result.Status != protocol.StatusFailed || result.Iterations != 1 || len(s.requests) != maxRepeats+1 {
+		t.Errorf("after %d requests: %+v", len(s.requests), result)
+	}
+}
+
+func TestARunThatWasKeptFromAllItsWorkIsBlocked(t *testing.T) {
+	s := newStage(t, do("refused a"))
+	s.outcomes = map[string]tools.Outcome{"refused": {Output: "no", Failed: true, Denied: true, Declined: &tools.Declined{}}}
+	s.verdicts = []verify.Verdict{red("STILL-RED")}
+	if result := s.run(); result.Status != protocol.StatusBlocked || len(s.requests) != 2 {
+		t.Errorf("after %d requests: %+v", len(s.requests), result)
+	}
+}

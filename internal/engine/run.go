@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/helixcoder/helix/internal/agent"
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/journal"
+	"github.com/helixcoder/helix/internal/workbench"
+	"github.com/helixcoder/helix/protocol"
+)
+
+const maxTitle = 100
+
+// work is what a run does, between its first and its last event.
+type work func(ctx context.Context, run *workbench.Run, task agent.Task) protocol.RunCompleted
+
+func (s *session) run(prompt string) (protocol.RunRef, error) {
+	switch {
+	case strings.TrimSpace(prompt) == "":
+		return protocol.RunRef{}, refuse(protocol.CodeInvalidParams, "the prompt is empty: say what to do")
+	case len(prompt) > protocol.MaxPromptBytes:
+		return protocol.RunRef{}, refuse(protocol.CodeInvalidParams, "the prompt is larger than the limit of %s: put the bulk in a file, and name that", text.Size(protocol.MaxPromptBytes))
+	}
+	prompt = s.log.redactor.String(strings.ToValidUTF8(prompt, "\uFFFD"))
+	return s.start(prompt, func(ctx context.Context, run *workbench.Run, task agent.Task) protocol.RunCompleted {
+		if !task.Options.Interactive {
+			run.StartBaseline()
+		}
+		task.Undone = s.undoneRun()
+		return s.agent.Run(ctx, task)
+	})
+}
+
+func (s *session) compact() (protocol.RunRef, error) {
+	return s.start("/compact", func(ctx context.Context, _ *workbench.Run, task agent.Task) protocol.RunCompleted {
+		return s.agent.Compact(ctx, task)
+	})
+}
+
+// undoneRun returns the session's latest change, if the user has taken it back.
+func (s *session) undoneRun() *agent.UndoneRun {
+	if s.agent.Conversation.Empty() {
+		return nil
+	}
+	latest := s.latestChange()
+	if latest == nil || !latest.Undone() {
+		return nil
+	}
+	return &agent.UndoneRun{ID: latest.ID(), Files: workbench.ChangedFiles(latest)}
+}
+
+// free refuses a session that cannot take a run now.
+func (s *session) free() error {
+	switch {
+	case s.closed:
+		return refuse(protocol.CodeNotFound, "session %s is closed", s.id)
+	case s.cancel != nil:
+		return refuse(protocol.CodeBusy, "session %s has a run going: wait for it, or cancel it", s.id)
+	}
+	return nil
+}
+
+// start emits a run's first event, and has the rest done in the background.
+func (s *session) start(prompt string, do work) (protocol.RunRef, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.free(); err != nil {
+		return protocol.RunRef{}, err
+	}
+	release, err := s.claimWorkspace()
+	if err != nil {
+		return protocol.RunRef{}, err
+	}
+	s.title = cmp.Or(s.title, text.Line(text.Head(prompt, 4*maxTitle), maxTitle))
+	meta := s.meta()
+	unstored := s.store(meta)
+	ref := s.announce(prompt, meta)
+
+	ctx, cancel := context.WithCancel(context.Background())
+	s.cancel = cancel
+	run := s.bench.Begin(ctx, s.id, ref.Run, s.log.emit)
+	task := agent.Task{
+		Prompt:   prompt,
+		Options:  s.settings.Options,
+		Model:    s.endpoint.Model,
+		Info:     s.endpoint.Info,
+		Tools:    run.Tools(&s.seen, s.gates.ask),
+		Verifier: run,
+	}
+	task.Options.Test = s.bench.Test
+	s.running.Go(func() {
+		result := do(ctx, run, task)
+		run.Close()
+		cancel()
+		release()
+		if err := cmp.Or(unstored, s.log.file.Err()); err != nil {
+			result.OpenRisks = append(result.OpenRisks, fmt.Sprintf("The session could not be stored whole, so --continue may miss this run: %v.", err))
+		}
+		s.finish(result, meta)
+	})
+	return ref, nil
+}
+
+func (s *session) claimWorkspace() (release func(), err error) {
+	if s.settings.ReadOnly {
+		return func() {}, nil
+	}
+	return claim(s.settings.Workspace)
+}
+
+// announce emits a run's first event and, once, what the sandbox lacks.
+func (s *session) announce(prompt string, meta journal.Meta) protocol.RunRef {
+	ref := protocol.RunRef{Run: newID("r")}
+	ref.After = s.log.begin(ref.Run, protocol.RunStarted{
+		Prompt:    prompt,
+		Workspace: meta.Workspace,
+		Provider:  meta.Provider,
+		Model:     meta.Model,
+		Test:      s.bench.Test,
+		MaxIters:  s.settings.MaxIters,
+		Sandbox:   s.bench.Sandbox.Level(),
+	})
+	runsCommands := s.bench.Test != "" || s.settings.AllowExec
+	if notice := s.bench.Sandbox.Notice(); notice != "" && runsCommands && !s.ranYet {
+		s.log.warn(notice)
+	}
+	s.ranYet = true
+	return ref
+}
+
+// finish emits a run's last event. Whoever sees that finds the session free.
+func (s *session) finish(result protocol.RunCompleted, meta journal.Meta) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cancel = nil
+	s.log.emit(result)
+	s.record(journal.Record{Meta: &meta})
+}
+
+func (s *session) stop() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.cancel != nil {
+		s.cancel()
+	}
+}

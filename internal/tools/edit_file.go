@@ -1,0 +1,67 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helixcoder/helix/helm/skills/fs"
+	"github.com/helixcoder/helix/internal/base/redact"
+	"github.com/helixcoder/helix/internal/base/text"
+)
+
+var editFile = define(spec{
+	name: "edit_file", op: "fs.edit", fields: "path old new all",
+	description: "Replace text in a file. old must match exactly one place: include enough lines to make it unique.",
+}, touchesForEdit, edit)
+
+// patchFile is several edits of one file.
+var patchFile = define(spec{op: "fs.patch"}, touchesForPatch, patch)
+
+// touchesForEdit asks for no fresh read, since an edit changes only text that is still there.
+func touchesForEdit(c *call, in fs.EditInput) (reach, error) {
+	r, err := c.changesContent(func(*fs.Change) error { return nil })
+	preview := r.preview
+	r.preview = func() (*fs.Change, error) {
+		change, err := preview()
+		if change == nil && strings.Contains(in.Old, redact.Mark) {
+			err = errors.Join(err, errMark)
+		}
+		return change, err
+	}
+	return r, err
+}
+
+func touchesForPatch(c *call, in fs.PatchInput) (reach, error) {
+	return c.changesContent(func(change *fs.Change) error {
+		// Line numbers fit only the version that was read.
+		if slices.ContainsFunc(in.Edits, func(e fs.Edit) bool { return e.Line != 0 }) {
+			return c.Seen.requireRead(change)
+		}
+		return nil
+	})
+}
+
+func edit(ctx context.Context, c *call, in fs.EditInput) (Outcome, error) {
+	return c.edited(c.Box.files.Edit.Call(ctx, c.helm, in))
+}
+
+func patch(ctx context.Context, c *call, in fs.PatchInput) (Outcome, error) {
+	return c.edited(c.Box.files.Patch.Call(ctx, c.helm, in))
+}
+
+func (c *call) edited(w fs.Written, err error) (Outcome, error) {
+	if err != nil {
+		return Outcome{}, err
+	}
+	c.Seen.edited(c.change, w)
+	switch {
+	case w.Replaced == 0:
+		return Outcome{Output: showWritten(w, c.change)}, nil
+	case w.Reindented:
+		return Outcome{Output: fmt.Sprintf("Edited %s. old differed in its indentation, and the file's own was kept.", w.Path)}, nil
+	}
+	return Outcome{Output: fmt.Sprintf("Edited %s (%s).", w.Path, text.Count(w.Replaced, "replacement"))}, nil
+}

@@ -1,0 +1,79 @@
+package tools
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/helixcoder/helix/helm/skills/fs"
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/policy"
+)
+
+const maxDiff = 256 << 10
+
+// fileOperations are those of the fs skill that are not offered by name.
+var fileOperations = []*tool{
+	patchFile,
+	define(spec{op: "fs.stat"}, touchesFiles[fs.StatInput], runAsJSON),
+	define(spec{op: "fs.mkdir"}, touchesFiles[fs.MkdirInput], runAsJSON),
+	define(spec{op: "fs.rename"}, touchesForRename, runAsJSON),
+}
+
+// touchesFiles is for an operation of the fs skill.
+func touchesFiles[In any](c *call, _ In) (reach, error) { return c.namedFiles() }
+
+func (c *call) namedFiles() (reach, error) {
+	given, targets, err := c.Box.files.Paths(c.request)
+	return reach{Action: policy.Action{Paths: slices.Concat(given, targets)}, targets: targets}, err
+}
+
+func touchesForRename(c *call, _ fs.RenameInput) (reach, error) {
+	r, err := c.namedFiles()
+	if err != nil {
+		return r, err
+	}
+	info, missing := c.Box.root.Lstat(r.targets[0])
+	r.folder = missing == nil && info.IsDir()
+	return r, nil
+}
+
+// changesContent is the reach of a call that writes or deletes a file. guard
+// refuses a change that would lose what the model has not seen.
+func (c *call) changesContent(guard func(*fs.Change) error) (reach, error) {
+	r, err := c.namedFiles()
+	r.preview = func() (*fs.Change, error) {
+		change, err := c.Box.files.Preview(c.request)
+		if change == nil {
+			return nil, err
+		}
+		return change, cmp.Or(guard(change), c.Box.masks.keptIn(change), refuseElision(change))
+	}
+	return r, err
+}
+
+func (b *Box) isFolder(path string) bool {
+	info, err := b.root.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// diff compares redacted texts: a hunk alone may not show that a line is part of a key.
+func (b *Box) diff(c *fs.Change) string {
+	if c == nil {
+		return ""
+	}
+	from, to := "a/"+c.Path, "b/"+c.Path
+	if c.Version == "" {
+		from = "/dev/null"
+	}
+	if c.Removed {
+		to = "/dev/null"
+	}
+	diff := udiff.Unified(from, to, b.config.Redactor.String(c.Before), b.config.Redactor.String(c.After))
+	if diff == "" {
+		diff = fmt.Sprintf("--- %s\n+++ %s\n(no line to show: the content is empty, binary or redacted)\n", from, to)
+	}
+	return text.Clip(b.safe(diff), maxDiff)
+}

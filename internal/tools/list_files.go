@@ -1,0 +1,37 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helixcoder/helix/helm/skills/fs"
+)
+
+var listFiles = define(spec{
+	name: "list_files", op: "fs.list", fields: "path glob",
+	description: "List files and folders at any depth, nearest first. Skips what git ignores.",
+}, touchesFiles, list)
+
+func list(ctx context.Context, c *call, in fs.ListInput) (Outcome, error) {
+	listing, err := c.Box.files.List.Call(ctx, c.helm, in)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return Outcome{Output: showListing(listing)}, nil
+}
+
+func showListing(l fs.Listing) string {
+	suffixes := map[fs.Kind]string{fs.KindFolder: "/", fs.KindLink: " (link)", fs.KindOther: " (special)"}
+	var lines []string
+	for _, e := range l.Entries {
+		lines = append(lines, e.Path+suffixes[e.Kind])
+	}
+	slices.Sort(lines)
+	if l.Next > 0 {
+		lines = append(lines, fmt.Sprintf("[there is more, further down: narrow with path or glob, or go on with offset=%d]", l.Next))
+	}
+	return cmp.Or(strings.Join(lines, "\n"), "Nothing found. What git ignores is listed only when path names it.")
+}

@@ -1,0 +1,171 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/helixcoder/helix/helm"
+	"github.com/helixcoder/helix/helm/skills/fs"
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/policy"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// A Caller is one conversation's use of a Box, for one run.
+type Caller struct {
+	Box  *Box
+	Seen *Seen
+	// Ask opens a gate. It returns nil if the call is approved, and else the
+	// refusal for the model, which is a [Declined] if the answer was no.
+	Ask func(ctx context.Context, call model.Call, diff string) error
+	// Change runs do, and records for undo what it changes in paths, or anywhere
+	// if paths is nil.
+	Change func(ctx context.Context, paths []string, do func() error) error
+}
+
+// A Step is a call that has been parsed, and waits for its turn.
+type Step struct {
+	Class protocol.Class
+	// Run carries the call out. Whatever goes wrong is an outcome for the model to act on.
+	Run func(context.Context) Outcome
+}
+
+// call is a call on its way through the pipeline.
+type call struct {
+	Caller
+	asked model.Call
+
+	// Set by parsing:
+	tool    *tool
+	helm    *helm.Helm // has the operation
+	op      helm.Info
+	request helm.Request
+
+	plan
+}
+
+// A plan is what a call would do now, and whether it may.
+type plan struct {
+	reach
+	permission helm.Permission
+	change     *fs.Change // nil unless a file's content changes
+}
+
+// Prepare starts a call on the pipeline: parse, judge, ask, run on the record,
+// present. A tool may make further calls in the same way.
+func (c Caller) Prepare(ctx context.Context, asked model.Call) Step {
+	next := &call{Caller: c, asked: asked}
+	unparsed := next.parse(ctx)
+	return Step{Class: next.class(), Run: func(ctx context.Context) Outcome {
+		if unparsed != nil {
+			return next.present(ctx, Outcome{}, unparsed)
+		}
+		outcome, err := next.carryOut(ctx)
+		return next.present(ctx, outcome, err)
+	}}
+}
+
+func (c *call) class() protocol.Class { return policy.ClassOf(c.op.Effects) }
+
+func (c *call) parse(ctx context.Context) error {
+	args, err := c.route(ctx)
+	if err != nil {
+		return err
+	}
+	c.request, err = c.helm.Parse(c.op.Name, args)
+	return err
+}
+
+func (c *call) carryOut(ctx context.Context) (outcome Outcome, err error) {
+	c.plan, err = c.judge()
+	if err != nil {
+		return Outcome{}, err
+	}
+	diff := c.Box.diff(c.change)
+	gated := c.permission == helm.Ask
+	if gated {
+		if err := c.Ask(ctx, c.asked, diff); err != nil {
+			return Outcome{}, cmp.Or[error](ctx.Err(), denial{err})
+		}
+	}
+	run := func() (err error) {
+		// A gate can wait a long time, and so can a change, for the baseline.
+		if gated || c.changesFiles() {
+			if err := c.judgeAgain(); err != nil {
+				return err
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		outcome, err = c.tool.run(ctx, c)
+		return err
+	}
+	if c.changesFiles() {
+		err = c.Change(ctx, c.changeable(), run)
+	} else {
+		err = run()
+	}
+	outcome.Diff = diff
+	return outcome, err
+}
+
+// judge applies the policy and then the tool's own guards, so that nobody is
+// asked about a call that would fail.
+func (c *call) judge() (plan, error) {
+	reach, mistake := c.tool.touches(c)
+	reach.Op = c.op.Name
+	if c.tool.declaration != nil {
+		reach.Op = c.tool.name
+	}
+	reach.Tool = c.asked.Name
+	reach.Effects = c.op.Effects
+
+	decision := c.Box.config.Policy.Decide(reach.Action, c.op.Default)
+	switch {
+	case decision.Permission == helm.Deny:
+		return plan{}, denial{errors.New(decision.Reason)}
+	case errors.Is(mistake, fs.ErrOutside):
+		return plan{}, denial{mistake}
+	case mistake != nil:
+		return plan{}, mistake
+	}
+	p := plan{reach: reach, permission: decision.Permission}
+	if reach.preview == nil {
+		return p, nil
+	}
+	var err error
+	p.change, err = reach.preview()
+	return p, err
+}
+
+// judgeAgain checks that the call is still allowed, and still does what was shown.
+func (c *call) judgeAgain() error {
+	now, err := c.judge()
+	if isDenial(err) {
+		return err
+	}
+	if err != nil || !slices.Equal(now.targets, c.targets) || !reflect.DeepEqual(now.change, c.change) {
+		what := cmp.Or(text.List(c.targets, 2), "the workspace")
+		return fmt.Errorf("%s changed while this call waited, so nothing was done: read it again", what)
+	}
+	return nil
+}
+
+func (c *call) changesFiles() bool {
+	writes := slices.Contains(c.op.Effects, helm.Write) || slices.Contains(c.op.Effects, helm.Exec)
+	return writes && !c.indirect
+}
+
+// changeable returns the paths that the call may change, or nil for any.
+func (c *call) changeable() []string {
+	if c.folder {
+		return nil
+	}
+	return c.targets
+}

@@ -1,0 +1,54 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/helixcoder/helix/helm/skills/fs"
+	"github.com/helixcoder/helix/internal/base/text"
+)
+
+// maxLine is the bytes that are shown of one line of a file.
+const maxLine = 4000
+
+var readFile = define(spec{
+	name: "read_file", op: "fs.read", fields: "path offset limit",
+	description: "Read a text file. A long one comes in pages.",
+}, touchesFiles, read)
+
+func read(ctx context.Context, c *call, in fs.ReadInput) (Outcome, error) {
+	page, err := c.Box.files.Read.Call(ctx, c.helm, in)
+	if err != nil && c.Box.isFolder(c.targets[0]) {
+		err = fmt.Errorf("%w: use list_files", err)
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	c.Seen.read(page)
+	return Outcome{Output: showPage(page), Retrieved: page.Path}, nil
+}
+
+func showPage(p fs.Page) string {
+	switch {
+	case p.Binary:
+		return fmt.Sprintf("[%s is binary: %s, %s]", p.Path, p.MediaType, text.Size(p.Size))
+	case p.Lines == 0:
+		return "[the file is empty]"
+	}
+	var out strings.Builder
+	for line := range strings.Lines(p.Content) {
+		if len(line) > maxLine {
+			line = text.Head(line, maxLine) + "[… this line goes on: see other parts of it with search_files]\n"
+		}
+		out.WriteString(line)
+	}
+	if p.First > 1 || p.Last < p.Lines {
+		fmt.Fprintf(&out, "\n[lines %d-%d of %d", p.First, p.Last, p.Lines)
+		if p.Last < p.Lines {
+			fmt.Fprintf(&out, "; go on with offset=%d", p.Last+1)
+		}
+		out.WriteString("]")
+	}
+	return out.String()
+}

@@ -1,0 +1,48 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/helixcoder/helix/helm/skills/fs"
+)
+
+var searchFiles = define(spec{
+	name: "search_files", op: "fs.search", fields: "pattern path glob",
+	description: "Search file contents by regular expression; gives path:line:text. Skips what git ignores.",
+}, touchesFiles, search)
+
+func search(ctx context.Context, c *call, in fs.SearchInput) (Outcome, error) {
+	found, err := c.Box.files.Search.Call(ctx, c.helm, in)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return Outcome{Output: showMatches(found, in.Offset)}, nil
+}
+
+func showMatches(found fs.Matches, offset int) string {
+	var out strings.Builder
+	for i, m := range found.Matches {
+		if out.Len() > maxPage {
+			found.Next = offset + i
+			break
+		}
+		around := func(first int, lines []string) {
+			for n, line := range lines {
+				fmt.Fprintf(&out, "%s-%d-%s\n", m.Path, first+n, line)
+			}
+		}
+		around(m.Line-len(m.Before), m.Before)
+		if m.Truncated {
+			m.Text = fmt.Sprintf("[a long line, around column %d] %s", m.Column, m.Text)
+		}
+		fmt.Fprintf(&out, "%s:%d:%s\n", m.Path, m.Line, m.Text)
+		around(m.Line+1, m.After)
+	}
+	if found.Next > 0 {
+		fmt.Fprintf(&out, "[there are more matches: narrow the pattern, path or glob, or go on with offset=%d]", found.Next)
+	}
+	return cmp.Or(out.String(), "No matches. Binary files and what git ignores were skipped; (?i) ignores case.")
+}

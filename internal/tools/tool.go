@@ -1,0 +1,145 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helixcoder/helix/helm"
+	"github.com/helixcoder/helix/helm/skills/fs"
+	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/policy"
+)
+
+// table holds every tool. Those with a name are offered to the model, in this
+// order. The others are reached through call_skill.
+var table = slices.Concat(
+	[]*tool{readFile, listFiles, searchFiles, writeFile, editFile, deleteFile, runCommand, searchSkills},
+	fileOperations, gitOperations, httpOperations,
+)
+
+// ownSkillName is the skill of the tools that have no operation in helm's skills.
+const ownSkillName = "tool"
+
+// A spec names a tool, and says what the model is told of it. Every byte of
+// that is sent with every request.
+type spec struct {
+	name        string
+	op          string // helm's name for it; empty for a tool of Helix's own
+	description string
+	fields      string // those of the input that matter; the others are accepted too
+}
+
+// A tool is made by [define] or [defineOwn].
+type tool struct {
+	spec
+	// declaration gives a tool of Helix's own its schema and its effect.
+	declaration helm.AnyOp
+	touches     func(*call) (reach, error)
+	run         func(context.Context, *call) (Outcome, error)
+}
+
+// A reach is what a call would touch.
+type reach struct {
+	// Action is in the policy's terms. The pipeline adds the names and the effects.
+	policy.Action
+	// targets are the files that it reads or changes, with links resolved. A call
+	// that writes or executes, and names none, may change any file.
+	targets []string
+	// folder says that the targets have files below them, which change too.
+	folder bool
+	// indirect says that it acts only through further calls, each recorded by itself.
+	indirect bool
+	// preview, if set, returns the change to a file's content, or why the call
+	// must not be made. It runs only if the policy has no objection.
+	preview func() (*fs.Change, error)
+}
+
+// define makes a tool of an operation whose input is an In. touches is what the
+// policy judges, so no tool can do without it.
+func define[In any](s spec, touches func(*call, In) (reach, error), run func(context.Context, *call, In) (Outcome, error)) *tool {
+	input := func(c *call) In {
+		in, _ := c.request.Input.(In) // helm decoded it
+		return in
+	}
+	return &tool{
+		spec:    s,
+		touches: func(c *call) (reach, error) { return touches(c, input(c)) },
+		run:     func(ctx context.Context, c *call) (Outcome, error) { return run(ctx, c, input(c)) },
+	}
+}
+
+// defineOwn makes a tool that has no operation in helm's skills. It needs no approval.
+func defineOwn[In any](s spec, effect helm.Effect, touches func(*call, In) (reach, error), run func(context.Context, *call, In) (Outcome, error)) *tool {
+	t := define(s, touches, run)
+	echo := func(_ context.Context, in In) (In, error) { return in, nil }
+	t.declaration = helm.NewOp(helm.Spec{Name: s.name, Effects: []helm.Effect{effect}, Default: helm.Allow}, echo)
+	return t
+}
+
+// touchesNoPath is for a call that names no path, command or host.
+func touchesNoPath[In any](*call, In) (reach, error) { return reach{}, nil }
+
+func ownSkill(tools []*tool) helm.Skill {
+	skill := helm.Skill{Name: ownSkillName}
+	for _, t := range tools {
+		if t.declaration != nil {
+			skill.Ops = append(skill.Ops, t.declaration)
+		}
+	}
+	return skill
+}
+
+// registeredAs is the tool's name in helm.
+func (t *tool) registeredAs() string {
+	if t.op == "" {
+		return ownSkillName + "." + t.name
+	}
+	return t.op
+}
+
+// Names returns the tools as rules may name them.
+func Names() []policy.Tool {
+	names := []policy.Tool{{Name: callSkill.Name}}
+	for _, t := range table {
+		if t.name != "" {
+			names = append(names, policy.Tool{Name: t.name, Op: t.op})
+		}
+	}
+	return names
+}
+
+// Specs returns the tools of the policy's current role.
+func (c Caller) Specs() []model.Tool {
+	var specs []model.Tool
+	for _, t := range c.Box.tools {
+		if t.name == "" {
+			continue
+		}
+		op, _ := c.Box.direct.Lookup(t.registeredAs())
+		if c.Box.config.Policy.Offers(op.Name, op.Effects) {
+			specs = append(specs, model.Tool{Name: t.name, Description: t.description, Schema: narrow(op.InputSchema, t.fields)})
+		}
+	}
+	return append(specs, callSkill)
+}
+
+// narrow keeps the named fields of a derived schema, in that order.
+func narrow(schema json.RawMessage, fields string) json.RawMessage {
+	var s struct {
+		Properties map[string]json.RawMessage
+		Required   json.RawMessage
+	}
+	_ = json.Unmarshal(schema, &s) // helm made it
+	kept := strings.Fields(fields)
+	for i, name := range kept {
+		kept[i] = fmt.Sprintf("%q:%s", name, s.Properties[name])
+	}
+	narrowed := `{"type":"object","properties":{` + strings.Join(kept, ",") + "}"
+	if s.Required != nil {
+		narrowed += `,"required":` + string(s.Required)
+	}
+	return json.RawMessage(narrowed + "}")
+}

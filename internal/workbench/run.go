@@ -1,0 +1,139 @@
+package workbench
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/tools"
+	"github.com/helixcoder/helix/internal/verify"
+	"github.com/helixcoder/helix/internal/workspace/snapshot"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// Run is one run's hold on a bench: the record of what it changes, and the
+// evidence on that.
+type Run struct {
+	bench    *Bench
+	options  protocol.Options
+	snapshot *snapshot.Run
+	trial    *verify.Trial // nil if the run is not verified
+
+	mu         sync.Mutex
+	unrecorded error
+	verified   bool
+}
+
+// Changes is what a run has done to the workspace.
+type Changes struct {
+	Files []string // never nil
+	// Caveats are sentences on what the record and the tests do not cover.
+	Caveats []string
+	// Unrecorded is the latest failure to snapshot a change, as on a full disk.
+	Unrecorded error
+}
+
+// Begin starts a run. emit may be called from another goroutine, until [Run.Close] returns.
+func (b *Bench) Begin(ctx context.Context, session, id string, emit func(protocol.Payload)) *Run {
+	r := &Run{bench: b, options: b.config.Settings.Options, snapshot: b.Snapshots.Begin(session, id)}
+	if b.suite != nil {
+		r.trial = b.suite.Begin(ctx, r.snapshot, emit)
+	}
+	return r
+}
+
+// StartBaseline tests the untouched tree in the background. Without it, that
+// waits for the first change.
+func (r *Run) StartBaseline() {
+	if r.trial != nil {
+		r.trial.StartBaseline()
+	}
+}
+
+// Close ends a baseline that is still running.
+func (r *Run) Close() {
+	if r.trial != nil {
+		r.trial.Close()
+	}
+}
+
+// Tools returns the tools for one conversation in this run. ask opens its gates.
+func (r *Run) Tools(seen *tools.Seen, ask func(ctx context.Context, call model.Call, diff string) error) tools.Caller {
+	return tools.Caller{Box: r.bench.tools, Seen: seen, Ask: ask, Change: r.change}
+}
+
+// change runs a write after the baseline, which must see the tree untouched,
+// and records it for undo.
+func (r *Run) change(ctx context.Context, paths []string, do func() error) error {
+	if r.trial != nil {
+		if err := r.trial.AwaitBaseline(ctx); err != nil {
+			return err
+		}
+	}
+	if why := r.Blocked(); why != "" {
+		return errors.New(why)
+	}
+	var own error
+	err := r.snapshot.Record(ctx, paths, func() error {
+		own = do()
+		return own
+	})
+	if err != nil && own == nil && ctx.Err() == nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.unrecorded = err
+	}
+	return err
+}
+
+// Blocked says why the run cannot go on, as far as is known by now, or is empty.
+func (r *Run) Blocked() string {
+	if r.trial == nil {
+		return ""
+	}
+	return r.trial.Blocked()
+}
+
+// Changes says what the run has done so far.
+func (r *Run) Changes() Changes {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	changes := Changes{Files: ChangedFiles(r.snapshot), Caveats: r.snapshot.Gaps(), Unrecorded: r.unrecorded}
+	if r.verified && r.bench.hidesFiles(r.bench.Policy) {
+		changes.Caveats = append(changes.Caveats, "Files that a deny rule withholds are hidden from the tests too, so any test among them did not run.")
+	}
+	return changes
+}
+
+// Verify judges the workspace as it is now.
+func (r *Run) Verify(ctx context.Context, iteration int) (verify.Verdict, error) {
+	unverified := verify.Verdict{Status: protocol.StatusOK, Proof: protocol.ProofNone}
+	changed := len(r.snapshot.Changes()) > 0
+	switch {
+	case r.options.ReadOnly:
+		unverified.Reason = "The run was read-only, so no tests ran."
+	case r.trial == nil:
+		unverified.Reason = "No tests were run, so the result is unverified."
+		if changed {
+			unverified.Risks = []string{"The changes are unverified: no tests were run."}
+		}
+	case r.options.Interactive && !changed:
+		unverified.Reason = "Nothing was changed, so no tests ran."
+	default:
+		r.mu.Lock()
+		r.verified = true
+		r.mu.Unlock()
+		return r.trial.Verify(ctx, iteration)
+	}
+	return unverified, ctx.Err()
+}
+
+// ChangedFiles lists the paths that a run changed. It is never nil.
+func ChangedFiles(run *snapshot.Run) []string {
+	paths := []string{}
+	for _, change := range run.Changes() {
+		paths = append(paths, change.Path)
+	}
+	return paths
+}
