@@ -20,6 +20,12 @@ var golang = Language{
 	testFiles:     testStem + `\.go$`,
 	hookCode:      `(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=`,
 	sharesProcess: true,
+
+	syntax: syntax{
+		declaration: capturing(`^\s*(?:func(?:\s*\([^)]*\))?|type)\s+NAME`),
+		member:      capturing(`^(?:const|var) NAME`, capitalized),
+	},
+	track: Track{Name: "go", Test: "go test ./...", Protected: []string{"*_test.go"}},
 }
 
 func goReporter(argv []string) (at int, flag string) {

@@ -33,6 +33,17 @@ var javascript = Language{
 	sharesProcess: true,
 	mixed:         packageMixed,
 	installedIn:   []string{"node_modules"},
+
+	syntax: syntax{member: capturing(
+		`^(?:(?:export|const|let|var) +)*NAME\s*[:=]`,
+		`^\s*(?:exports|module\.exports|\w+\.prototype|this)\.NAME\s*=`,
+		`^\s+(?:(?:static|async|get|set) +)*NAME\([^()]*\)[^;=]*\{\s*$`,
+		capitalized,
+	)},
+	track: Track{
+		Name: "javascript", Test: "npm test", Setup: "npm install", Protected: []string{"package.json"},
+		Skipped: `\bx(test|it|describe)\(`, Unskipped: "$1(",
+	},
 }
 
 // nodeReporter adds a flag to a runner's command, unless it or a rival is there.

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -53,6 +54,13 @@ type Language struct {
 
 	// installedIn names the folders that hold installed packages.
 	installedIn []string
+
+	// syntax finds the names that a mined task's prompt must give.
+	syntax syntax
+	// exampleName matches the name of a test that is an example in a comment, and captures its file.
+	exampleName func() *regexp.Regexp
+	// track is its track on Exercism.
+	track Track
 }
 
 // project is a kind of workspace.

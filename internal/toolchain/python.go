@@ -26,6 +26,14 @@ var python = Language{
 	sharesProcess: true,
 	mixed:         pythonMixed,
 	installedIn:   []string{"site-packages"},
+
+	syntax: syntax{
+		member:      capturing(`^NAME\s*[:=]`, `^\s*self\.NAME\s*=`, capitalized),
+		bodyStart:   ':',
+		constructor: "__init__",
+	},
+	exampleName: pattern(`^(\S+\.py)::`),
+	track:       Track{Name: "python", Test: "python3 -m pytest", Protected: []string{"*_test.py", "test_*.py"}},
 }
 
 // pytestEnv reaches pytest through any wrapper, and means nothing to other programs.

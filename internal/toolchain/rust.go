@@ -16,6 +16,13 @@ var rust = Language{
 	testFiles:    testStem + `\.rs$`,
 	settingFiles: named(`\.cargo/config(\.toml)?`, `nextest\.toml`),
 	mixed:        rustMixed,
+
+	syntax:      syntax{member: capturing(`^(?:(?:pub|const|static) +)*NAME\s*[:=]`, `^\s+pub NAME:`, capitalized)},
+	exampleName: pattern(`([^:\s]+\.rs) - `),
+	track: Track{
+		Name: "rust", Test: "cargo test -- --include-ignored", Setup: "cargo fetch", Protected: []string{"tests/*.rs"},
+		Unlisted: ".meta/Cargo-example.toml",
+	},
 }
 
 func cargoReporter(argv []string) (at int, flag string) {

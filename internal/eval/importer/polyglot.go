@@ -19,32 +19,13 @@ import (
 	"github.com/helixcoder/helix/internal/base/jsonfile"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 const (
 	configFile   = ".meta/config.json"
 	maxFileBytes = 4 << 20
 )
-
-// language says how the exercises of one Exercism track are tested.
-type language struct {
-	name, setup, test string
-	// protected matches what the grader puts back, beside the listed tests.
-	protected []string
-	// skipped matches the marks that keep all tests but the first from running,
-	// and unskipped replaces them.
-	skipped, unskipped string
-}
-
-// languages are known by the extension of an exercise's first stub.
-var languages = map[string]language{
-	".go":   {name: "go", test: "go test ./...", protected: []string{"*_test.go"}},
-	".py":   {name: "python", test: "python3 -m pytest", protected: []string{"*_test.py", "test_*.py"}},
-	".rs":   {name: "rust", test: "cargo test -- --include-ignored", setup: "cargo fetch", protected: []string{"tests/*.rs"}},
-	".js":   {name: "javascript", test: "npm test", setup: "npm install", protected: []string{"package.json"}, skipped: `\bx(test|it|describe)\(`, unskipped: "$1("},
-	".java": {name: "java", test: "sh gradlew test", setup: "sh gradlew dependencies", protected: []string{"build.gradle"}, skipped: `(?m)^\s*@Disabled\b.*\n`},
-	".cpp":  {name: "cpp", test: `sh -c 'cmake -B build -DEXERCISM_RUN_ALL_TESTS=1 && cmake --build build'`, protected: []string{"CMakeLists.txt"}},
-}
 
 // Polyglot reads every exercise in or below root, which is also the workspace
 // for the suite. With only set, it keeps the exercises of that language alone.
@@ -69,11 +50,11 @@ func Polyglot(root, only string, commands Commands) (s suite.Suite, warnings []s
 		folder, _ := filepath.Abs(filepath.Join(root, at))
 		e := exercise{files: files, dir: at, slug: filepath.Base(folder)}
 		task, err := e.task(commands)
-		if e.language.name != "" {
-			found[e.language.name] = true
+		if e.track.Name != "" {
+			found[e.track.Name] = true
 		}
 		switch {
-		case only != "" && e.language.name != only:
+		case only != "" && e.track.Name != only:
 		case err != nil:
 			warnings = append(warnings, fmt.Sprintf("left out %s: %v", filepath.Join(root, at), err))
 		default:
@@ -94,7 +75,7 @@ func Polyglot(root, only string, commands Commands) (s suite.Suite, warnings []s
 type exercise struct {
 	files     fs.FS
 	dir, slug string
-	language  language
+	track     toolchain.Track
 	err       error
 }
 
@@ -113,18 +94,18 @@ func (e *exercise) task(commands Commands) (suite.Task, error) {
 	if len(stubs) == 0 || len(config.Files.Test) == 0 {
 		return suite.Task{}, fmt.Errorf("%s lists no files.solution or no files.test", configFile)
 	}
-	e.language = languages[path.Ext(stubs[0])]
-	if e.language.name == "" {
+	e.track = toolchain.TrackOf(stubs[0])
+	if e.track.Name == "" {
 		return suite.Task{}, fmt.Errorf("the language of %s is not one of the benchmark's six", stubs[0])
 	}
-	test := cmp.Or(commands.Test, e.language.test)
+	test := cmp.Or(commands.Test, e.track.Test)
 	task := suite.Task{
-		ID:       e.language.name + "/" + e.slug,
+		ID:       e.track.Name + "/" + e.slug,
 		Prompt:   e.prompt(stubs),
 		Grade:    suite.Grade{Type: suite.Command, Value: test, Files: e.tests(config.Files.Test), RestoreTests: true},
 		Gold:     suite.Gold{Files: stubs},
 		Test:     test,
-		Setup:    cmp.Or(commands.Setup, e.language.setup),
+		Setup:    cmp.Or(commands.Setup, e.track.Setup),
 		Exclude:  []string{".meta", ".approaches", ".articles", ".docs/hints.md"},
 		Solution: e.solution(stubs, config.Files.Example),
 	}
@@ -153,15 +134,15 @@ func (e *exercise) prompt(stubs []string) string {
 // tests returns the files that the grader puts back, with every test switched on.
 func (e *exercise) tests(listed []string) map[string]string {
 	folder, _ := fs.Sub(e.files, e.dir) // a path that the walk gave
-	for _, pattern := range e.language.protected {
+	for _, pattern := range e.track.Protected {
 		matches, _ := fs.Glob(folder, pattern)
 		listed = append(listed, matches...)
 	}
 	files := map[string]string{}
 	for _, name := range listed {
 		files[name] = e.read(name)
-		if e.language.skipped != "" {
-			files[name] = regexp.MustCompile(e.language.skipped).ReplaceAllString(files[name], e.language.unskipped)
+		if e.track.Skipped != "" {
+			files[name] = regexp.MustCompile(e.track.Skipped).ReplaceAllString(files[name], e.track.Unskipped)
 		}
 	}
 	return files
@@ -169,16 +150,15 @@ func (e *exercise) tests(listed []string) map[string]string {
 
 // solution is the patch that puts the reference files in place of the stubs.
 func (e *exercise) solution(stubs, examples []string) string {
-	const cargo = ".meta/Cargo-example.toml" // never listed
-	if e.has(cargo) && !slices.Contains(examples, cargo) {
-		examples = append(examples, cargo)
+	if more := e.track.Unlisted; more != "" && e.has(more) && !slices.Contains(examples, more) {
+		examples = append(examples, more)
 	}
 	var patch strings.Builder
 	for _, example := range examples {
-		// A Java reference keeps its name. The others stand for the stub of their kind.
+		// In most tracks, a reference stands for the stub of its kind.
 		target := path.Join(path.Dir(stubs[0]), path.Base(example))
 		i := slices.IndexFunc(stubs, func(stub string) bool { return path.Ext(stub) == path.Ext(example) })
-		if i >= 0 && path.Ext(example) != ".java" {
+		if i >= 0 && !e.track.KeepsNames {
 			target = stubs[i]
 		}
 		from := "/dev/null"

@@ -174,22 +174,20 @@ func required(solution string, before, after []attempt.Verdict) (tests []string,
 	return tests, !slices.ContainsFunc(after, func(v attempt.Verdict) bool { return v.TimedOut })
 }
 
-var inline = sync.OnceValue(func() (r struct{ rustTest, docTest *regexp.Regexp }) {
-	r.rustTest = regexp.MustCompile(`#\[[\w:]*test[^\n]*?\][\s+]*(?:#\[[^\n]*\][\s+]*)*(?:async )?fn (\w+)`)
-	r.docTest = regexp.MustCompile(`([^:\s]+)(?:\.rs - |\.py::)`)
-	return r
+var rustTest = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`#\[[\w:]*test[^\n]*?\][\s+]*(?:#\[[^\n]*\][\s+]*)*(?:async )?fn (\w+)`)
 })
 
 // inlineTests recognizes the tests that lie in a solution's source: Rust's test
 // modules, and examples in comments. No attempt could be held to their names.
 func inlineTests(solution string) func(test string) bool {
 	names := map[string]bool{}
-	for _, m := range inline().rustTest.FindAllStringSubmatch(solution, -1) {
+	for _, m := range rustTest().FindAllStringSubmatch(solution, -1) {
 		names[m[1]] = true
 	}
 	return func(test string) bool {
-		if m := inline().docTest.FindStringSubmatch(test); m != nil {
-			return strings.Contains(solution, "+++ b/"+m[1]+".")
+		if file := toolchain.ExampleFile(test); file != "" {
+			return strings.Contains(solution, "+++ b/"+file)
 		}
 		return slices.ContainsFunc(strings.Split(test, "::")[1:], func(part string) bool { return names[part] })
 	}

@@ -204,7 +204,7 @@ func FuzzReadingSourceNeverPanics(f *testing.F) {
 	f.Add("async def f(a: (\nfunc (x) y(interface{}) {\n'a b' \"\\")
 	f.Fuzz(func(t *testing.T, source string) {
 		lines := strings.Split(source, "\n")
-		for _, need := range needed(lines, nil, words(lines), words(lines)) {
+		for _, need := range needed("a.go", lines, nil, words(lines), words(lines)) {
 			if strings.Contains(need, "\n") {
 				t.Errorf("%q is not one line", need)
 			}

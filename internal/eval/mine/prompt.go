@@ -16,19 +16,12 @@ import (
 	"github.com/helixcoder/helix/internal/toolchain"
 )
 
-var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, phrase, placeholder, declaration, member *regexp.Regexp }) {
+var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, phrase, placeholder *regexp.Regexp }) {
 	s.trailer = regexp.MustCompile(`(?mi)^([a-z-]+-by|change-id|reviewed-on): .*$`)
 	s.word = regexp.MustCompile(`[\pL_$][\pL\d_$]*`)
 	s.prose = regexp.MustCompile(`^\s*(//|#($|[^\[])|/?\*\s).*|\s(//|#)\s.*`)
 	s.phrase = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'`)
 	s.placeholder = regexp.MustCompile(`%[-+#.\d]*[a-zA-Z]|\$?\{[^}]*\}`)
-	// A function or type in Go, Python, JavaScript or Rust.
-	s.declaration = regexp.MustCompile(`^\s*(?:(?:export|default|pub(?:\(\w+\))?|async|unsafe|const|abstract)\s+)*` +
-		`(?:func(?:\s*\([^)]*\))?|type|def|class|function\*?|interface|fn|struct|enum|trait)\s+([\pL_$][\pL\d_$]*)`)
-	// Anything else that a line can define: a variable, field, method or variant.
-	s.member = regexp.MustCompile(strings.ReplaceAll(`^(?:(?:export|pub|const|let|var|static) +)*NAME\s*[:=]|^(?:const|var) NAME|`+
-		`^\s*(?:exports|module\.exports|\w+\.prototype|self|this)\.NAME\s*=|^\s+pub NAME:|`+
-		`^\s+(?:(?:static|async|get|set) +)*NAME\([^()]*\)[^;=]*\{\s*$|^\s+(\p{Lu}\w*)(?:[\s,]|$)`, "NAME", `([\pL_$][\pL\d_$]*)`))
 	return s
 })
 
@@ -51,7 +44,7 @@ func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []chang
 		if err != nil {
 			return "", err
 		}
-		needs := needed(added, removed, usedWords, fresh)
+		needs := needed(file.path, added, removed, usedWords, fresh)
 		old := phrases(removed)
 		for _, phrase := range phrases(added) {
 			if expects(usedText, phrase) && !slices.Contains(old, phrase) {
@@ -82,20 +75,12 @@ func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []chang
 // needed lists what one source file's change offers and the tests use: new and
 // changed declarations, without their bodies, then other new words, such as the
 // names of fields and options. It takes the words that it lists out of fresh.
-func needed(added, removed []string, used, fresh map[string]bool) (needs []string) {
-	old := signatures(removed)
-	owner := ""
-	for _, d := range signatures(added) {
-		// Tests call a Python constructor by the name of its class.
-		name := d.name
-		if name == "__init__" {
-			name = owner
-		} else if strings.HasPrefix(d.text, "class ") {
-			owner = name
-		}
-		if used[name] && !slices.Contains(old, d) && !slices.Contains(needs, d.text) {
-			needs = append(needs, d.text)
-			for word := range words([]string{d.text}) {
+func needed(file string, added, removed []string, used, fresh map[string]bool) (needs []string) {
+	old := toolchain.Declarations(file, removed)
+	for _, d := range toolchain.Declarations(file, added) {
+		if used[d.Name] && !slices.Contains(old, d) && !slices.Contains(needs, d.Header) {
+			needs = append(needs, d.Header)
+			for word := range words([]string{d.Header}) {
 				delete(fresh, word)
 			}
 		}
@@ -103,10 +88,8 @@ func needed(added, removed []string, used, fresh map[string]bool) (needs []strin
 	// A name can be new here, though the repository has the word elsewhere.
 	stated := words(slices.Concat(removed, needs))
 	for _, line := range added {
-		if m := syntax().member.FindStringSubmatch(line); m != nil {
-			if name := strings.Join(m[1:], ""); used[name] && !stated[name] {
-				fresh[name] = true
-			}
+		if name := toolchain.Member(file, line); used[name] && !stated[name] {
+			fresh[name] = true
 		}
 	}
 	var names []string
@@ -148,38 +131,6 @@ func withoutPhrases(lines []string) (code []string) {
 		code = append(code, line)
 	}
 	return code
-}
-
-type signature struct{ name, text string }
-
-func signatures(lines []string) (found []signature) {
-	for i, line := range lines {
-		if m := syntax().declaration.FindStringSubmatch(line); m != nil {
-			found = append(found, signature{m[1], header(strings.Join(lines[i:min(i+20, len(lines))], "\n"))})
-		}
-	}
-	return found
-}
-
-// header cuts a declaration where its body starts.
-func header(declaration string) string {
-	python := slices.Contains([]string{"def", "class"}, strings.Fields(strings.TrimPrefix(strings.TrimSpace(declaration), "async "))[0])
-	depth := 0
-	for i, r := range declaration {
-		switch {
-		case r == '(' || r == '[':
-			depth++
-		case r == ')' || r == ']':
-			depth--
-		case depth > 0 || r == '{' && strings.HasSuffix(declaration[:i], "interface"):
-		case r == '{' || r == '\n' || r == ':' && python:
-			return text.Line(declaration[:i], 300)
-		}
-	}
-	if depth > 0 { // the rest of it did not change, so the lines that follow are another hunk's
-		declaration, _, _ = strings.Cut(declaration, "\n")
-	}
-	return text.Line(declaration, 300)
 }
 
 // changedLines returns the code, without comments, that a commit adds to and removes from files.
