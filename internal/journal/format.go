@@ -56,12 +56,15 @@ type Content struct {
 	Damaged int
 }
 
+// padding may surround a line. After a power cut, a file can hold NULs where
+// data never reached the disk.
+const padding = "\x00\uFEFF \r\n"
+
 // parse reads every line that is valid. The events refer to data.
 func parse(data []byte) (Content, error) {
 	var c Content
 	for line := range bytes.Lines(data) {
-		// After a power cut a file can hold NULs where data never reached the disk.
-		line = bytes.Trim(line, "\x00\uFEFF \r\n")
+		line = bytes.Trim(line, padding)
 		if len(line) == 0 {
 			continue
 		}

@@ -36,11 +36,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 	for _, c := range []*cobra.Command{cmd, listing, show} {
 		c.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	}
-	export := &cobra.Command{Use: "export ID", Short: "Print a session as Markdown", Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
-		document := render.NewMarkdown(a.stdout)
-		return errors.Join(a.replay(cmd.Context(), args[0], document.Event), document.Flush())
-	}}
-	cmd.AddCommand(listing, show, export, a.pruneCommand())
+	cmd.AddCommand(listing, show, a.exportCommand(), a.pruneCommand())
 	return cmd
 }
 
