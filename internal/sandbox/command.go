@@ -24,11 +24,9 @@ const (
 	defaultPath = "/usr/local/bin:/usr/bin:/bin"
 )
 
-// unattended keeps tools from waiting for a person, or counting on a person's pace.
+// unattended keeps tools from waiting for a person.
 var unattended = []string{
 	"CI=1", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "EDITOR=true", "VISUAL=true", "GIT_TERMINAL_PROMPT=0",
-	// Python would take an edit of the same size, in the same second, for no edit.
-	"PYTHONDONTWRITEBYTECODE=1",
 }
 
 // Command is a program to run, with no shell and no terminal.
@@ -122,7 +120,7 @@ func (s *Sandbox) prepare(c Command) (supervisor.Spec, error) {
 	if !isFolder(dir) {
 		return supervisor.Spec{}, fmt.Errorf("cannot start %q: there is no folder %q to run it in", c.Argv[0], dir)
 	}
-	env := environ(slices.Concat(s.config.Env, unattended, c.Env, []string{"PWD=" + dir}))
+	env := environ(slices.Concat(s.config.Env, unattended, s.tools.Env, c.Env, []string{"PWD=" + dir}))
 	path, err := findProgram(c.Argv[0], dir, cmp.Or(env.get("PATH"), defaultPath))
 	if err != nil {
 		return supervisor.Spec{}, fmt.Errorf("cannot start %q: %w", c.Argv[0], err)

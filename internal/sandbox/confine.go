@@ -33,7 +33,9 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec) (release f
 		return nil, err
 	}
 	p.rules[p.resolve(temp)] = supervisor.Write
-	spec.Env = append(spec.Env, "TMPDIR="+temp, "GOTMPDIR="+temp)
+	for _, name := range s.tempVariables() {
+		spec.Env = append(spec.Env, name+"="+temp)
+	}
 	checkGit := func() error { return nil }
 	if s.support.Method == seatbelt {
 		spec.Argv = seatbeltArgv(*spec, p.sorted(), s.config.AllowNet)
@@ -48,15 +50,23 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec) (release f
 	}, nil
 }
 
+func (s *Sandbox) tempVariables() []string {
+	return append([]string{"TMPDIR"}, s.tools.TempVariables...)
+}
+
 // plan works out the rules for a command that starts now. It reads the
 // sandbox's environment, never the command's, which the model chooses.
 func (s *Sandbox) plan(ctx context.Context) (plan, error) {
 	c := s.config
 	p := newPlan()
 	env := environ(c.Env)
-	p.addSystem(s.support.Method, env.get("TMPDIR"), env.get("GOTMPDIR"), env.get("XDG_RUNTIME_DIR"))
+	var temporary []string
+	for _, name := range append(s.tempVariables(), "XDG_RUNTIME_DIR") {
+		temporary = append(temporary, env.get(name))
+	}
+	p.addSystem(s.support.Method, temporary...)
 	var hidden []string
-	for _, path := range slices.Concat(credentials(env, c.AllowNet), c.Hide, []string{c.StateDir}) {
+	for _, path := range slices.Concat(credentials(env, s.tools, c.AllowNet), c.Hide, []string{c.StateDir}) {
 		hidden = append(hidden, p.hide(path))
 	}
 	workspace := p.set(c.Workspace, supervisor.Write, anyAccess...)
@@ -68,7 +78,7 @@ func (s *Sandbox) plan(ctx context.Context) (plan, error) {
 			p.set(path, supervisor.Read, supervisor.Hidden, supervisor.Scratch)
 		}
 	}
-	p.addToolchains(env)
+	p.addToolchains(env, s.tools)
 	p.addRepository(workspace, c.WritableGit)
 	if c.AllowNet {
 		p.reveal("/etc/resolv.conf")

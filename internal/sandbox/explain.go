@@ -11,6 +11,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 // Cause is the sandbox's likely part in a failure.
@@ -30,11 +31,8 @@ var knownSigns = sync.OnceValue(func() signs {
 		offline: anyOf(`network is unreachable`, `enetunreach`, `eai_again`, `getaddrinfo enotfound`, `failure in name resolution`,
 			`(could not|couldn't) resolve (host|proxy)`, `dial (tcp|udp):? lookup`, `dns error`, `unknownhostexception`, `nodename nor servname`,
 			`(connect|socket): (permission denied|operation not permitted)`, `connect e(acces|perm)`),
-		refused: anyOf(`connection refused`, `econnrefused`, `(failed to|could not|couldn't) connect`, `failed to establish a new connection`),
-		// Only package managers' own words: a project's tests may well speak of downloads.
-		download: anyOf(`^go: (downloading|download|module) `, `^(go: |\S+\.go:\d+:\d+: )\S+@v\S+ .*get "http`, `npm (error|err!) .*(request to|network)`,
-			`err_pnpm_\w*fetch`, `corepack`, `no matching distribution found`, `failed to (fetch|download):? .?(http|\S+==)`,
-			`^error: failed to (get .* as a dependency|download|load source for dependency)`, `could not transfer artifact`),
+		refused:  anyOf(`connection refused`, `econnrefused`, `(failed to|could not|couldn't) connect`, `failed to establish a new connection`),
+		download: anyOf(toolchain.DownloadSigns()...),
 		readOnly: anyOf(`read-only file system`, `erofs`, `device or resource busy`),
 		path:     anyOf(`[^\s"'\x60:,;()]*/[^\s"'\x60:,;()]+`),
 		dotenv:   anyOf(`(^|[\s"'/])\.env\b`),

@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 const (
@@ -23,9 +24,6 @@ const (
 	// settle is how long after a change another may leave a folder's time as it was.
 	settle = 20 * time.Millisecond
 )
-
-// dependencies are folders of other people's code, too large to search.
-var dependencies = []string{"node_modules", "site-packages", "__pycache__"}
 
 // A guardedPath is a path in a workspace that is hidden from commands, or read-only.
 type guardedPath struct {
@@ -129,7 +127,7 @@ func (x *index) update(i int) {
 		if kind != ordinary {
 			f.guarded = append(f.guarded, guardedPath{filepath.Join(dir, entry.Name()), kind})
 		}
-		if !entry.IsDir() || kind == control || kind == denied || slices.Contains(dependencies, entry.Name()) {
+		if !entry.IsDir() || kind == control || kind == denied || toolchain.HoldsPackages(entry.Name()) {
 			continue
 		}
 		sub := path.Join(f.path, entry.Name())

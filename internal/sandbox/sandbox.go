@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 // The levels of confinement.
@@ -35,6 +36,7 @@ type Config struct {
 type Sandbox struct {
 	config  Config
 	support support
+	tools   toolchain.Setup // for config.Env
 	// The last index is the workspace's. The others are of the workspaces that
 	// this sandbox was derived from, whose secrets stay hidden.
 	indexes []*index
@@ -42,7 +44,7 @@ type Sandbox struct {
 
 // New chooses the strongest level that the mode asks for and the system allows.
 func New(c Config) (*Sandbox, error) {
-	s := &Sandbox{config: c, indexes: []*index{newIndex(c)}}
+	s := &Sandbox{config: c, tools: toolchain.SetupFor(c.Env), indexes: []*index{newIndex(c)}}
 	switch c.Mode {
 	case "off":
 	case "", "auto":
@@ -111,6 +113,9 @@ func (s *Sandbox) With(change func(*Config)) *Sandbox {
 		*list = slices.Clone(*list)
 	}
 	change(c)
+	if !slices.Equal(c.Env, s.config.Env) {
+		next.tools = toolchain.SetupFor(c.Env)
+	}
 	next.indexes = slices.Clone(s.indexes)
 	last := len(s.indexes) - 1
 	switch {

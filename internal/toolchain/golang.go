@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,6 +28,25 @@ var golang = Language{
 		member:      capturing(`^(?:const|var) NAME`, capitalized),
 	},
 	track: Track{Name: "go", Test: "go test ./...", Protected: []string{"*_test.go"}},
+
+	setup:         goSetup,
+	downloadSigns: []string{`^go: (downloading|download|module) `, `^(go: |\S+\.go:\d+:\d+: )\S+@v\S+ .*get "http`},
+}
+
+func goSetup(u user) Setup {
+	setup := Setup{Installs: []string{u.get("GOROOT")}, TempVariables: []string{"GOTMPDIR"}}
+	// The environment overrides what go env -w has saved.
+	saved, _ := os.ReadFile(u.folder("GOENV", u.config(), "go/env"))
+	u = slices.Concat(strings.Split(string(saved), "\n"), u)
+	goPath, _, _ := strings.Cut(u.folder("GOPATH", u.home(), "go"), string(filepath.ListSeparator))
+	setup.Caches = []Cache{
+		{"go", u.folder("GOCACHE", u.cache(), "go-build")},
+		{"go", u.folder("GOMODCACHE", goPath, "pkg/mod")},
+		{"go", filepath.Join(goPath, "pkg/sumdb")},
+		{"golangci-lint", u.folder("GOLANGCI_LINT_CACHE", u.cache(), "golangci-lint")},
+		{"staticcheck", u.folder("STATICCHECK_CACHE", u.cache(), "staticcheck")},
+	}
+	return setup
 }
 
 func goReporter(argv []string) (at int, flag string) {

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path"
@@ -44,6 +45,25 @@ var javascript = Language{
 		Name: "javascript", Test: "npm test", Setup: "npm install", Protected: []string{"package.json"},
 		Skipped: `\bx(test|it|describe)\(`, Unskipped: "$1(",
 	},
+
+	setup:         javascriptSetup,
+	downloadSigns: []string{`npm (error|err!) .*(request to|network)`, `err_pnpm_\w*fetch`, `corepack`},
+}
+
+func javascriptSetup(u user) Setup {
+	return Setup{
+		Caches: []Cache{
+			{"npm", cmp.Or(u.get("npm_config_cache"), u.folder("NPM_CONFIG_CACHE", u.home(), ".npm"))},
+			{"corepack", u.folder("COREPACK_HOME", u.xdgCache(), "node/corepack")},
+			{"pnpm", filepath.Join(u.folder("PNPM_HOME", u.data(), "pnpm"), "store")},
+			{"pnpm", filepath.Join(u.cache(), "pnpm")},
+			{"yarn", u.folder("YARN_CACHE_FOLDER", u.cache(), "yarn")},
+			{"yarn", filepath.Join(u.home(), ".yarn/berry")},
+			{"bun", filepath.Join(u.home(), ".bun/install/cache")},
+			{"deno", u.folder("DENO_DIR", u.cache(), "deno")},
+		},
+		RegistrySettings: []string{".npmrc", ".yarnrc.yml"},
+	}
 }
 
 // nodeReporter adds a flag to a runner's command, unless it or a rival is there.

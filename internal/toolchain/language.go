@@ -54,6 +54,10 @@ type Language struct {
 
 	// installedIn names the folders that hold installed packages.
 	installedIn []string
+	// setup says what its tools need outside a workspace.
+	setup func(user) Setup
+	// downloadSigns are for [DownloadSigns].
+	downloadSigns []string
 
 	// syntax finds the names that a mined task's prompt must give.
 	syntax syntax
@@ -126,15 +130,12 @@ func SourceExtensions() []string {
 
 // IsInstalled reports whether a path lies in a folder of installed packages.
 func IsInstalled(name string) bool {
-	folders := strings.Split(path.Dir(name), "/")
-	for _, language := range languages {
-		for _, folder := range language.installedIn {
-			if slices.Contains(folders, folder) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), HoldsPackages)
+}
+
+// HoldsPackages reports whether a folder of this name holds installed packages.
+func HoldsPackages(folder string) bool {
+	return slices.ContainsFunc(languages, func(l *Language) bool { return slices.Contains(l.installedIn, folder) })
 }
 
 // allRunners returns the runners of every language.

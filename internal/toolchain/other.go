@@ -4,4 +4,7 @@ package toolchain
 var otherLanguages = Language{
 	extensions: []string{".cs", ".swift", ".ex", ".lua", ".zig"},
 	testFiles:  testStem + `\.(exs|dart|lua|pl)$|Tests?\.(cs|swift)$`,
+	setup: func(u user) Setup {
+		return Setup{Caches: []Cache{{"zig", u.folder("ZIG_GLOBAL_CACHE_DIR", u.xdgCache(), "zig")}}}
+	},
 }

@@ -34,6 +34,22 @@ var python = Language{
 	},
 	exampleName: pattern(`^(\S+\.py)::`),
 	track:       Track{Name: "python", Test: "python3 -m pytest", Protected: []string{"*_test.py", "test_*.py"}},
+
+	setup:         pythonSetup,
+	downloadSigns: []string{`no matching distribution found`, `failed to (fetch|download):? .?(http|\S+==)`},
+}
+
+func pythonSetup(u user) Setup {
+	return Setup{
+		Caches: []Cache{
+			{"pip", u.folder("PIP_CACHE_DIR", u.cache(), "pip")},
+			{"uv", u.folder("UV_CACHE_DIR", u.xdgCache(), "uv")},
+			{"poetry", u.folder("POETRY_CACHE_DIR", u.cache(), "pypoetry")},
+		},
+		// Python would take an edit of the same size, in the same second, for no edit.
+		Env:     []string{"PYTHONDONTWRITEBYTECODE=1"},
+		Secrets: []string{".pypirc"},
+	}
 }
 
 // pytestEnv reaches pytest through any wrapper, and means nothing to other programs.

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"bytes"
 	"path"
+	"path/filepath"
 	"strings"
 )
 
@@ -23,6 +24,22 @@ var rust = Language{
 		Name: "rust", Test: "cargo test -- --include-ignored", Setup: "cargo fetch", Protected: []string{"tests/*.rs"},
 		Unlisted: ".meta/Cargo-example.toml",
 	},
+
+	setup:         rustSetup,
+	downloadSigns: []string{`^error: failed to (get .* as a dependency|download|load source for dependency)`},
+}
+
+func rustSetup(u user) Setup {
+	cargo := u.folder("CARGO_HOME", u.home(), ".cargo")
+	return Setup{
+		Caches: []Cache{
+			{"cargo", filepath.Join(cargo, "registry")},
+			{"cargo", filepath.Join(cargo, "git")},
+			{"cargo", u.get("CARGO_TARGET_DIR")},
+		},
+		Installs: []string{u.get("CARGO_HOME"), u.get("RUSTUP_HOME")},
+		Secrets:  []string{".cargo/credentials", ".cargo/credentials.toml"},
+	}
 }
 
 func cargoReporter(argv []string) (at int, flag string) {
