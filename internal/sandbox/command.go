@@ -117,11 +117,11 @@ func (s *Sandbox) prepare(c Command) (supervisor.Spec, error) {
 		return supervisor.Spec{}, errors.New("the command is empty")
 	}
 	dir := absolute(s.config.Workspace, c.Dir)
-	if !isFolder(dir) {
+	if !isFolder(s.onDisk(dir)) {
 		return supervisor.Spec{}, fmt.Errorf("cannot start %q: there is no folder %q to run it in", c.Argv[0], dir)
 	}
 	env := environ(slices.Concat(s.config.Env, unattended, s.tools.Env, c.Env, []string{"PWD=" + dir}))
-	path, err := findProgram(c.Argv[0], dir, cmp.Or(env.get("PATH"), defaultPath))
+	path, err := s.findProgram(c.Argv[0], dir, cmp.Or(env.get("PATH"), defaultPath))
 	if err != nil {
 		return supervisor.Spec{}, fmt.Errorf("cannot start %q: %w", c.Argv[0], err)
 	}
@@ -130,21 +130,21 @@ func (s *Sandbox) prepare(c Command) (supervisor.Spec, error) {
 
 // findProgram searches the command's PATH, not Helix's. It passes over relative
 // entries, through which a repository could stand in for any program.
-func findProgram(name, dir, pathList string) (string, error) {
+func (s *Sandbox) findProgram(name, dir, pathList string) (string, error) {
 	if runtime.GOOS == "windows" {
 		return exec.LookPath(name)
 	}
 	if strings.Contains(name, "/") {
 		path := absolute(dir, name)
-		return path, executable(path)
+		return path, executable(s.onDisk(path))
 	}
 	for _, folder := range filepath.SplitList(pathList) {
 		path := filepath.Join(folder, name)
-		if filepath.IsAbs(folder) && executable(path) == nil {
+		if filepath.IsAbs(folder) && executable(s.onDisk(path)) == nil {
 			return path, nil
 		}
 	}
-	if executable(filepath.Join(dir, name)) == nil {
+	if executable(s.onDisk(filepath.Join(dir, name))) == nil {
 		return "", fmt.Errorf("it is not on the PATH: for the file in this folder, write %q", "./"+name)
 	}
 	return "", errors.New("it was not found on the PATH: install it, or give its full path")

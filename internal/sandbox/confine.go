@@ -24,6 +24,7 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec) (release f
 	if s.support.Method == namespaces {
 		p.reveal(spec.Path)
 		spec.Jail = p.jail(s.support, s.config.AllowNet)
+		spec.Jail.StandIn = s.standIn
 		return release, nil
 	}
 
@@ -73,12 +74,18 @@ func (s *Sandbox) plan(ctx context.Context) (plan, error) {
 	if workspace == "" {
 		return p, fmt.Errorf("the sandbox cannot have %q as its workspace: use a project's folder, or pass --sandbox off", c.Workspace)
 	}
+	if s.standIn != nil {
+		p.set(s.standIn.Copy, supervisor.Write, anyAccess...)
+	}
+	for _, path := range c.Writable {
+		p.set(path, supervisor.Write, anyAccess...)
+	}
 	for _, path := range c.Expose {
 		if !p.hasRule(path) {
 			p.set(path, supervisor.Read, supervisor.Hidden, supervisor.Scratch)
 		}
 	}
-	p.addToolchains(env, s.tools)
+	s.addToolchains(p, env)
 	p.addRepository(workspace, c.WritableGit)
 	if c.AllowNet {
 		p.reveal("/etc/resolv.conf")
@@ -94,6 +101,9 @@ func (s *Sandbox) plan(ctx context.Context) (plan, error) {
 		for _, g := range guarded {
 			p.guard(g)
 		}
+	}
+	if s.standIn != nil {
+		p.repeatAtOriginal(s.standIn)
 	}
 	return p, nil
 }

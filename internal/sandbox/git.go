@@ -23,15 +23,18 @@ func gitFolders(workspace string) (top string, folders []string) {
 	if top == "" {
 		return "", nil
 	}
-	folders = []string{own}
-	if common, err := text.ReadFile(filepath.Join(own, "commondir"), 4096); err == nil {
-		folders = []string{absolute(own, strings.TrimSpace(common)), own}
-	}
+	folders = slices.Compact([]string{commonGitFolder(own), own})
 	// A pointer to something that is no repository opens nothing.
 	return top, slices.DeleteFunc(folders, func(dir string) bool {
 		_, err := os.Stat(filepath.Join(dir, "HEAD"))
 		return err != nil
 	})
+}
+
+// commonGitFolder returns the folder that holds the history for a git folder, which is often itself.
+func commonGitFolder(own string) string {
+	common, _ := text.ReadFile(filepath.Join(own, "commondir"), 4096)
+	return absolute(own, strings.TrimSpace(common))
 }
 
 // addRepository keeps the workspace's repository in sight, and hides the .env

@@ -39,19 +39,19 @@ func credentials(env environ, tools toolchain.Setup, network bool) (paths []stri
 }
 
 // addToolchains opens the caches, and keeps the programs on the PATH in sight and read-only.
-func (p plan) addToolchains(env environ, tools toolchain.Setup) {
+func (s *Sandbox) addToolchains(p plan, env environ) {
 	home := env.get("HOME")
 	pathList := cmp.Or(env.get("PATH"), defaultPath)
-	for _, dir := range append([]string{home}, tools.Installs...) {
+	for _, dir := range append([]string{home}, s.tools.Installs...) {
 		p.reveal(dir)
 	}
-	for _, c := range tools.Caches {
+	for _, c := range s.tools.Caches {
 		if !p.mayOpen(c.Path, home) {
 			continue
 		}
 		// The program could not create its cache from inside.
 		if _, err := os.Stat(c.Path); err != nil {
-			if _, err := findProgram(c.Program, "/", pathList); err == nil {
+			if _, err := s.findProgram(c.Program, "/", pathList); err == nil {
 				_ = os.MkdirAll(c.Path, 0o755)
 			}
 		}

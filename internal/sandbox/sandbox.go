@@ -26,6 +26,7 @@ type Config struct {
 	AllowNet    bool
 	Hide        []string // unreadable
 	Expose      []string // readable, even below a hidden or replaced folder
+	Writable    []string // folders beside the workspace, such as one for a report
 	HideGlobs   []string // unreadable: doublestar globs, relative to the workspace
 	Env         []string // the whole environment of commands, without Helix's keys
 	StateDir    string   // always hidden; also holds the result of the probe
@@ -40,6 +41,7 @@ type Sandbox struct {
 	// The last index is the workspace's. The others are of the workspaces that
 	// this sandbox was derived from, whose secrets stay hidden.
 	indexes []*index
+	standIn *supervisor.StandIn // see ForCopy
 }
 
 // New chooses the strongest level that the mode asks for and the system allows.
@@ -109,7 +111,7 @@ func (s *Sandbox) gaps() []string {
 func (s *Sandbox) With(change func(*Config)) *Sandbox {
 	next := *s
 	c := &next.config
-	for _, list := range []*[]string{&c.Hide, &c.Expose, &c.HideGlobs, &c.Env} {
+	for _, list := range []*[]string{&c.Hide, &c.Expose, &c.Writable, &c.HideGlobs, &c.Env} {
 		*list = slices.Clone(*list)
 	}
 	change(c)

@@ -50,6 +50,11 @@ func (j *Jail) mount() error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return os.NewSyscallError("mount", err)
 	}
+	if j.StandIn != nil {
+		if err := j.StandIn.mount(); err != nil {
+			return err
+		}
+	}
 	// Trees are cloned before anything covers them, the writable ones while they still are.
 	trees := map[string]int{}
 	if err := cmp.Or(j.clone(Write, trees), makeReadOnly("/", unix.AT_RECURSIVE), j.clone(Read, trees)); err != nil {
@@ -120,7 +125,7 @@ func attach(tree int, path string) error {
 
 // makeMountPoint makes path a folder or a file, as tree is, unless it exists.
 func makeMountPoint(tree int, path string) error {
-	if exists(path) {
+	if _, err := os.Lstat(path); err == nil {
 		return nil
 	}
 	if isFolder(tree) {

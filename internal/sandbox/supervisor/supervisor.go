@@ -29,6 +29,13 @@ type Jail struct {
 	Network    bool
 	Rules      []Rule            // a folder comes before what it holds
 	Links      map[string]string // to make again where a Scratch folder covers them
+	StandIn    *StandIn          // nil: none; needs namespaces
+}
+
+// StandIn is a copy of a folder that is shown in the folder's place, before any rule holds.
+type StandIn struct {
+	Copy, Original string
+	Borrowed       []string // relative paths at which the original still shows
 }
 
 // The versions of Landlock that added what a Jail uses.
