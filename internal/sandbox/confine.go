@@ -99,7 +99,9 @@ func (s *Sandbox) plan(ctx context.Context) (plan, error) {
 			return p, err
 		}
 		for _, g := range guarded {
-			p.guard(g)
+			if g.kind != secret || !isSharedTestSettings(ctx, index.root, g.path) {
+				p.guard(g)
+			}
 		}
 	}
 	if s.standIn != nil {

@@ -21,7 +21,7 @@ type Cause struct {
 }
 
 // signs are how programs word what the sandbox does to them, in lower case.
-type signs struct{ offline, refused, download, readOnly, path, dotenv *regexp.Regexp }
+type signs struct{ offline, refused, download, readOnly, forbidden, terminal, unixSocket, socket, unset, path, word *regexp.Regexp }
 
 var knownSigns = sync.OnceValue(func() signs {
 	anyOf := func(patterns ...string) *regexp.Regexp {
@@ -31,60 +31,132 @@ var knownSigns = sync.OnceValue(func() signs {
 		offline: anyOf(`network is unreachable`, `enetunreach`, `eai_again`, `getaddrinfo enotfound`, `failure in name resolution`,
 			`(could not|couldn't) resolve (host|proxy)`, `dial (tcp|udp):? lookup`, `dns error`, `unknownhostexception`, `nodename nor servname`,
 			`(connect|socket): (permission denied|operation not permitted)`, `connect e(acces|perm)`),
-		refused:  anyOf(`connection refused`, `econnrefused`, `(failed to|could not|couldn't) connect`, `failed to establish a new connection`),
-		download: anyOf(toolchain.DownloadSigns()...),
-		readOnly: anyOf(`read-only file system`, `erofs`, `device or resource busy`),
-		path:     anyOf(`[^\s"'\x60:,;()]*/[^\s"'\x60:,;()]+`),
-		dotenv:   anyOf(`(^|[\s"'/])\.env\b`),
+		refused:    anyOf(`connection refused`, `econnrefused`, `(failed to|could not|couldn't) connect`, `failed to establish a new connection`),
+		download:   anyOf(toolchain.DownloadSigns()...),
+		readOnly:   anyOf(`read-only file system`, `erofs`, `device or resource busy`),
+		forbidden:  anyOf(`permission denied`, `not permitted`, `eacces`, `eperm`),
+		terminal:   anyOf(`out of pty`, `/dev/ptmx`, `(open|fork)pty`, `posix_openpt`),
+		unixSocket: anyOf(`multiprocessing[/.]`, `af_unix`, `unix ?(domain|socket|server)`, `(dial|listen) unix`, `\.sock\b`),
+		socket:     anyOf(`socket`, `\.connect\(`, `urlopen`, `establish a new connection`),
+		unset:      anyOf(`not (set|defined|present|found)`, `unset`, `undefined`, `unbound`, `missing`, `required`, `must be`, `keyerror`, `empty`),
+		path:       anyOf(`[^\s"'\x60:,;()]*/[^\s"'\x60:,;()]+`),
+		word:       anyOf(`\w+`),
 	}
 })
+
+const notTheCode = " If so, the code and its tests are not at fault: do not change them to get around it."
 
 // Explain says whether the sandbox is the likely cause of a failed command's output.
 func (s *Sandbox) Explain(output string) Cause {
 	if s.Level() == Off {
 		return Cause{}
 	}
-	const notTheCode = " If so, the code and its tests are not at fault: do not change them to get around it."
 	output = text.Clean(text.Clip(output, maxOutput))
-	sign := knownSigns()
 	lower := strings.ToLower(output)
-	if !s.config.AllowNet {
-		offline := sign.offline.MatchString(lower)
-		refused := sign.refused.MatchString(lower)
-		switch {
-		case (offline || refused) && sign.download.MatchString(lower):
-			return Cause{Hint: "Dependencies could not be downloaded, since the sandbox has no network. Install them first, or pass --allow-net.", Download: true}
-		case offline:
-			return Cause{Hint: "The sandbox has no network, which may be the cause; --allow-net gives it one." + notTheCode}
-		case refused && s.support.Method == namespaces:
-			return Cause{Hint: "The sandbox has a loopback of its own: a server that this command did not start is out of reach without --allow-net."}
+	why := s.explainPartial(lower)
+	if why == "" {
+		if cause := s.explainNetwork(lower); cause.Hint != "" {
+			return cause
 		}
+		why = s.explainFiles(output)
 	}
-	p, err := s.plan(context.Background())
-	if err != nil {
+	if why == "" {
 		return Cause{}
 	}
-	if why := s.explainFiles(p, output); why != "" {
-		return Cause{Hint: why + ", which may be the cause; --sandbox off lifts that." + notTheCode}
+	return Cause{Hint: why + ", which may be the cause; --sandbox off lifts that." + notTheCode}
+}
+
+// explainPartial names what the full sandbox allows and the partial one cannot:
+// it could not tell a command's own terminals and sockets from the user's.
+func (s *Sandbox) explainPartial(lower string) string {
+	sign := knownSigns()
+	forbidden := sign.forbidden.MatchString(lower)
+	switch {
+	case s.Level() != Partial:
+		return ""
+	case sign.terminal.MatchString(lower):
+		return "The partial sandbox lets commands open no terminal"
+	case forbidden && s.support.Landlock < supervisor.LandlockUnixSockets && sign.unixSocket.MatchString(lower):
+		return "The partial sandbox lets commands open no Unix socket on this kernel"
+	}
+	return ""
+}
+
+func (s *Sandbox) explainNetwork(lower string) Cause {
+	sign := knownSigns()
+	offline := sign.offline.MatchString(lower)
+	refused := sign.refused.MatchString(lower)
+	socketForbidden := sign.forbidden.MatchString(lower) && sign.socket.MatchString(lower)
+	switch {
+	case s.config.AllowNet:
+		return Cause{}
+	case (offline || refused) && sign.download.MatchString(lower):
+		return Cause{Hint: "Dependencies could not be downloaded, since the sandbox has no network. Install them first, or pass --allow-net.", Download: true}
+	case s.Level() == Partial && (offline || socketForbidden):
+		return Cause{Hint: "The partial sandbox has no network, no UDP, and no way to a server on a fixed port, even the command's own. That may be the cause; --allow-net lifts it." + notTheCode}
+	case offline:
+		return Cause{Hint: "The sandbox has no network, which may be the cause; --allow-net gives it one." + notTheCode}
+	case refused && s.support.Method == namespaces:
+		return Cause{Hint: "The sandbox has a loopback of its own: a server that this command did not start is out of reach without --allow-net."}
 	}
 	return Cause{}
 }
 
 // explainFiles holds the complaints in output against the plan.
-func (s *Sandbox) explainFiles(p plan, output string) string {
+func (s *Sandbox) explainFiles(output string) string {
+	p, err := s.plan(context.Background())
+	if err != nil {
+		return ""
+	}
 	for line := range strings.Lines(output) {
 		if why := s.explainLine(p, line); why != "" {
 			return why
 		}
 	}
-	if s.Level() == Full && knownSigns().dotenv.MatchString(output) {
-		for path, access := range p.rules {
-			if access == supervisor.Hidden && strings.HasPrefix(filepath.Base(path), ".env") {
-				return "The sandbox hides the content of .env files"
+	if s.Level() != Full {
+		return ""
+	}
+	if missed := missedFiles(p, p.resolve(s.config.Workspace), output); len(missed) > 0 {
+		return "The sandbox hides the content of " + text.Line(text.List(missed, 3), 300)
+	}
+	return ""
+}
+
+// missedFiles returns the hidden files of the workspace that a failed command
+// seems to have needed. They look empty, so no error says that they are hidden:
+// the output names the file, or says that a variable which it sets is missing.
+func missedFiles(p plan, workspace, output string) (missed []string) {
+	sign := knownSigns()
+	unset := map[string]bool{}
+	for line := range strings.Lines(output) {
+		if sign.unset.MatchString(strings.ToLower(line)) {
+			for _, word := range sign.word.FindAllString(line, -1) {
+				unset[word] = true
 			}
 		}
 	}
-	return ""
+	for _, rule := range p.sorted() {
+		name, inside := strings.CutPrefix(rule.Path, workspace+"/")
+		if !inside || rule.Access != supervisor.Hidden {
+			continue
+		}
+		if isFolder(rule.Path) {
+			name += "/"
+		}
+		needed := mentions(output, name)
+		if isDotenv(strings.ToLower(filepath.Base(name))) {
+			needed = mentions(output, ".env") || slices.ContainsFunc(variablesIn(rule.Path), func(v string) bool { return unset[v] })
+		}
+		if needed {
+			missed = append(missed, name)
+		}
+	}
+	return missed
+}
+
+// mentions reports whether a word of output, or a part of a path in it, starts with name.
+func mentions(output, name string) bool {
+	return containsAny(" "+output, " "+name, "\n"+name, "/"+name, `"`+name, "'"+name)
 }
 
 func (s *Sandbox) explainLine(p plan, line string) string {
@@ -94,7 +166,7 @@ func (s *Sandbox) explainLine(p plan, line string) string {
 		return "The sandbox keeps .git read-only for commands"
 	}
 	// Without mounts a refusal is worded like any other, so its path has to tell.
-	forbidden := s.support.Method != namespaces && containsAny(lower, "permission denied", "not permitted", "eacces", "eperm")
+	forbidden := s.support.Method != namespaces && knownSigns().forbidden.MatchString(lower)
 	missing := containsAny(lower, "no such file", "enoent", "not found", "cannot open", "can't open")
 	if forbidden || missing {
 		for _, path := range pathsIn(line) {

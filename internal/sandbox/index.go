@@ -150,9 +150,7 @@ func (x *index) classify(dir, name string) pathKind {
 	switch {
 	case name == ".git" || name == ".helix":
 		return control
-	case slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(name)):
-		return ordinary
-	case name == ".env" || strings.HasPrefix(name, ".env."):
+	case isDotenv(name):
 		return secret
 	}
 	return ordinary

@@ -106,7 +106,7 @@ func TestExplainRealRefusals(t *testing.T) {
 			"cat absent": "", "cat ~/absent": "", "touch plain; ./plain": "",
 		}
 		if s.Level() == Full {
-			cases["git add README"], cases["echo no KEY in .env"] = ".git read-only", ".env files"
+			cases["git add README"], cases["echo no KEY in .env"] = ".git read-only", "content of .env,"
 		}
 		for script, want := range cases {
 			output := s.sh(script).Output

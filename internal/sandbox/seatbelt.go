@@ -11,15 +11,19 @@ import (
 const seatbeltProgram = "/usr/bin/sandbox-exec"
 
 // In a profile the last rule that matches decides. The system's services would
-// start programs outside the sandbox, so the ways to ask them are closed.
+// start programs outside the sandbox, so the ways to ask them are closed. The
+// kernel grants the pty extension only for terminals that the command opened.
 const seatbeltBase = `(version 1)
 (allow default)
 (deny file-write* network* appleevent-send lsopen job-creation signal)
 (allow signal (target same-sandbox))
 (allow file-write* (literal "/dev/null" "/dev/zero" "/dev/tty" "/dev/ptmx" "/dev/dtracehelper") (subpath "/dev/fd"))
+(allow file-write* (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))
 `
 
-const seatbeltLoopback = `(allow network-bind network-inbound (local ip "localhost:*"))
+// A test's server may bind to every address, since only the loopback reaches it.
+const seatbeltLoopback = `(allow network-bind (local ip "*:*"))
+(allow network-inbound (local ip "localhost:*"))
 (allow network-outbound (remote ip "localhost:*"))
 `
 
