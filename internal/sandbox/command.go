@@ -31,11 +31,12 @@ var unattended = []string{
 
 // Command is a program to run, with no shell and no terminal.
 type Command struct {
-	Argv    []string
-	Dir     string   // absolute, or relative to the workspace
-	Env     []string // added to the sandbox's
-	Stdin   string
-	Timeout time.Duration // 0: none
+	Argv     []string
+	Dir      string   // absolute, or relative to the workspace
+	Env      []string // added to the sandbox's
+	Stdin    string
+	Writable []string      // folders of Helix's own that it may also write, such as one for a report
+	Timeout  time.Duration // 0: none
 	// A nil stream goes into Result.Output. If both are the same writer, writes keep their order.
 	Stdout, Stderr io.Writer
 }
@@ -61,7 +62,7 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	release, err := s.confine(ctx, &spec)
+	release, err := s.confine(ctx, &spec, c.Writable)
 	if err != nil {
 		return Result{}, fmt.Errorf("cannot start %q: %w", c.Argv[0], err)
 	}

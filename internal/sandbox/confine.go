@@ -12,7 +12,7 @@ import (
 )
 
 // confine adds the confinement to spec. Call release once the command has ended.
-func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec) (release func() error, err error) {
+func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec, writable []string) (release func() error, err error) {
 	release = func() error { return nil }
 	if s.Level() == Off {
 		return release, nil
@@ -20,6 +20,9 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec) (release f
 	p, err := s.plan(ctx)
 	if err != nil {
 		return nil, err
+	}
+	for _, dir := range writable {
+		p.set(dir, supervisor.Write, anyAccess...)
 	}
 	if s.support.Method == namespaces {
 		p.reveal(spec.Path)
@@ -76,9 +79,6 @@ func (s *Sandbox) plan(ctx context.Context) (plan, error) {
 	}
 	if s.standIn != nil {
 		p.set(s.standIn.Copy, supervisor.Write, anyAccess...)
-	}
-	for _, path := range c.Writable {
-		p.set(path, supervisor.Write, anyAccess...)
 	}
 	for _, path := range c.Expose {
 		if !p.hasRule(path) {

@@ -26,7 +26,6 @@ type Config struct {
 	AllowNet    bool
 	Hide        []string // unreadable
 	Expose      []string // readable, even below a hidden or replaced folder
-	Writable    []string // folders beside the workspace, such as one for a report
 	HideGlobs   []string // unreadable: doublestar globs, relative to the workspace
 	Env         []string // the whole environment of commands, without Helix's keys
 	StateDir    string   // always hidden; also holds the result of the probe
@@ -111,7 +110,7 @@ func (s *Sandbox) gaps() []string {
 func (s *Sandbox) With(change func(*Config)) *Sandbox {
 	next := *s
 	c := &next.config
-	for _, list := range []*[]string{&c.Hide, &c.Expose, &c.Writable, &c.HideGlobs, &c.Env} {
+	for _, list := range []*[]string{&c.Hide, &c.Expose, &c.HideGlobs, &c.Env} {
 		*list = slices.Clone(*list)
 	}
 	change(c)
