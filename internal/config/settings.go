@@ -170,12 +170,3 @@ func (s Settings) Choice() protocol.Options {
 func (s *Settings) warn(format string, args ...any) {
 	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
 }
-
-// WithModelOf returns s with the provider, model and host of other.
-func (s Settings) WithModelOf(other Settings) Settings {
-	s.Provider = other.Provider
-	s.Model = other.Model
-	s.BaseURL = other.BaseURL
-	s.hostOrigin = other.hostOrigin
-	return s
-}

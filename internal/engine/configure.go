@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 
+	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -38,12 +38,9 @@ func (s *session) configure(change protocol.Configure) (warnings []string, err e
 	}
 	next, endpoint := s.settings, s.endpoint
 	if newModel {
-		asked := protocol.Options{Workspace: next.Workspace, Provider: cmp.Or(change.Provider, next.Provider), Model: change.Model}
-		chosen, err := s.env.Resolve(asked, next.Choice())
-		if err != nil {
+		if next, err = s.env.WithSpec(next, config.Spec{Provider: change.Provider, Model: change.Model}); err != nil {
 			return nil, err
 		}
-		next = next.WithModelOf(chosen)
 		if endpoint, err = s.connect(next); err != nil {
 			return nil, err
 		}
