@@ -27,6 +27,9 @@ type Options struct {
 	// Prices and MCPConfig are paths on the engine's machine.
 	Prices    string `json:"prices,omitempty"`
 	MCPConfig string `json:"mcp_config,omitempty"`
+	// Instructions is the path of a file that stands in for the AGENTS.md at the
+	// top of the workspace.
+	Instructions string `json:"instructions,omitempty"`
 
 	Test           string   `json:"test,omitempty"`
 	QuickTest      string   `json:"quick_test,omitempty"`

@@ -35,6 +35,21 @@ func NewInstructions(workspace string, withheld func(path string) bool, warn fun
 	return in
 }
 
+// ReplaceRoot gives the model the text of a file in place of the top folder's
+// instructions. An empty file leaves it with none.
+func (in *Instructions) ReplaceRoot(file string) error {
+	content, err := text.ReadFile(file, maxInstructions)
+	if err != nil {
+		return fmt.Errorf("--instructions: %w", err)
+	}
+	root := ""
+	if content = strings.TrimSpace(text.Clean(content)); content != "" {
+		root = fmt.Sprintf("\n\nThe instructions for this repository:\n\n%s\n", content)
+	}
+	in.Root = func() string { return root }
+	return nil
+}
+
 // Nested returns the instructions of the folders on the way to paths, outermost
 // first, that the model has not been given yet.
 func (in *Instructions) Nested(paths []string) string {

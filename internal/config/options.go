@@ -51,6 +51,11 @@ var table = []row{
 		flags: AgentFlags | WorkerFlags, inFile: true, path: true,
 		worker: operatorsOwn[string],
 	},
+	option[string]{
+		name: "instructions", help: "a `file` to use in place of the repository's AGENTS.md",
+		flags: AgentFlags, inFile: true, path: true,
+		worker: operatorsOwn[string], // a job carries the text itself
+	},
 
 	option[string]{
 		name: "test", help: "the `command` that verifies a change (default: detected)",

@@ -175,11 +175,17 @@ func (s *session) assemble(stored journal.Content) (err error) {
 		return nil
 	})
 
+	instructions := agent.NewInstructions(o.Workspace, s.bench.Policy.Withheld, s.log.warn)
+	if o.Instructions != "" {
+		if err := instructions.ReplaceRoot(o.Instructions); err != nil {
+			return err
+		}
+	}
 	s.gates = newGates(o, s.log)
 	s.agent = &agent.Agent{
 		Session:      s.id,
 		Conversation: agent.NewConversation(stored, s.record),
-		Instructions: agent.NewInstructions(o.Workspace, s.bench.Policy.Withheld, s.log.warn),
+		Instructions: instructions,
 		Redactor:     redactor,
 		Emit:         s.log.emit,
 	}
