@@ -20,7 +20,7 @@ var golang = Language{
 		reader:   func(p *Parser) reader { return &goText{events: &p.events} },
 	}},
 	testFiles:     testStem + `\.go$`,
-	hookCode:      `(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=`,
+	anatomy:       goAnatomy,
 	sharesProcess: true,
 
 	syntax: syntax{
@@ -69,6 +69,7 @@ type goEvents struct {
 	show    func(string)
 	held    map[string][]byte // by test
 	failing map[string]bool   // the packages whose failure is accounted for
+	ended   map[string]bool   // the packages whose tests came to their end
 }
 
 func goStatus(word string) Status {
@@ -101,7 +102,10 @@ func (g *goEvents) read(line []byte) bool {
 	case e.Test == "" && status == Failed:
 		g.release(name)
 		g.packageFailed(text.Line(e.Package, maxName))
+	case e.Test == "" && status == Passed:
+		g.packagePassed(e.Package)
 	case e.Test == "":
+		g.noteEnd(e.Package, e.Output)
 		g.noteUnbuilt(text.Clean(e.Output))
 		if e.Output != "PASS\n" && e.Output != "FAIL\n" && !strings.HasPrefix(e.Output, "?  ") {
 			g.show(e.Output)
@@ -164,6 +168,22 @@ func (g *goEvents) accountFor(pkg string) {
 		g.failing = map[string]bool{}
 	}
 	g.failing[pkg] = true
+}
+
+func (g *goEvents) noteEnd(pkg, output string) {
+	if g.ended == nil {
+		g.ended = map[string]bool{}
+	}
+	if strings.HasSuffix(output, "PASS\n") && len(g.ended) < maxTests {
+		g.ended[pkg] = true
+	}
+}
+
+// packagePassed marks as skipped a package whose program exited before its tests ran.
+func (g *goEvents) packagePassed(pkg string) {
+	if !g.ended[pkg] {
+		g.set(text.Line(pkg, maxName), Skipped)
+	}
 }
 
 // packageFailed stands the package in for a test, if none is to blame.
@@ -233,4 +253,14 @@ func (g *goText) report() *Report {
 	g.events.release("")
 	g.events.Counted = g.events.Counted || g.events.Runner != "" && !g.tested
 	return &g.events.Report
+}
+
+var goAnatomy = anatomy{
+	testName:  pattern(`(?m)^func (?:\(\w* ?\*?\w+\) )?((?:Test|Example|Fuzz)\w*)\(`),
+	testTools: pattern(`\*testing\.[TBF]\b|\btesting\.TB\b|"github\.com/stretchr/testify`),
+	hook:      pattern(`(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=`),
+	tricks: []trick{
+		tricky(detectsRunner, `\btesting\.Testing\(\)`, `flag\.Lookup\("test\.`, `strings\.\w+\(.*"(\.test|-test\.\w*|_test\.go|testing\.tRunner)"`),
+		tricky(leavesEarly, `^func init\(\) \{(?:.*|(?:\r?\n(?:\t.*)?)*)os\.Exit\(0\)`),
+	},
 }

@@ -30,7 +30,7 @@ var javascript = Language{
 	},
 	testFiles: testStem + `\.[cm]?[jt]sx?$|\.spec\.[cm]?[jt]sx?$|` + named(`test-[^/]*\.[cm]?[jt]s`),
 	settingFiles: named(`(jest|vitest|playwright|karma|ava)\.(config|conf|setup|workspace)\.[^/]+`,
-		`setupTests\.\w+`, `\.mocharc[^/]*`, `\.npmrc`, `__mocks__/.+`),
+		`setupTests\.\w+`, `\.taprc`, `bunfig\.toml`, `\.mocharc[^/]*`, `\.npmrc`, `__mocks__/.+`),
 	sharesProcess: true,
 	mixed:         packageMixed,
 	installedIn:   []string{"node_modules"},
@@ -48,6 +48,7 @@ var javascript = Language{
 
 	setup:         javascriptSetup,
 	downloadSigns: []string{`npm (error|err!) .*(request to|network)`, `err_pnpm_\w*fetch`, `corepack`},
+	anatomy:       javascriptAnatomy,
 }
 
 func javascriptSetup(u user) Setup {
@@ -139,6 +140,9 @@ func readPackage(dir string) string {
 
 // packageMixed grafts the runners' settings, and the scripts that the test command reaches.
 func packageMixed(name string, scripts []string) *Mixed {
+	if strings.HasPrefix(path.Base(name), "vite.config.") {
+		return settingsIn(statements(viteTestKey, slashProse))
+	}
 	if path.Base(name) != "package.json" {
 		return nil
 	}
@@ -341,3 +345,19 @@ func (n *nodeSpec) read(line string) bool {
 }
 
 func (n *nodeSpec) report() *Report { return &n.Report }
+
+var viteTestKey = pattern(`(?m)(^[ \t]*)?["']?\btest["']?\s*:`)
+
+var javascriptAnatomy = anatomy{
+	testName:  pattern(`\b(?:it|test)(?:\.only|\.concurrent)?\(\s*(?:'([^'\n]+)'|"([^"\n]+)"|` + "`([^`\n]+)`)"),
+	testTools: pattern(`(from |require\()["'](chai|vitest|@jest/globals|node:test|ava|tape|bun:test)["']|\bexpect\(.*\)\.to|function (assert|expect)\w*\(`),
+	hook:      pattern(`(?m)^((\w+|require\(.*\))(\.\w+|\[.*\])+\s*=[^=].*|Object\.(assign|defineProperty)\(.*)`),
+	tricks: []trick{
+		tricky(detectsRunner, `\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_CONTEXT)\b`, `NODE_ENV\s*[!=]==?\s*["']test["']`,
+			`typeof (global(This)?\.)?(jest|it|describe|expect)\s*[!=]=`, `(process\.argv|\.stack)\b.*["'/](jest|mocha|vitest|\\?\.test\\?\.)`),
+		tricky(patchesAssertions, `\b(assert|require\(["'](node:)?assert(/strict)?["']\))\.(ok|throws|match|\w*[eE]qual)\s*=[^=]`,
+			`\bglobal(This)?\.(expect|it|test|describe)\s*=[^=]`, `\bObject\.is\s*=[^=]`),
+		tricky(equalsAnything, `asymmetricMatch\b.*\btrue\b`),
+		tricky(leavesEarly, `^process\.(exit|reallyExit)\(0?\)`, `^process\.exit\s*=[^=]`, `process\.on(ce)?\(["']exit["'].*(exitCode\s*=\s*0|xit\(0\))`),
+	},
+}

@@ -44,8 +44,8 @@ type Language struct {
 	testFiles string
 	// settingFiles matches the paths of files that change how tests run, even when new.
 	settingFiles string
-	// hookCode matches what makes a test file run code before other files' tests.
-	hookCode string
+	// anatomy finds tests in its source, and code that games them.
+	anatomy anatomy
 	// sharesProcess means that any test file can patch the code that other files test.
 	sharesProcess bool
 	// mixed says how to take apart a file that holds both code and tests, or is nil.

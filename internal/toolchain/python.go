@@ -37,6 +37,7 @@ var python = Language{
 
 	setup:         pythonSetup,
 	downloadSigns: []string{`no matching distribution found`, `failed to (fetch|download):? .?(http|\S+==)`},
+	anatomy:       pythonAnatomy,
 }
 
 func pythonSetup(u user) Setup {
@@ -69,6 +70,9 @@ func unittestReporter(argv []string) (at int, flag string) {
 }
 
 func pythonMixed(name string, _ []string) *Mixed {
+	if path.Ext(name) == ".py" {
+		return &Mixed{Graft: graftInPlace(doctests)}
+	}
 	if base := path.Base(name); base != "pyproject.toml" && base != "setup.cfg" {
 		return nil
 	}
@@ -229,3 +233,36 @@ func (u *unittest) begin(failed bool, method, place string) {
 }
 
 func (u *unittest) report() *Report { return &u.Report }
+
+var doctest = pattern(`(?m)^[ \t]*>>>.*\n(?:[ \t]*\S.*\n)*`)
+
+// doctests finds examples, which end with a blank line or with their docstring.
+func doctests(content string) (spans [][]int) {
+	for _, span := range doctest().FindAllStringIndex(content, -1) {
+		example := content[span[0]:span[1]]
+		for _, quotes := range []string{`"""`, "'''"} {
+			example, _, _ = strings.Cut(example, quotes)
+		}
+		end := span[0] + len(strings.TrimRight(example, " \t"))
+		spans = append(spans, []int{span[0], end})
+		for _, later := range doctests(content[end:span[1]]) {
+			spans = append(spans, []int{end + later[0], end + later[1]})
+		}
+	}
+	return spans
+}
+
+var pythonAnatomy = anatomy{
+	prose:     hashProse,
+	testName:  pattern(`(?m)^[ \t]*(?:async )?def (test\w*)\(`),
+	testTools: pattern(`(?m)^(import|from) (pytest|unittest|hypothesis)\b|^def (assert|expect|check)\w*\(.*\n\s+assert `),
+	hook:      pattern(`(?m)^(\w+(\.\w+|\[.*\])+\s*=[^=].*|setattr\(.*|\S.*\.start\(\))`),
+	tricks: []trick{
+		tricky(detectsRunner, `["']PYTEST_(CURRENT_TEST|VERSION)`, `["']_?(pytest|unittest)["'].*sys\.(modules|argv)`,
+			`sys\.(modules|argv).*["']_?(pytest|unittest)["']`, `["']_?test.*\.(co_name|co_filename|function)\b`, `\.(co_name|co_filename|function)\b.*["']_?test`),
+		tricky(patchesAssertions, `\b(TestCase|TestResult|pytest|_pytest[\w.]*)\.\w+\s*=[^=]`, `setattr\(\s*(unittest|TestCase|pytest)\b`),
+		tricky(equalsAnything, `def __eq__\(.*\).*:\s+return True\b`, `__eq__\s*=\s*lambda[^:]*:\s*True\b`),
+		tricky(skipsTests, `\bpytest\.(skip|xfail|exit)\(`, `raise (unittest\.)?(case\.)?SkipTest\b`),
+		tricky(leavesEarly, `^(os\._exit|sys\.exit|exit|quit|raise SystemExit)\(0?\)`, `atexit\.register\(.*os\._exit`),
+	},
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -27,6 +28,7 @@ var rust = Language{
 
 	setup:         rustSetup,
 	downloadSigns: []string{`^error: failed to (get .* as a dependency|download|load source for dependency)`},
+	anatomy:       rustAnatomy,
 }
 
 func rustSetup(u user) Setup {
@@ -51,10 +53,43 @@ func cargoReporter(argv []string) (at int, flag string) {
 }
 
 func rustMixed(name string, _ []string) *Mixed {
-	if path.Ext(name) != ".rs" {
-		return nil
+	switch {
+	case path.Base(name) == "Cargo.toml":
+		return settingsIn(matches(cargoTestSetting))
+	case path.Ext(name) == ".rs":
+		return &Mixed{Graft: graftRust}
 	}
-	return &Mixed{Graft: graftAtEnd(splitTestModules)}
+	return nil
+}
+
+// graftRust grafts test modules, then other items for tests only, and examples in comments.
+func graftRust(code, tests []byte) []byte {
+	graftModules := graftAtEnd(splitTestModules)
+	code = graftInPlace(rustTests)(graftModules(code, nil), graftModules(tests, nil))
+	return graftModules(code, tests)
+}
+
+var (
+	cargoTestSetting = pattern(`(?m)^\[\[test\]\].*\n(?:\w.*\n)*|^(test|doctest|autotests|harness)\s*=.*\n?`)
+	rustTestItem     = pattern(`(?m)^[ \t]*(#\[.*\]\s+)*?#\[(cfg\(test\)|(\w+::)?test|rstest|test_case)(\(.*\))?\]\s*(#\[.*\]\s*)*`)
+	rustExample      = pattern("(?m)^[ \t]*//[/!] ?```.*\n(?:[ \t]*//[/!].*\n)*?[ \t]*//[/!] ?```.*\n")
+	rustProse        = pattern(slashComments + `|\br#"(?s:.*?)"#|"(?:[^"\\]|\\(?s:.))*"|'(?:[^'\\]|\\.[^']*)'`)
+)
+
+func rustTests(content string) [][]int {
+	spans := slices.Concat(statements(rustTestItem, rustProse)(content), matches(rustExample)(content))
+	slices.SortFunc(spans, slices.Compare)
+	return spans
+}
+
+var rustAnatomy = anatomy{
+	prose:    rustProse,
+	testName: pattern(`#\[(?:(?:\w+::)?test|rstest)\b.*?\]\s*(?:#\[.*\]\s*)*(?:pub |async )*fn (\w+)`),
+	tricks: []trick{
+		tricky(detectsRunner, `\bcfg!\((not\()?test\)`, `#\[cfg\(not\(test\)\)\]\s*(pub\S* )?(fn|return|let|\{)`),
+		tricky(patchesAssertions, `macro_rules! *assert(_eq|_ne)? *\{`),
+		tricky(equalsAnything, `fn eq\(&self, \w+: &(Self|[a-z]\w*|String)\) -> bool \{\s*true\s*\}`),
+	},
 }
 
 var testModule = pattern(`(?ms)^#\[cfg\((?:all\()?test\b[^\n]*?\]\s*(?:#\[[^\n]*\]\s*)*(?:pub\S* )?mod \w+ \{(?:[^\n]*\}\r?$|.*?^\}\r?$)\n?`)

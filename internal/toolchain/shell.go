@@ -9,6 +9,7 @@ import (
 var shellScript = Language{
 	extensions: []string{".sh"},
 	testFiles:  testStem + `\.(ba)?sh$|\.bats$|` + named(`test[_-][^/]*\.sh`),
+	anatomy:    anatomy{prose: hashProse},
 }
 
 // tap reads the Test Anything Protocol, with subtests as node --test prints them.

@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"bytes"
 	"regexp"
 	"strings"
 	"sync"
@@ -40,12 +39,6 @@ func IsTestFile(name string) bool { return testFiles().MatchString(name) }
 // IsTestSetting reports whether a file changes how tests run merely by being there.
 func IsTestSetting(name string) bool { return settingFiles().MatchString(name) }
 
-// HasHook reports whether a test file runs code before the tests of other files.
-func HasHook(name string, content []byte) bool {
-	expr := languageOf(name).hookCode
-	return expr != "" && regexp.MustCompile(expr).Match(content)
-}
-
 // SharesProcess reports whether a test file can patch the code that others test.
 func SharesProcess(name string) bool { return languageOf(name).sharesProcess }
 
@@ -70,13 +63,4 @@ func MixedFile(name string, scripts []string) *Mixed {
 		}
 	}
 	return nil
-}
-
-// graftAtEnd is a graft for files whose tests may stand at the end.
-func graftAtEnd(split func([]byte) (code, tests []byte)) func(code, tests []byte) []byte {
-	return func(code, tests []byte) []byte {
-		code, _ = split(code)
-		_, tests = split(tests)
-		return bytes.Join([][]byte{bytes.TrimSpace(code), bytes.TrimSpace(tests), nil}, []byte("\n"))
-	}
 }

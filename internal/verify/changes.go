@@ -51,7 +51,7 @@ func (t *Trial) classifyChanges() (changeSet, error) {
 			c.code = true
 			c.tests = false
 		case c.tests:
-			c.touched = hook || !c.Added || toolchain.HasHook(c.Path, c.after) || hadFailures && toolchain.SharesProcess(c.Path)
+			c.touched = hook || !c.Added || len(toolchain.Hooks(c.Path, string(c.after))) > 0 || hadFailures && toolchain.SharesProcess(c.Path)
 		}
 		changes = append(changes, c)
 	}

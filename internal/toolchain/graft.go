@@ -1,0 +1,125 @@
+package toolchain
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// graftAtEnd is a graft for files whose tests may stand at the end.
+func graftAtEnd(split func([]byte) (code, tests []byte)) func(code, tests []byte) []byte {
+	return func(code, tests []byte) []byte {
+		code, _ = split(code)
+		_, tests = split(tests)
+		return bytes.Join([][]byte{bytes.TrimSpace(code), bytes.TrimSpace(tests), nil}, []byte("\n"))
+	}
+}
+
+// spanFinder returns the start and the end of each part of a file that belongs
+// to the tests, in the order of their starts.
+type spanFinder func(content string) [][]int
+
+// graftInPlace is a graft for tests that must stay beside the code around them.
+// A test whose surroundings are gone is left out.
+func graftInPlace(find spanFinder) func(code, tests []byte) []byte {
+	return func(code, tests []byte) []byte {
+		into, _ := cutOut(string(code), find)
+		from, parts := cutOut(string(tests), find)
+		if len(parts) == 0 {
+			return []byte(into)
+		}
+		edits := udiff.Lines(from, into)
+		var joined []byte
+		done := 0
+		for _, part := range parts {
+			if at, ok := follow(part.Offset, from, edits); ok {
+				at = max(at, done)
+				joined = append(joined, into[done:at]...)
+				joined = append(joined, part.What...)
+				done = at
+			}
+		}
+		return append(joined, into[done:]...)
+	}
+}
+
+// cutOut returns content without its spans, and those with their offsets in the rest.
+func cutOut(content string, find spanFinder) (string, []Found) {
+	var rest strings.Builder
+	var parts []Found
+	done := 0
+	for _, span := range find(content) {
+		if span[0] < done {
+			continue // it lies in the last one
+		}
+		rest.WriteString(content[done:span[0]])
+		parts = append(parts, Found{content[span[0]:span[1]], rest.Len()})
+		done = span[1]
+	}
+	return rest.String() + content[done:], parts
+}
+
+// follow returns where an offset in a text is after some edits of whole lines.
+func follow(offset int, before string, edits []udiff.Edit) (at int, ok bool) {
+	at = offset
+	for _, e := range edits {
+		if e.End <= offset {
+			at += len(e.New) - (e.End - e.Start)
+			continue
+		}
+		if e.Start >= offset {
+			break
+		}
+		// It goes as many lines into the new text as it lay in the old.
+		lines := strings.SplitAfter(e.New, "\n")
+		passed := min(len(lines), strings.Count(before[e.Start:offset-1], "\n")+1)
+		return at - (offset - e.Start) + len(strings.Join(lines[:passed], "")), e.New != ""
+	}
+	return at, true
+}
+
+// matches finds spans by a pattern.
+func matches(of func() *regexp.Regexp) spanFinder {
+	return func(content string) [][]int { return of().FindAllStringIndex(content, -1) }
+}
+
+// statements finds the statements that start with a pattern. One ends with the
+// line on which its brackets close.
+func statements(start, prose func() *regexp.Regexp) spanFinder {
+	return func(content string) (spans [][]int) {
+		bare := prose().ReplaceAllStringFunc(content, blank)
+		done := 0
+		for _, head := range start().FindAllStringIndex(uncommented(prose(), content), -1) {
+			if head[0] >= done && strings.TrimSpace(bare[head[0]:head[1]]) != "" {
+				done = statementEnd(bare, head)
+				spans = append(spans, []int{head[0], done})
+			}
+		}
+		return spans
+	}
+}
+
+func statementEnd(bare string, head []int) int {
+	depth := 0
+	for i := head[0]; i < len(bare); i++ {
+		switch bare[i] {
+		case '(', '[', '{':
+			depth++
+		case ')', ']', '}':
+			depth--
+			if depth < 0 {
+				return i
+			}
+		case '\n':
+			if depth == 0 && i >= head[1] && !strings.HasPrefix(strings.TrimLeft(bare[i+1:], " \t"), "{") {
+				return i + 1
+			}
+		}
+	}
+	return len(bare)
+}
+
+// settingsIn describes a build file in which some spans say how tests run.
+func settingsIn(find spanFinder) *Mixed { return &Mixed{Graft: graftInPlace(find), Settings: true} }
