@@ -89,12 +89,16 @@ func TestSecretLike(t *testing.T) {
 		true: {
 			"DB_PASSWORD=correct-horse-77", "apiKey=" + random, "SECRET_KEY_BASE=" + random, "SMTP_PASS=correcthorsebattery",
 			"DATABASE_URL=postgres://app:p@ss#w0rd!@db/app", "AWS_SECRET_ACCESS_KEY=/" + random, "SLACK_WEBHOOK_URL=https://a.test/" + random,
+			"PASSWORD_ADMIN=hunter-22", "API_KEY=my-key-123", "TOKEN_STAGING=" + random, "KEY_2=3f2b8c1e-9d4a-4e7b-a1c6-5b8e2f7d9a30",
+			"CACHE_KEY=" + random, "SECRET_STORE=" + random,
 		},
 		false: {
 			"DB_PASSWORD=postgres", "DB_PASSWORD=Password", "USE_TOKEN=true", "MAX_TOKENS=10000000", "API_KEY=your-api-key-goes-here", "API_KEY=xxxxxxxxxxxxxxxxxxxx",
 			"API_KEY=${OTHER_KEY_1}", "API_KEY=", "DATABASE_URL=postgres://dev", "DATABASE_URL=postgres://a:postgres@db", "TOKEN_URL=https://a.test:8443/u@1",
 			"PWD=/home/me/project1", "SSH_AUTH_SOCK=/tmp/ssh-1/agent.2", "KEY_FILE=keys/dev1.pem", "GIT_AUTHOR_NAME=Somebody Else 2",
 			"STRIPE_PUBLIC_KEY=" + random, "COMMIT=" + random, "=" + random,
+			"TOKEN_ENCODING=cl100k_base", "TOKEN_COUNT_MODEL=gpt-4o-mini", "KEY_VAULT_REGION=eu-west-1", "PASSWORD_HASHER=argon2id",
+			"SECRETS_BACKEND=aws-secrets-manager", "SORT_KEY=created_at_v2", "JWT_TOKEN_ISSUER=auth.example.test", "SSH_KEY_CIPHER=aes256-ctr",
 		},
 	} {
 		for _, setting := range settings {

@@ -6,43 +6,12 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 const (
 	minSecret = 8  // bytes; a shorter value turns up in ordinary text
 	minPhrase = 16 // bytes, for a value of plain words alone, or digits alone
 )
-
-// SecretLike reports whether the value of a variable should be redacted: it
-// is a URL with a password, or its name speaks of a secret and the value is
-// no path, plain word or placeholder.
-func SecretLike(name, value string) bool {
-	if password, ok := urlPassword(value); ok {
-		return distinctive(password)
-	}
-	if !distinctive(value) || isPath(value) {
-		return false
-	}
-	words := strings.FieldsFunc(strings.ToUpper(name), func(r rune) bool { return !unicode.IsLetter(r) })
-	if len(words) == 0 || slices.Contains(words, "PUBLIC") || slices.Contains(words, "PUBLISHABLE") {
-		return false
-	}
-	if strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://") {
-		return slices.Contains(words, "WEBHOOK") || slices.Contains(words, "DSN")
-	}
-	switch words[len(words)-1] {
-	case "FILE", "PATH", "DIR", "NAME", "USER", "USERNAME", "HOST", "DOMAIN", "EMAIL", "HEADER", "PREFIX", "TYPE", "ALGORITHM", "TTL":
-		return false
-	case "AUTH", "AUTHORIZATION", "PASS", "PWD", "PAT", "SALT", "COOKIE", "DSN":
-		return true
-	}
-	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL"}, func(end string) bool {
-			return strings.HasSuffix(strings.TrimSuffix(word, "S"), end)
-		})
-	})
-}
 
 // isPath tells a file's name from a base64 key that happens to start with a slash.
 func isPath(value string) bool {
@@ -81,7 +50,8 @@ func distinctive(value string) bool {
 	}
 	const letters, digits = "abcdefghijklmnopqrstuvwxyz-_. ", "0123456789."
 	oneCase := value[1:] == lower[1:] || value == strings.ToUpper(value)
-	plain := oneCase && strings.Trim(lower, letters) == "" || strings.Trim(value, digits) == ""
+	plainWords := oneCase && strings.Trim(lower, letters) == ""
+	plain := plainWords || strings.Trim(value, digits) == ""
 	return !plain || len(value) >= minPhrase
 }
 
