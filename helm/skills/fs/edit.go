@@ -93,6 +93,9 @@ func (d *draft) apply(e Edit) error {
 	if !e.All && strings.Contains(d.after[first+1:], e.Old) {
 		return ambiguous(linesOf(d.after, e.Old), ", or set all to replace every match")
 	}
+	if d.undeclared && maySplitCharacter(d.after, e.Old) {
+		return errors.New("old starts right after a byte beyond ASCII, and in this file's encoding the two may be one character: start old earlier")
+	}
 	count := strings.Count(d.after, e.Old)
 	if len(d.after)+count*(len(e.New)-len(e.Old)) > maxFile {
 		return errTooLarge()

@@ -41,6 +41,17 @@ func (t *tree) open(name string) (*os.File, fs.FileInfo, error) {
 	return f, info, explain(name, err)
 }
 
+// entries lists a folder. Package io/fs would refuse a name that is not UTF-8.
+func (t *tree) entries(folder string) ([]fs.DirEntry, error) {
+	f, err := t.root.OpenFile(folder, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, explain(folder, err)
+	}
+	defer f.Close()
+	entries, err := f.ReadDir(-1)
+	return entries, explain(folder, err)
+}
+
 func (t *tree) load(name string) (file, error) {
 	f, info, err := t.open(name)
 	if err != nil {

@@ -3,16 +3,12 @@ package fs
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/helixcoder/helix/internal/base/walk"
 )
@@ -20,7 +16,6 @@ import (
 const (
 	defaultEntries = 200
 	maxResults     = 100_000 // offset and limit together
-	maxWildcards   = 12      // the time to match a glob grows steeply with them
 )
 
 // ListInput is the input of fs.list.
@@ -71,13 +66,15 @@ func (t *tree) list(ctx context.Context, in ListInput) (Listing, error) {
 
 // A scope is the part of the tree that a list or a search covers.
 type scope struct {
-	start, glob string
-	isFolder    bool
+	start    string
+	glob     glob
+	isFolder bool
 }
 
-func (t *tree) scope(name, glob string) (scope, error) {
-	if !doublestar.ValidatePattern(glob) || strings.Count(glob, "*")+strings.Count(glob, "{") > maxWildcards {
-		return scope{}, errors.New("glob is malformed or has too many wildcards: write one like *.go or src/**/*.{ts,tsx}")
+func (t *tree) scope(name, pattern string) (scope, error) {
+	glob, err := t.parseGlob(pattern)
+	if err != nil {
+		return scope{}, err
 	}
 	start, err := t.enter(name, existing)
 	if err != nil {
@@ -92,15 +89,7 @@ func (t *tree) scope(name, glob string) (scope, error) {
 
 func (s scope) below(name string) string { return strings.TrimPrefix(name, s.start+"/") }
 
-// matches applies a glob without a slash to the last element, and one with a slash
-// to the path from the start or from the root.
-func (s scope) matches(name string) bool {
-	if !strings.Contains(s.glob, "/") {
-		return s.glob == "" || doublestar.MatchUnvalidated(s.glob, path.Base(name))
-	}
-	glob := strings.TrimPrefix(s.glob, "./")
-	return doublestar.MatchUnvalidated(glob, s.below(name)) || doublestar.MatchUnvalidated(glob, name)
-}
+func (s scope) matches(name string) bool { return s.glob == nil || s.glob.matches(name, s.below(name)) }
 
 // walk visits, concurrently, what is neither ignored nor withheld.
 func (t *tree) walk(ctx context.Context, s scope, visit func(walk.Entry) error) error {

@@ -1,6 +1,7 @@
 package fs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -41,7 +42,7 @@ func (t *tree) locate(name string, how intent) (place, error) {
 	if len(name) > maxPath || strings.ContainsRune(name, 0) {
 		return place{}, fmt.Errorf("a path has at most %d bytes, and no NUL", maxPath)
 	}
-	full := filepath.Clean(name)
+	full := filepath.Clean(expandHome(name))
 	if !filepath.IsAbs(full) {
 		full = filepath.Join(t.dir, full)
 	}
@@ -68,6 +69,17 @@ func (t *tree) locate(name string, how intent) (place, error) {
 		given = resolved
 	}
 	return place{given, resolved}, nil
+}
+
+// expandHome reads a leading ~ or $HOME as a shell would, since whoever writes
+// one does not mean a folder of that name.
+func expandHome(name string) string {
+	first, _, _ := strings.Cut(name, "/")
+	if first != "~" && first != "$HOME" && first != "${HOME}" {
+		return name
+	}
+	home, _ := os.UserHomeDir()
+	return followLinks(cmp.Or(home, "/")) + name[len(first):]
 }
 
 // enter is locate for an operation that is about to use the path.
@@ -123,7 +135,7 @@ func (t *tree) lookAlike(name string) string {
 	parent := t.lookAlike(path.Dir(name))
 	var fits []string
 	if info, err := t.root.Stat(parent); err == nil && info.IsDir() {
-		entries, _ := fs.ReadDir(t.root.FS(), parent)
+		entries, _ := t.entries(parent)
 		for _, e := range entries {
 			if plain(e.Name()) == plain(path.Base(name)) {
 				fits = append(fits, e.Name())

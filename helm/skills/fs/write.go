@@ -48,6 +48,7 @@ type draft struct {
 	Written
 	old           file // zero for a new file
 	before, after string
+	undeclared    bool // the file's encoding
 	data          []byte
 }
 
@@ -100,6 +101,7 @@ func (t *tree) revise(given string, how intent, change func(*draft, document) er
 		return d, fmt.Errorf("%s is binary, and cannot be edited as text", d.Path)
 	}
 	d.before = doc.text
+	d.undeclared = doc.undeclared()
 	err = change(&d, doc)
 	if err == nil {
 		d.data, err = doc.encode(d.after)
@@ -132,7 +134,7 @@ func (t *tree) removable(given string) (Entry, error) {
 		return Entry{}, errors.New("the workspace itself cannot be deleted")
 	}
 	if info.IsDir() {
-		if entries, _ := fs.ReadDir(t.root.FS(), name); len(entries) > 0 {
+		if entries, _ := t.entries(name); len(entries) > 0 {
 			return Entry{}, fmt.Errorf("%s is a folder that is not empty: delete its files one by one first", name)
 		}
 	}
@@ -174,8 +176,10 @@ func (t *tree) rename(in RenameInput) (Entry, error) {
 	if from == "." || strings.HasPrefix(to, from+"/") {
 		return Entry{}, fmt.Errorf("%s cannot be moved into itself", from)
 	}
-	if err := t.mayMove(from, to, info); err != nil {
-		return Entry{}, err
+	if info.IsDir() {
+		if err := t.mayMove(from, to); err != nil {
+			return Entry{}, fmt.Errorf("moving %s: %w", from, err)
+		}
 	}
 	if err := t.root.MkdirAll(path.Dir(to), 0o777); err != nil {
 		return Entry{}, explain(path.Dir(to), err)
@@ -184,14 +188,22 @@ func (t *tree) rename(in RenameInput) (Entry, error) {
 }
 
 // mayMove refuses a folder whose move would carry something into or out of what is withheld.
-func (t *tree) mayMove(from, to string, info fs.FileInfo) error {
-	if !info.IsDir() {
-		return nil
+func (t *tree) mayMove(from, to string) error {
+	entries, err := t.entries(from)
+	if err != nil {
+		return err
 	}
-	return fs.WalkDir(t.root.FS(), from, func(name string, _ fs.DirEntry, err error) error {
-		if err == nil && (t.Withhold(name) || t.Withhold(to+name[len(from):])) {
-			return fmt.Errorf("moving %s would move something that is withheld", from)
+	for _, e := range entries {
+		source, target := path.Join(from, e.Name()), path.Join(to, e.Name())
+		if t.Withhold(source) || t.Withhold(target) {
+			return errors.New("that would move something that is withheld")
 		}
-		return explain(name, err)
-	})
+		if !e.IsDir() {
+			continue
+		}
+		if err := t.mayMove(source, target); err != nil {
+			return err
+		}
+	}
+	return nil
 }

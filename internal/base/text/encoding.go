@@ -2,8 +2,6 @@ package text
 
 import (
 	"bytes"
-	"fmt"
-	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
@@ -62,12 +60,7 @@ func (e Encoding) Encode(s string) ([]byte, error) {
 	if e == UTF8 {
 		return []byte(s), nil
 	}
-	data, err := e.codec().NewEncoder().Bytes([]byte(s))
-	if err != nil { // only Latin-1 lacks characters
-		beyond := []rune(strings.TrimLeftFunc(s, func(r rune) bool { return r <= 0xFF }))
-		return nil, fmt.Errorf("Latin-1, which cannot hold %q", beyond[0])
-	}
-	return data, nil
+	return e.codec().NewEncoder().Bytes([]byte(s))
 }
 
 func (e Encoding) codec() encoding.Encoding {
