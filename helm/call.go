@@ -50,9 +50,19 @@ func (e *Error) Error() string { return fmt.Sprintf("%s: %v", e.Op, e.Err) }
 // Unwrap returns the cause, such as the handler's or the floor's own error.
 func (e *Error) Unwrap() error { return e.Err }
 
-// Call runs the operation with the qualified name on JSON arguments, and returns
-// its result as JSON. Empty or null arguments stand for {} where an object is
-// wanted. Any error is an *[Error].
+// PanicError is the cause of a call that [Failed] because its handler panicked.
+type PanicError struct {
+	Value any    // as given to panic
+	Stack []byte // for a log; it is not in the error's text
+}
+
+func (e *PanicError) Error() string {
+	return "the handler panicked: " + text.Line(fmt.Sprint(e.Value), maxMessage)
+}
+
+// Call runs the operation with the qualified name, or the name of one of
+// [Helm.Tools], on JSON arguments, and returns its result as JSON. Empty or null
+// arguments stand for {} where an object is wanted. Any error is an *[Error].
 func (h *Helm) Call(ctx context.Context, name string, args json.RawMessage) (json.RawMessage, error) {
 	e, req, err := h.parse(name, args)
 	if err != nil {
@@ -64,7 +74,7 @@ func (h *Helm) Call(ctx context.Context, name string, args json.RawMessage) (jso
 	}
 	out, err := encode(result)
 	if err != nil {
-		return nil, &Error{name, Failed, fmt.Errorf("encoding the result: %w", err)}
+		return nil, &Error{e.name, Failed, fmt.Errorf("encoding the result: %w", err)}
 	}
 	return out, nil
 }
@@ -80,11 +90,15 @@ func (h *Helm) parse(name string, args json.RawMessage) (*entry, Request, error)
 	if err := h.unusable(name); err != nil {
 		return nil, Request{}, err
 	}
-	i, found := h.find(name)
-	if !found {
+	var e *entry
+	if i, found := h.find(name); found {
+		e = h.entries[i]
+	} else {
+		e, args = h.findTool(name, args)
+	}
+	if e == nil {
 		return nil, Request{}, &Error{text.Line(name, maxQuoted), Unknown, h.missing(name)}
 	}
-	e := h.entries[i]
 	args = bytes.TrimSpace(args)
 	wantsObject := slices.Equal(kinds(e.shape.input), []string{"object"})
 	if len(args) == 0 || (wantsObject && string(args) == "null") {
@@ -162,6 +176,11 @@ func (h *Helm) permit(ctx context.Context, e *entry, req Request) error {
 	}
 	if h.config.Ask == nil {
 		return &Error{e.name, Denied, errors.New("denied: it needs approval, and there is nobody to ask")}
+	}
+	if e.check != nil {
+		if err := e.check(ctx, h, req); err != nil {
+			return &Error{e.name, Failed, err}
+		}
 	}
 	allowed, err := h.config.Ask(ctx, req)
 	switch {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/helixcoder/helix/helm"
@@ -98,6 +99,49 @@ func ExampleConfig() {
 	// [forbidden] exec.run: only go may run
 }
 
+// Parse gives the typed input of a call, and runs nothing.
+func ExampleHelm_Parse() {
+	h := helm.New(helm.Config{}).Use(exec.New(".", exec.Options{}).Skill())
+	req, err := h.Parse("exec.run", []byte(`{"command": "make clean"}`))
+	fmt.Println(req.Input.(exec.RunInput).Command, req.Effects, err)
+	_, err = h.Parse("exec.run", []byte(`{"command": 1}`))
+	fmt.Println(err)
+	// Output:
+	// make clean [exec] <nil>
+	// exec.run: field "command" must be string, not integer
+}
+
+// A handler's panic ends its call, and not the program.
+func ExamplePanicError() {
+	divide := helm.NewOp(helm.Spec{Name: "divide", Default: helm.Allow}, func(_ context.Context, by int) (int, error) { return 12 / by, nil })
+	h := helm.New(helm.Config{}).Use(helm.Skill{Name: "math", Ops: []helm.AnyOp{divide}})
+
+	_, err := divide.Call(context.Background(), h, 0)
+	if panicked, ok := errors.AsType[*helm.PanicError](err); ok {
+		fmt.Println(err)
+		fmt.Println(strings.Contains(string(panicked.Stack), "ExamplePanicError"))
+	}
+	// Output:
+	// math.divide: the handler panicked: runtime error: integer divide by zero
+	// true
+}
+
+// An operation that declares no effects counts as having all, so a read-only floor stops it.
+func ExampleSpec() {
+	deploy := helm.NewOp(helm.Spec{Name: "deploy"}, func(context.Context, struct{}) (string, error) { return "done", nil })
+	h := helm.New(helm.Config{Floor: func(_ context.Context, req helm.Request) error {
+		if slices.Contains(req.Effects, helm.Write) {
+			return errors.New("this session is read-only")
+		}
+		return nil
+	}}).Use(helm.Skill{Name: "site", Ops: []helm.AnyOp{deploy}})
+
+	info, _ := h.Lookup("site.deploy")
+	_, err := deploy.Call(context.Background(), h, struct{}{})
+	fmt.Println(info.Effects, info.Permission, err)
+	// Output: [read write exec network] ask site.deploy: this session is read-only
+}
+
 func ExampleHelm_Search() {
 	h := helm.New(helm.Config{}).Use(git.New(".", git.Options{}).Skill())
 	for _, hit := range h.Search("create branch")[:2] {
@@ -108,25 +152,20 @@ func ExampleHelm_Search() {
 	// git.branches (allow): List local and remote branches
 }
 
-// To hand a registry to a model, offer each operation as a tool and send each tool
-// call to Call. With many operations, offer only Search and Call themselves.
-func ExampleHelm_Call() {
+// To hand a registry to a model, offer its Tools and send each tool call to Call.
+// With many operations, offer only Search and Call themselves.
+func ExampleHelm_Tools() {
 	forecast := helm.NewOp(helm.Spec{
 		Name: "forecast", Description: "The weather in a city", Effects: []helm.Effect{helm.Network}, Default: helm.Allow,
 	}, func(context.Context, Query) (Report, error) { return Report{Temp: 4}, nil })
 	h := helm.New(helm.Config{}).Use(helm.Skill{Name: "weather", Ops: []helm.AnyOp{forecast}})
 
-	operations := map[string]string{}
-	for _, op := range h.Search("") {
-		if op.Permission != helm.Deny {
-			tool := strings.ReplaceAll(op.Name, ".", "__") // providers allow no dot in a tool's name
-			operations[tool] = op.Name
-			fmt.Printf("%s: %s\n%s\n", tool, op.Description, op.InputSchema)
-		}
+	for _, tool := range h.Tools() {
+		fmt.Printf("%s: %s\n%s\n", tool.Name, tool.Description, tool.InputSchema)
 	}
 
 	// The model answers with a tool's name and arguments. It gets the result, or the error's text.
-	result, err := h.Call(context.Background(), operations["weather__forecast"], []byte(`{"city": "Oslo"}`))
+	result, err := h.Call(context.Background(), "weather__forecast", []byte(`{"city": "Oslo"}`))
 	fmt.Println(string(result), err)
 	// Output:
 	// weather__forecast: The weather in a city

@@ -4,7 +4,7 @@
 // signature are derived from its types. Operations are grouped in a [Skill], and
 // skills are registered in a [Helm], which decides what may run. Go code calls
 // [Op.Call] and gets a typed result; a model finds an operation with
-// [Helm.Search] and calls it with [Helm.Call].
+// [Helm.Search] or in [Helm.Tools], and calls it with [Helm.Call].
 //
 // # The steps of a call
 //
@@ -14,8 +14,9 @@
 //  2. The host's [Floor] runs, then the skill's. Either can refuse.
 //  3. The first permission that is set applies: the rule for the operation, the
 //     rule for its skill, the operation's default, the global default.
-//  4. For [Ask], the callback decides. Then the floors run again, since things
-//     may have changed during the wait.
+//  4. For [Ask], the callback decides, unless [Skill.Check] finds that the call
+//     would fail. Then the floors run again, since things may have changed
+//     during the wait.
 //  5. The handler runs, inside [Config.Around], unless the context has ended.
 //
 // Ready-made skills are in the packages under helm/skills: fs, git, exec and http.
@@ -55,6 +56,9 @@ type Skill struct {
 	Ops               []AnyOp
 	// Floor, if set, is applied to each call of these operations.
 	Floor Floor
+	// Check, if set, runs before anyone is asked about a call. It changes nothing,
+	// and returns the error that the handler would, which ends the call as [Failed].
+	Check func(context.Context, *Helm, Request) error
 }
 
 // Config is the policy of a [Helm].
@@ -90,6 +94,7 @@ type entry struct {
 	op         *operation
 	shape      *shape
 	floor      Floor
+	check      func(context.Context, *Helm, Request) error
 	permission Permission
 	index      func() *index
 }
@@ -157,7 +162,7 @@ func (h *Helm) add(name string, s Skill, op *operation) error {
 	}
 	rules := h.config.Permissions
 	h.entries = slices.Insert(h.entries, at, &entry{
-		name: name, op: op, shape: shape, floor: s.Floor, index: lazyIndex(s, op.spec),
+		name: name, op: op, shape: shape, floor: s.Floor, check: s.Check, index: lazyIndex(s, op.spec),
 		permission: cmp.Or(rules[name], rules[s.Name+".*"], op.spec.Default, h.config.Default, Ask),
 	})
 	return nil

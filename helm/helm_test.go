@@ -127,7 +127,7 @@ func TestSetupMistakesStopEverything(t *testing.T) {
 		"skill good: registered":   {nil, skill("good")},
 		"s.a: registered twice":    {nil, skill("s", shared, echo[int](spec("a")))},
 		`bad name "a.b"`:           {nil, skill("s", echo[int](spec("a.b")))},
-		"no effect":                {nil, skill("s", echo[int](helm.Spec{Name: "a"}))},
+		"unknown effect":           {nil, skill("s", echo[int](helm.Spec{Name: "a", Effects: []helm.Effect{"wrote"}}))},
 		"handler is nil":           {nil, skill("s", helm.NewOp[int, int](spec("a"), nil))},
 		"operation is nil":         {nil, skill("s", (*helm.Op[int, int])(nil))},
 		"give the schema":          {nil, skill("s", echo[node](spec("a")))},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -32,7 +33,7 @@ type Spec struct {
 	Signature string `json:"signature"`
 	// Tags are further words that [Helm.Search] finds the operation by.
 	Tags []string `json:"tags"`
-	// Effects has at least one entry.
+	// Effects, if empty, is taken to be all of them, so that any floor applies.
 	Effects []Effect `json:"effects"`
 	// Default applies when no rule names the operation or its skill.
 	Default Permission `json:"default,omitempty"`
@@ -64,6 +65,9 @@ type operation struct {
 func NewOp[In, Out any](s Spec, handler func(context.Context, In) (Out, error)) *Op[In, Out] {
 	s.Tags = append([]string{}, s.Tags...)
 	s.Effects = slices.Clone(s.Effects)
+	if len(s.Effects) == 0 {
+		s.Effects = []Effect{Read, Write, Exec, Network}
+	}
 	s.InputSchema = slices.Clone(s.InputSchema)
 	s.OutputSchema = slices.Clone(s.OutputSchema)
 	return &Op[In, Out]{&operation{
@@ -86,7 +90,12 @@ func NewOp[In, Out any](s Spec, handler func(context.Context, In) (Out, error)) 
 			}
 			return in, err
 		},
-		handle: func(ctx context.Context, input any) (any, error) {
+		handle: func(ctx context.Context, input any) (_ any, err error) {
+			defer func() {
+				if value := recover(); value != nil {
+					err = &PanicError{Value: value, Stack: debug.Stack()}
+				}
+			}()
 			in, _ := input.(In) // fails only for a nil interface, which is the zero In
 			return handler(ctx, in)
 		},
@@ -127,9 +136,6 @@ func (o *Op[In, Out]) untyped() *operation {
 func (s Spec) check() error {
 	if err := checkName(s.Name); err != nil {
 		return err
-	}
-	if len(s.Effects) == 0 {
-		return errors.New("no effect is declared: list Read, Write, Exec or Network")
 	}
 	for _, e := range s.Effects {
 		if e != Read && e != Write && e != Exec && e != Network {

@@ -5,6 +5,9 @@
 // read and given as UTF-8 with LF line endings, whatever the file holds. A change
 // is atomic, and keeps the file's encoding, BOM, line endings, mode and symbolic
 // links. Lists and searches leave out .git and what git would ignore.
+//
+// A file that is neither UTF-8 nor UTF-16 with a BOM keeps its bytes, and takes no
+// new characters beyond ASCII, since nothing says which encoding it is in.
 package fs
 
 import (
@@ -87,7 +90,7 @@ func New(root *os.Root, o Options) *Ops {
 
 // Skill returns the operations as the skill "fs".
 func (o *Ops) Skill() helm.Skill {
-	return helm.Skill{Name: "fs", Description: "Files and folders", Ops: []helm.AnyOp{
+	return helm.Skill{Name: "fs", Description: "Files and folders", Check: o.check, Ops: []helm.AnyOp{
 		o.Read, o.List, o.Search, o.Stat, o.Write, o.Edit, o.Patch, o.Remove, o.Mkdir, o.Rename,
 	}}
 }

@@ -6,39 +6,48 @@ import "github.com/helixcoder/helix/helm"
 // floor to judge: as given, and with their links resolved. All are clean and
 // relative, with slashes. Another skill's call has none.
 func (o *Ops) Paths(req helm.Request) (given, resolved []string, err error) {
-	add := func(name string, how intent) {
-		p, failure := o.tree.locate(name, how)
+	for _, named := range namedPaths(req) {
+		p, failure := o.tree.locate(named.name, named.how)
 		if failure != nil {
 			err = failure
-			return
+			continue
 		}
 		given = append(given, p.given)
 		resolved = append(resolved, p.real)
 	}
+	return given, resolved, err
+}
+
+// A namedPath is a path in a call's input, and how the operation takes it.
+type namedPath struct {
+	name string
+	how  intent
+}
+
+func namedPaths(req helm.Request) []namedPath {
 	switch in := req.Input.(type) {
 	case ReadInput:
-		add(in.Path, existing)
+		return []namedPath{{in.Path, existing}}
 	case ListInput:
-		add(in.Path, existing)
+		return []namedPath{{in.Path, existing}}
 	case SearchInput:
-		add(in.Path, existing)
+		return []namedPath{{in.Path, existing}}
 	case WriteInput:
-		add(in.Path, 0)
+		return []namedPath{{in.Path, 0}}
 	case EditInput:
-		add(in.Path, existing)
+		return []namedPath{{in.Path, existing}}
 	case PatchInput:
-		add(in.Path, existing)
+		return []namedPath{{in.Path, existing}}
 	case RenameInput:
-		add(in.From, existing|itself)
-		add(in.To, itself)
+		return []namedPath{{in.From, existing | itself}, {in.To, itself}}
 	case StatInput:
-		add(in.Path, existing|itself)
+		return []namedPath{{in.Path, existing | itself}}
 	case RemoveInput:
-		add(in.Path, existing|itself)
+		return []namedPath{{in.Path, existing | itself}}
 	case MkdirInput:
-		add(in.Path, 0)
+		return []namedPath{{in.Path, 0}}
 	}
-	return given, resolved, err
+	return nil
 }
 
 // Change is what a call would do to a file's content.

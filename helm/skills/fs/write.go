@@ -157,34 +157,44 @@ func (t *tree) mkdir(in MkdirInput) (Entry, error) {
 	return newEntry(name, fs.ModeDir), explain(name, t.root.MkdirAll(name, 0o777))
 }
 
-func (t *tree) rename(in RenameInput) (Entry, error) {
-	from, err := t.enter(in.From, existing|itself)
+// movable finds what fs.rename would move, and the entry that it would become.
+func (t *tree) movable(in RenameInput) (from string, moved Entry, err error) {
+	from, err = t.enter(in.From, existing|itself)
 	if err != nil {
-		return Entry{}, err
+		return "", Entry{}, err
 	}
 	to, err := t.enter(in.To, itself)
 	if err != nil {
-		return Entry{}, err
+		return "", Entry{}, err
 	}
 	info, err := t.root.Lstat(from)
 	if err != nil {
-		return Entry{}, explain(from, err)
+		return "", Entry{}, explain(from, err)
 	}
 	if _, err := t.root.Lstat(to); err == nil {
-		return Entry{}, fmt.Errorf("%s exists already: delete it first, or choose another path", to)
+		return "", Entry{}, fmt.Errorf("%s exists already: delete it first, or choose another path", to)
 	}
 	if from == "." || strings.HasPrefix(to, from+"/") {
-		return Entry{}, fmt.Errorf("%s cannot be moved into itself", from)
+		return "", Entry{}, fmt.Errorf("%s cannot be moved into itself", from)
 	}
 	if info.IsDir() {
 		if err := t.mayMove(from, to); err != nil {
-			return Entry{}, fmt.Errorf("moving %s: %w", from, err)
+			return "", Entry{}, fmt.Errorf("moving %s: %w", from, err)
 		}
 	}
-	if err := t.root.MkdirAll(path.Dir(to), 0o777); err != nil {
-		return Entry{}, explain(path.Dir(to), err)
+	return from, newEntry(to, info.Mode()), nil
+}
+
+func (t *tree) rename(in RenameInput) (Entry, error) {
+	from, moved, err := t.movable(in)
+	if err != nil {
+		return Entry{}, err
 	}
-	return newEntry(to, info.Mode()), explain(from, t.root.Rename(from, to))
+	parent := path.Dir(moved.Path)
+	if err := t.root.MkdirAll(parent, 0o777); err != nil {
+		return Entry{}, explain(parent, err)
+	}
+	return moved, explain(from, t.root.Rename(from, moved.Path))
 }
 
 // mayMove refuses a folder whose move would carry something into or out of what is withheld.
