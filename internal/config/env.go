@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/helixcoder/helix/internal/base/disk"
-	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/model/providers"
 )
 
@@ -121,27 +120,4 @@ func (e *Env) ChildEnv() []string {
 // Private lists the files outside the state folder that commands must not read.
 func (e *Env) Private() []string {
 	return slices.DeleteFunc([]string{filepath.Join(e.Dir, ".env"), e.ConfigFile()}, func(path string) bool { return path == "" })
-}
-
-// Secrets returns the values to redact: Helix's keys, and what looks secret in
-// the environment and in the .env of the current directory and of workspace.
-func (e *Env) Secrets(workspace string) []string {
-	var secrets []string
-	keys := keyNames()
-	add := func(name, value string) {
-		if slices.Contains(keys, name) || redact.SecretLike(name, value) {
-			secrets = append(secrets, value)
-		}
-	}
-	for _, entry := range e.environ {
-		name, value, _ := strings.Cut(entry, "=")
-		add(name, value)
-	}
-	for _, dir := range slices.Compact([]string{e.Dir, workspace}) {
-		vars, _ := readDotenv(filepath.Join(dir, ".env"), false)
-		for name, value := range vars {
-			add(name, value)
-		}
-	}
-	return secrets
 }
