@@ -59,7 +59,7 @@ func TestServe(t *testing.T) {
 	} {
 		body := "{}"
 		if want == http.StatusRequestEntityTooLarge {
-			body = strings.Repeat(" ", 2*protocol.MaxPromptBytes+1)
+			body = strings.Repeat(" ", 7*protocol.MaxPromptBytes)
 		}
 		request, err := http.NewRequest(http.MethodPost, url+protocol.RPCPath, strings.NewReader(body))
 		must(t, err)

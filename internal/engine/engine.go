@@ -30,8 +30,9 @@ type Config struct {
 
 // Engine is an [net/http.Handler] that trusts its callers: see [Engine.Serve].
 type Engine struct {
-	config Config
-	routes *http.ServeMux
+	config     Config
+	routes     *http.ServeMux
+	closedLogs closedLogs
 
 	mu       sync.Mutex
 	sessions map[string]*session

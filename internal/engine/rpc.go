@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// maxBody holds the longest prompt, with room for its escapes.
-	maxBody  = 2 * protocol.MaxPromptBytes
+	// maxBody holds the longest prompt even if each byte is escaped, as < is by \u003c.
+	maxBody  = 6*protocol.MaxPromptBytes + 1<<20
 	maxBatch = 100
 )
 

@@ -44,7 +44,10 @@ func (e *Engine) serveEvents(w http.ResponseWriter, r *http.Request) {
 		events, more := log.after(seq)
 		for _, event := range events {
 			_ = control.SetWriteDeadline(time.Now().Add(maxStall))
-			if _, err := fmt.Fprintf(out, "id: %d\ndata: %s\n\n", event.Seq, event.JSON); err != nil {
+			fmt.Fprintf(out, "id: %d\ndata: ", event.Seq)
+			// Formatting would copy the event for each reader. out keeps its first error.
+			_, _ = out.Write(event.JSON)
+			if _, err := out.WriteString("\n\n"); err != nil {
 				return
 			}
 			seq = event.Seq
@@ -68,13 +71,13 @@ func (e *Engine) logOf(id string) (*eventLog, error) {
 	if s, err := e.session(id); err == nil {
 		return s.log, nil
 	}
-	if _, err := e.stored(id); err != nil {
+	info, err := e.stored(id)
+	if err != nil {
 		return nil, err
 	}
 	store, err := e.store()
 	if err != nil {
 		return nil, err
 	}
-	content, err := store.Read(id)
-	return &eventLog{events: content.Events, closed: true}, err
+	return e.closedLogs.load(store, info)
 }
