@@ -28,7 +28,7 @@ workspace. The flags apply to every session.`,
 				a.warn("this command is for an editor to start, and now waits for one; for a session here, run helix")
 			}
 			config := acp.Config{Engine: a.connect(engine.Config{}), Options: options, Version: buildVersion(), Log: a.stderr}
-			return acp.Serve(cmd.Context(), config, a.stdin, a.stdout)
+			return acp.Serve(cmd.Context(), config, a.stdin, a.stdout.exact)
 		},
 	}
 	flags.register(cmd, "")

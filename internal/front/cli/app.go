@@ -45,7 +45,7 @@ type Process struct {
 // app is one invocation.
 type app struct {
 	stdin          io.Reader
-	stdout, stderr io.Writer
+	stdout, stderr output
 	env            *config.Env
 	engines        []*engine.Engine
 }
@@ -64,7 +64,7 @@ func usage(format string, args ...any) error { return usageError{fmt.Errorf(form
 func Main(ctx context.Context, p Process) int { return execute(ctx, p, (*app).rootCommand) }
 
 func execute(ctx context.Context, p Process, command func(*app) *cobra.Command) int {
-	a := &app{stdin: p.Stdin, stdout: p.Stdout, stderr: p.Stderr, env: p.Env}
+	a := &app{stdin: p.Stdin, stdout: newOutput(ctx, p.Stdout), stderr: newOutput(ctx, p.Stderr), env: p.Env}
 	root := command(a)
 	root.Version = buildVersion()
 	root.SilenceErrors = true
@@ -132,6 +132,9 @@ func (a *app) warn(warnings ...string) {
 
 // terminal returns the descriptor of a stream that is a terminal.
 func terminal[S any](stream S) (fd int, ok bool) {
+	if wrapped, ok := any(stream).(output); ok {
+		return terminal(wrapped.direct)
+	}
 	file, ok := any(stream).(*os.File)
 	if !ok {
 		return 0, false

@@ -32,7 +32,7 @@ func (a *app) chat(cmd *cobra.Command, flags *agentFlags) error {
 	}
 	err = chat.Run(ctx, chat.Config{
 		Client: c, Session: session, ReadOnly: options.ReadOnly,
-		Color: a.style(a.stdout).Color, In: a.stdin, Out: a.stdout,
+		Color: a.style(a.stdout).Color, In: a.stdin, Out: a.stdout.direct,
 	})
 	if ctx.Err() != nil {
 		return errFailed

@@ -35,7 +35,7 @@ func (a *app) diffCommand() *cobra.Command {
 			_, err = fmt.Fprint(a.stdout, a.style(a.stdout).Diff(string(diff.Patch)))
 		default:
 			// A pipe gets the exact bytes, for git apply.
-			_, err = a.stdout.Write(diff.Patch)
+			_, err = a.stdout.exact.Write(diff.Patch)
 		}
 		return err
 	})

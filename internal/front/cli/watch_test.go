@@ -33,7 +33,7 @@ func TestCtrlCAtAGateIsNoAnswer(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	var out strings.Builder
-	a := &app{stdin: impatient{interrupt, t.Context().Done()}, stdout: &out, stderr: io.Discard}
+	a := &app{stdin: impatient{interrupt, t.Context().Done()}, stdout: output{Writer: &out}, stderr: output{Writer: io.Discard}}
 	result, err := (&watcher{app: a, client: c, session: session.Session, attended: true}).follow(ctx, "x")
 	if err != nil || result.Status != protocol.StatusCancelled || len(model.Requests()) != 1 || !strings.Contains(out.String(), "since the run was stopped") {
 		t.Errorf("%v after %d requests:\n%s", err, len(model.Requests()), &out)
