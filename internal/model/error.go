@@ -13,7 +13,8 @@ type Kind string
 // The kinds of fault.
 const (
 	Transient    Kind = "transient"     // a rate limit, an overload or a lost connection
-	Broken       Kind = "broken"        // a cut stream or a malformed call
+	Broken       Kind = "broken"        // a cut or unreadable stream
+	Malformed    Kind = "malformed"     // the host could not read the model's call; it becomes a [Call] with a Fault
 	Truncated    Kind = "truncated"     // the output limit was reached, perhaps inside a call
 	Overflow     Kind = "overflow"      // the conversation does not fit the window
 	Auth         Kind = "auth"          // the key is wrong, or lacks the right

@@ -64,6 +64,10 @@ type Call struct {
 	ID   string          `json:"id"`
 	Name string          `json:"name"`
 	Args json.RawMessage `json:"args"`
+	// Fault, if set, tells the model why its call could not be read. Such a call
+	// is answered with these words, and never run. Its Args are {}, which every
+	// provider takes back.
+	Fault string `json:"-"`
 }
 
 // Result answers a [Call].

@@ -67,7 +67,9 @@ func finish(d *wire.Draft, reason, message string) {
 		d.Fail(model.Truncated, why)
 	case "SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION", "MODEL_ARMOR", "PUP_LIMITED_DISABLED":
 		d.Fail(model.Refused, why)
-	default: // such as a malformed call, which another try usually mends
+	case "MALFORMED_FUNCTION_CALL":
+		d.Fail(model.Malformed, why)
+	default:
 		d.Fail(model.Broken, why)
 	}
 }

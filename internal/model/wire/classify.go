@@ -46,7 +46,7 @@ func (c Config) classify(status int, header http.Header, body []byte) *model.Err
 
 	switch {
 	case says("tool_use_failed", "error parsing tool call", "failed to parse tool call"):
-		fault.Kind = model.Broken
+		fault.Kind = model.Malformed
 	case status == http.StatusRequestEntityTooLarge || says(overflowWords...):
 		fault.Kind, fault.Fix = model.Overflow, fixOverflow
 		fault.Window = r.Window

@@ -2,12 +2,22 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
+)
+
+const (
+	// unnamedTool stands in the conversation for a call whose tool is not known.
+	unnamedTool = "unreadable_call"
+	callAgain   = `Call again with one whole JSON object. In its strings, write a newline as \n, a tab as \t, a quote as \" and a backslash as \\.`
+	maxQuoted   = 500 // bytes of a host's words
 )
 
 // Draft is a reply that is still arriving.
@@ -15,9 +25,11 @@ type Draft struct {
 	Usage  model.Usage
 	Blocks []*Block
 
-	onText  func(string)
-	stopped bool
-	fault   *model.Error
+	onText func(string)
+	// thinksFirst holds the first text back, since it may be a thought with no opening tag.
+	thinksFirst bool
+	stopped     bool
+	fault       *model.Error
 }
 
 // Block is a part of a [Draft]: text, a call, or else only Opaque.
@@ -28,7 +40,7 @@ type Block struct {
 	// Opaque comes back as [Part.Opaque]. It is encoded when the reply is whole.
 	Opaque any
 
-	text strings.Builder
+	text thoughtFilter
 }
 
 // Add appends a block, and returns it.
@@ -37,10 +49,17 @@ func (d *Draft) Add(b *Block) *Block {
 	return b
 }
 
-// Write adds text to a block, and shows it.
+// Write adds text to a block, and shows what of it is no thought.
 func (d *Draft) Write(b *Block, text string) {
+	if d.thinksFirst && text != "" {
+		d.thinksFirst = false
+		b.text.closer = closeThink
+	}
+	d.show(b.text.write(text))
+}
+
+func (d *Draft) show(text string) {
 	if text != "" {
-		b.text.WriteString(text)
 		d.onText(text)
 	}
 }
@@ -81,6 +100,8 @@ func (d *Draft) Fail(kind model.Kind, reason string) {
 	case model.Refused:
 		d.fault.Message = "the provider refused to answer: " + reason
 		d.fault.Fix = "reword the task, or use another model"
+	case model.Malformed:
+		d.fault.Message = reason
 	default:
 		d.fault.Message = "the provider broke off the reply: " + reason
 	}
@@ -88,24 +109,26 @@ func (d *Draft) Fail(kind model.Kind, reason string) {
 
 // message returns the whole message or, with an error, only its text.
 func (d *Draft) message(signer string) (model.Message, error) {
-	var text strings.Builder
+	var said strings.Builder
 	for _, b := range d.Blocks {
-		text.WriteString(b.text.String())
+		d.show(b.text.end())
+		said.Write(b.text.said)
 	}
-	textOnly := model.Message{Role: model.Assistant, Text: text.String()}
+	textOnly := model.Message{Role: model.Assistant, Text: said.String()}
+	if d.fault != nil && d.fault.Kind == model.Malformed {
+		// The stream may have ended inside any of its calls, so none of them counts.
+		advice := "the provider could not read your call, so nothing was run: " + text.Line(d.fault.Message, maxQuoted) + ". " + callAgain
+		textOnly.Calls = []model.Call{{Name: unnamedTool, Args: []byte("{}"), Fault: advice}}
+		return textOnly, nil
+	}
 	if d.fault != nil {
 		return textOnly, d.fault
 	}
 	whole := textOnly
 	for _, b := range d.Blocks {
-		if !b.Call {
-			continue
+		if b.Call {
+			whole.Calls = append(whole.Calls, b.call())
 		}
-		call, err := b.call()
-		if err != nil {
-			return textOnly, err
-		}
-		whole.Calls = append(whole.Calls, call)
 	}
 	signed, err := d.signed(signer)
 	if err != nil {
@@ -117,12 +140,12 @@ func (d *Draft) message(signer string) (model.Message, error) {
 
 // signed returns what the model wants back with this reply, or nil.
 func (d *Draft) signed(signer string) (*model.Signed, error) {
-	if !slices.ContainsFunc(d.Blocks, func(b *Block) bool { return b.Opaque != nil }) {
+	if !slices.ContainsFunc(d.Blocks, func(b *Block) bool { return b.Opaque != nil || len(b.text.thought) > 0 }) {
 		return nil, nil
 	}
 	slots := make([]slot, len(d.Blocks))
 	for i, b := range d.Blocks {
-		slots[i] = slot{Text: b.text.Len(), Call: b.Call}
+		slots[i] = slot{Text: len(b.text.said), Call: b.Call, Thought: string(b.text.thought)}
 		if b.Opaque == nil {
 			continue
 		}
@@ -137,17 +160,31 @@ func (d *Draft) signed(signer string) (*model.Signed, error) {
 }
 
 // call never repairs arguments: half of a file's content would pass for all of it.
-func (b *Block) call() (model.Call, error) {
+func (b *Block) call() model.Call {
+	call := model.Call{ID: b.ID, Name: cmp.Or(b.Name, unnamedTool), Args: []byte("{}")}
 	args := bytes.TrimSpace(b.Args)
-	if len(args) == 0 || string(args) == "null" {
-		args = []byte("{}")
+	var inner string
+	if bytes.HasPrefix(args, []byte(`"`)) && json.Unmarshal(args, &inner) == nil { // encoded twice
+		args = []byte(strings.TrimSpace(inner))
 	}
 	switch {
 	case b.Name == "":
-		return model.Call{}, &model.Error{Kind: model.Broken, Message: "the model made a call that names no tool"}
-	case args[0] != '{' || !json.Valid(args):
-		message := fmt.Sprintf("the arguments of the model's call to %s are not a whole JSON object", b.Name)
-		return model.Call{}, &model.Error{Kind: model.Broken, Message: message}
+		call.Fault = "the call names no tool, so nothing was run. " + callAgain
+	case len(args) == 0 || string(args) == "null":
+	case args[0] == '{' && json.Valid(args):
+		call.Args = args
+	default:
+		call.Fault = "the arguments are not a JSON object, so nothing was run" + syntaxFault(args) + ". " + callAgain
 	}
-	return model.Call{ID: b.ID, Name: b.Name, Args: args}, nil
+	return call
+}
+
+// syntaxFault says where args stop being JSON, if they do, as the rest of a sentence.
+// It quotes none of them: half of a secret would pass the redactor.
+func syntaxFault(args []byte) string {
+	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(args, new(json.RawMessage)))
+	if !ok {
+		return ""
+	}
+	return fmt.Sprintf(": %v, at byte %d of %d", syntax, syntax.Offset, len(args))
 }

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/helixcoder/helix/internal/base/text"
@@ -37,6 +39,8 @@ var errStalled = errors.New("the stream stalled")
 type remote struct {
 	client *Client
 	encoder
+	// thinksFirst is set once a reply has begun with a thought that had no opening tag.
+	thinksFirst atomic.Bool
 }
 
 func (r *remote) Stream(ctx context.Context, req model.Request, onText func(string)) (model.Reply, error) {
@@ -46,8 +50,15 @@ func (r *remote) Stream(ctx context.Context, req model.Request, onText func(stri
 	}
 	watched, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	draft := &Draft{onText: onText}
+	draft := &Draft{onText: onText, thinksFirst: r.thinksFirst.Load()}
 	err = r.exchange(watched, func() { cancel(errStalled) }, body, draft)
+	if fault, ok := errors.AsType[*model.Error](err); ok && fault.Kind == model.Malformed {
+		draft.Fail(fault.Kind, fault.Message)
+		err = nil
+	}
+	if slices.ContainsFunc(draft.Blocks, func(b *Block) bool { return b.text.unopened }) {
+		r.thinksFirst.Store(true)
+	}
 	reply := model.Reply{Usage: draft.Usage}
 	switch {
 	case err == nil:

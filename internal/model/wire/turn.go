@@ -34,6 +34,8 @@ type slot struct {
 	Text   int             `json:"text,omitempty"` // in bytes
 	Call   bool            `json:"call,omitempty"`
 	Opaque json.RawMessage `json:"opaque,omitempty"`
+	// Thought stood between tags in the text. Some models do worse without it.
+	Thought string `json:"thought,omitempty"`
 }
 
 // isEmpty reports whether m says nothing. Providers refuse such a message.
@@ -66,7 +68,7 @@ func textAndCalls(m model.Message, signer string) []Part {
 	var parts []Part
 	text, calls := m.Text, m.Calls
 	for _, s := range slots(m, signer) {
-		part := Part{Text: text[:s.Text], Opaque: s.Opaque}
+		part := Part{Text: s.Thought + text[:s.Text], Opaque: s.Opaque}
 		text = text[s.Text:]
 		if s.Call {
 			call := calls[0]

@@ -57,7 +57,7 @@ func TestClassify(t *testing.T) {
 		{400, said("tiny does not support tools"), model.Setup, "can call tools"},
 		{400, said("Function tools with reasoning_effort are not supported"), model.Setup, "--effort none"},
 		{400, said("reasoning_effort must be low or high"), model.Setup, "--effort"},
-		{400, `{"error":{"message":"Bad call.","code":"tool_use_failed"}}`, model.Broken, ""},
+		{400, `{"error":{"message":"Bad call.","code":"tool_use_failed"}}`, model.Malformed, ""},
 		{400, `{"detail":"Something else."}`, model.Invalid, "Something else. (HTTP 400)"},
 		{0, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`, model.Transient, ""},
 		{0, `{"error":{"type":"invalid_request_error","message":"No."}}`, model.Invalid, ""},
