@@ -10,6 +10,8 @@ import (
 	"github.com/helixcoder/helix/internal/base/jsonfile"
 )
 
+//go:generate go run ./generate 1.114.2
+
 // maxPricesFile bounds a file of prices.
 const maxPricesFile = 4 << 20
 
@@ -26,9 +28,23 @@ type Tier struct {
 type Info struct {
 	Priced    bool
 	Price     Price
-	Long      Tier  // zero if long prompts cost the same
-	Window    int64 // the largest prompt in tokens; 0: unknown
-	MaxOutput int64 // 0: unknown
+	Long      Tier    // zero if long prompts cost the same
+	Window    int64   // the largest prompt in tokens; 0: unknown
+	MaxOutput int64   // 0: unknown
+	Efforts   Efforts // empty: unknown
+	Retires   string  // the day on which its vendor ends it, as 2006-01-02, if announced
+	Successor string  // the model that its vendor names in its place, if any
+}
+
+// row is one model of the built-in table.
+type row struct {
+	name string
+	info Info
+}
+
+// RetiredBy reports whether the vendor has announced the model's end for that time or earlier.
+func (i Info) RetiredBy(t time.Time) bool {
+	return i.Retires != "" && i.Retires <= t.Format(time.DateOnly)
 }
 
 // Cost is the price in USD of one request. Since a long prompt can cost more
@@ -100,7 +116,7 @@ func (c *Catalog) Lookup(model string) Info {
 	base := BaseName(model)
 	for _, m := range builtIn {
 		if m.name == base {
-			info = Info{Priced: true, Price: m.price, Long: m.long, Window: m.window, MaxOutput: m.maxOutput}
+			info = m.info
 		}
 	}
 	e, ok := c.own[model]

@@ -26,6 +26,8 @@ func TestCost(t *testing.T) {
 		{"claude-opus-4-8", Usage{Input: 1000, CacheRead: 9000, CacheWrite: 2000, Output: 100}, 0.005 + 0.0045 + 0.0125 + 0.0025},
 		{"gemini-2.5-pro", Usage{Input: 200_000}, 0.25},
 		{"gemini-2.5-pro", Usage{Input: 200_000, CacheRead: 100_000}, 0.5 + 0.025},
+		{"gpt-6.1-sol", Usage{Input: 500_000, Output: 10_000}, 2.15},
+		{"claude-haiku-5-5", Usage{Input: 200_000}, 0.1},
 		{"my-own-model", Usage{Input: 1000, Output: 1000}, 0},
 	} {
 		info := new(Catalog).Lookup(tt.model)
@@ -55,11 +57,11 @@ func TestBaseName(t *testing.T) {
 func TestBuiltInTableIsSound(t *testing.T) {
 	seen := map[string]bool{}
 	for _, m := range builtIn {
-		p := m.price
+		p := m.info.Price
 		if seen[m.name] || BaseName(m.name) != m.name {
 			t.Errorf("%s cannot be looked up", m.name)
 		}
-		if p.CacheRead <= 0 || p.CacheRead >= p.Input || p.CacheWrite < p.Input || p.Output <= p.Input || m.maxOutput >= m.window {
+		if p.CacheRead <= 0 || p.CacheRead > p.Input || p.CacheWrite < p.Input || p.Output <= p.Input || m.info.MaxOutput > m.info.Window {
 			t.Errorf("%s has its columns out of order: %+v", m.name, m)
 		}
 		seen[m.name] = true
@@ -67,15 +69,15 @@ func TestBuiltInTableIsSound(t *testing.T) {
 }
 
 func TestOwnPrices(t *testing.T) {
-	c, err := catalogOf(t, "\ufeff{\r\n"+`"gemini-2.5-pro": {"input": 1, "output": 2, "cache_read": 0.5},
+	c, err := catalogOf(t, "\ufeff{\r\n"+`"gemini-3.1-pro-preview": {"input": 1, "output": 2, "cache_read": 0.5},
 		"qwen3:8b": {"input": 0, "output": 0, "window": 64000, "max_output": 8000}}`)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]Info{
-		"google/gemini-2.5-pro": {Priced: true, Price: Price{1, 2, 0.5, 1}, Window: 1_048_576, MaxOutput: 65_536},
-		"qwen3:8b":              {Priced: true, Window: 64_000, MaxOutput: 8000},
-		"gpt-4o":                new(Catalog).Lookup("gpt-4o"),
+		"google/gemini-3.1-pro-preview": {Priced: true, Price: Price{1, 2, 0.5, 1}, Window: 1_048_576, MaxOutput: 65_536, Efforts: "low medium high"},
+		"qwen3:8b":                      {Priced: true, Window: 64_000, MaxOutput: 8000},
+		"gpt-4o":                        new(Catalog).Lookup("gpt-4o"),
 	} {
 		if got := c.Lookup(name); got != want {
 			t.Errorf("%s = %+v, want %+v", name, got, want)

@@ -36,6 +36,7 @@ type Error struct {
 	Fix     string        // what the user can do, if known
 	Wait    time.Duration // how long the provider asks us to wait
 	Window  int64         // the model's window in tokens, if an overflow says
+	Retired bool          // an unknown model is one that its vendor has ended
 }
 
 // Error is one line, safe for a terminal.

@@ -9,7 +9,7 @@ import (
 
 // Model is one model at one provider.
 type Model interface {
-	// Stream makes one request, with no retry, and passes the reply's text to
+	// Stream asks for one reply, with no wait or retry, and passes the reply's text to
 	// onText as it arrives. With an error, the reply still holds any usage seen.
 	Stream(ctx context.Context, req Request, onText func(string)) (Reply, error)
 }

@@ -17,26 +17,44 @@ import (
 
 const (
 	defaultMaxTokens = 32_000 // every Claude since the fourth can write this much
-	cacheReach       = 20     // how many blocks a cache marker looks back
+	leastMaxTokens   = 4096
+	cacheReach       = 20 // how many blocks a cache marker looks back
 )
 
 type adapter struct{ wire.Config }
 
 // New returns the model that c names.
 func New(c wire.Config) model.Model {
-	a := adapter{c}
-	return wire.New(c, wire.Format{
-		Name: "anthropic", Field: "messages", Head: a.head, Items: items, Post: a.post, Read: read,
+	c.Info.MaxOutput = cmp.Or(c.Info.MaxOutput, defaultMaxTokens)
+	return wire.New(c, adapter{c}.format())
+}
+
+func (a adapter) format() wire.Format {
+	return wire.Format{
+		Name: "anthropic", Field: "messages", Head: a.head, Items: items, Post: a.post, Read: read, Instead: a.instead,
 		// The request's own marker is on its last block. After a turn of many calls
 		// that cannot reach what the request before it cached, so mark that too.
 		Breakpoint: func(turnsAfter, partsAfter int) bool { return turnsAfter == 2 && partsAfter >= cacheReach },
-	})
+	}
+}
+
+// instead halves the output limit for a host that allows less than the vendor. The field cannot be left out.
+func (a adapter) instead(refusal *model.Error) (wire.Format, bool) {
+	if refusal.Kind != model.Invalid || !wire.NamesOutputLimit(refusal.Message) || a.Info.MaxOutput <= leastMaxTokens {
+		return wire.Format{}, false
+	}
+	a.Info.MaxOutput /= 2
+	return a.format(), true
 }
 
 func (a adapter) post(ctx context.Context, client *wire.Client, body []byte) (resp *http.Response, err error) {
+	credential := option.WithAPIKey(a.Key)
+	if a.Bearer {
+		credential = option.WithAuthToken(a.Key)
+	}
 	// Not NewClient, which reads the environment and links every service.
 	api := sdk.Client{Options: []option.RequestOption{
-		option.WithBaseURL(a.BaseURL.String()), option.WithAPIKey(a.Key),
+		option.WithBaseURL(a.BaseURL.String()), credential,
 		option.WithHTTPClient(client), option.WithMaxRetries(0),
 	}}
 	if a.bindsThinking() {
@@ -49,7 +67,7 @@ func (a adapter) post(ctx context.Context, client *wire.Client, body []byte) (re
 func (a adapter) head(req model.Request) any {
 	p := sdk.MessageNewParams{
 		Model:        a.Model,
-		MaxTokens:    cmp.Or(a.Info.MaxOutput, defaultMaxTokens),
+		MaxTokens:    a.Info.MaxOutput,
 		CacheControl: sdk.NewCacheControlEphemeralParam(),
 	}
 	if strings.TrimSpace(req.System) != "" {

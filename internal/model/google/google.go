@@ -7,6 +7,7 @@ package google
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -79,14 +80,8 @@ func (a adapter) thinking() thinking {
 		}
 		return thinking{Budget: &budget}
 	}
-	level := "HIGH"
-	switch a.Effort {
-	case "none", "low":
-		level = "LOW"
-	case "medium":
-		level = "MEDIUM"
-	}
-	return thinking{Level: level}
+	offered := cmp.Or(a.Info.Efforts, "low medium high")
+	return thinking{Level: strings.ToUpper(offered.Nearest(a.Effort))}
 }
 
 func (a adapter) items(turn wire.Turn) []any {

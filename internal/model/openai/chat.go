@@ -17,12 +17,40 @@ const foreignSignature = `{"google":{"thought_signature":"skip_thought_signature
 func (a adapter) chatFormat() wire.Format {
 	f := wire.Format{
 		Name: "chat", Field: "messages",
-		Head: a.chatHead, Lead: a.chatSystem, Items: a.chatItems, Post: a.poster("chat/completions"), Read: readChat,
+		Head: a.chatHead, Lead: a.chatSystem, Items: a.chatItems, Post: a.poster(chatPath), Read: readChat,
+		EndsAtDone: true, Instead: a.insteadOfChat,
 	}
 	if a.needsMarkers() {
 		f.Breakpoint = func(turnsAfter, _ int) bool { return turnsAfter == 0 }
 	}
 	return f
+}
+
+// insteadOfChat answers the refusals that no host's name foretells.
+func (a adapter) insteadOfChat(refusal *model.Error) (wire.Format, bool) {
+	words := strings.ToLower(refusal.Message)
+	breaksRoleOrder := strings.Contains(words, "after role 'tool'") || strings.Contains(words, "roles must alternate")
+	// A host counts the output limit towards the window, so it may be all that overflows.
+	blamesOutputLimit := refusal.Kind == model.Overflow || wire.NamesOutputLimit(words)
+	switch {
+	case wire.NamesResponses(words):
+		return a.responsesFormat(), true
+	case breaksRoleOrder && !a.alternates:
+		a.alternates = true
+	case blamesOutputLimit && a.outputLimit() > 0:
+		a.Info.MaxOutput = 0
+	default:
+		return wire.Format{}, false
+	}
+	return a.chatFormat(), true
+}
+
+// outputLimit is 0 for OpenAI's models, which default to their most. Some refuse the field.
+func (a adapter) outputLimit() int64 {
+	if a.atOpenAI() || a.openAIsOwn() {
+		return 0
+	}
+	return a.Info.MaxOutput
 }
 
 // needsMarkers reports whether the host caches only what it is told to.
@@ -45,12 +73,11 @@ func (a adapter) chatHead(req model.Request) any {
 	if req.NoCalls && len(p.Tools) > 0 {
 		p.ToolChoice.OfAuto = sdk.String("none")
 	}
-	if a.At(ownHost) && req.CacheKey != "" {
+	if a.atOpenAI() && req.CacheKey != "" {
 		p.PromptCacheKey = sdk.String(req.CacheKey)
 	}
-	// OpenAI's models default to their most, and some refuse the field.
-	if a.Info.MaxOutput > 0 && !a.At(ownHost) && !a.Named("gpt-", "o1", "o3", "o4") {
-		p.MaxTokens = sdk.Int(a.Info.MaxOutput)
+	if limit := a.outputLimit(); limit > 0 {
+		p.MaxTokens = sdk.Int(limit)
 	}
 	extra := map[string]any{"stream": true}
 	if effort := a.effort(); effort != "" && a.At(openRouter) {
@@ -90,6 +117,9 @@ func (a adapter) chatItems(turn wire.Turn) []any {
 	}
 	// One message, since many chat templates want the roles to alternate.
 	text := strings.Join(texts, "\n\n")
+	if a.alternates && text != "" && len(items) > 0 {
+		items = append(items, sdk.AssistantMessage("I have the results."))
+	}
 	switch {
 	case text == "":
 		return items

@@ -6,6 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
+	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -13,6 +15,11 @@ import (
 
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/model/wire"
+)
+
+const (
+	chatPath      = "chat/completions"
+	responsesPath = "responses"
 )
 
 // The hosts that need something of their own.
@@ -25,14 +32,18 @@ const (
 	ollamaPort = "11434"
 )
 
-type adapter struct{ wire.Config }
+type adapter struct {
+	wire.Config
+	// alternates is for a host that wants the model to speak between a result and the user's words.
+	alternates bool
+}
 
 // New returns the model that c names. OpenAI's reasoning models get the
 // Responses API: the newest refuse tools elsewhere, and all keep their
 // reasoning between calls only there.
 func New(c wire.Config) model.Model {
-	a := adapter{c}
-	if a.At(ownHost) && !a.predatesReasoning() {
+	a := adapter{Config: c}
+	if a.prefersResponses() {
 		return wire.New(c, a.responsesFormat())
 	}
 	return wire.New(c, a.chatFormat())
@@ -45,11 +56,32 @@ func Warnings(c wire.Config) []string {
 		warnings = append(warnings, "Ollama's default window can be as small as 4,096 tokens, and it drops older messages in silence: "+
 			`start it with OLLAMA_CONTEXT_LENGTH=64000, and give that as the model's "window" in a --prices file`)
 	}
-	if c.Effort != "" && c.Effort != "none" && (adapter{c}).predatesReasoning() {
+	if c.Effort != "" && c.Effort != "none" && (adapter{Config: c}).predatesReasoning() {
 		warnings = append(warnings, c.Model+" does not think, so --effort has no effect")
 	}
 	return warnings
 }
+
+// prefersResponses goes by the name at Azure, which has other vendors' models too.
+func (a adapter) prefersResponses() bool {
+	if a.predatesReasoning() {
+		return false
+	}
+	return a.atOpenAI() || a.atAzure() && a.openAIsOwn()
+}
+
+// atOpenAI covers the regional hosts, such as eu.api.openai.com.
+func (a adapter) atOpenAI() bool { return a.within(ownHost) }
+
+func (a adapter) atAzure() bool {
+	return a.within("azure.com") || a.within("azure.us") || a.within("azure.cn")
+}
+
+func (a adapter) within(domain string) bool {
+	return strings.HasSuffix("."+strings.ToLower(a.BaseURL.Hostname()), "."+domain)
+}
+
+func (a adapter) openAIsOwn() bool { return a.Named("gpt-", "o1", "o3", "o4") && !a.Named("gpt-oss") }
 
 func (a adapter) predatesReasoning() bool {
 	return a.Named("gpt-3", "gpt-4", "chatgpt-", "ft:gpt-3", "ft:gpt-4")
@@ -57,26 +89,29 @@ func (a adapter) predatesReasoning() bool {
 
 // effort is the nearest to the one asked for that the model offers.
 func (a adapter) effort() shared.ReasoningEffort {
-	effort := shared.ReasoningEffort(a.Effort)
-	var gpt float64
-	if a.Named("gpt-5", "gpt-6") || a.At(ownHost) && a.Named("gpt-") {
-		gpt = a.Version()
-	}
-	if effort == shared.ReasoningEffortMax && gpt < 5.6 {
-		effort = shared.ReasoningEffortXhigh
-	}
-	none := effort == shared.ReasoningEffortNone
-	switch {
-	case a.predatesReasoning():
+	if a.predatesReasoning() {
 		return ""
-	case effort == shared.ReasoningEffortXhigh && gpt < 5.2:
-		return shared.ReasoningEffortHigh
-	case none && gpt == 5:
-		return shared.ReasoningEffortMinimal
-	case none && (gpt > 6 || a.Named("gpt-6-astra", "o1", "o3", "o4")):
-		return shared.ReasoningEffortLow
 	}
-	return effort
+	offered := a.Info.Efforts
+	if !a.openAIsOwn() {
+		offered = "none low medium high" // what compatible hosts take
+	}
+	return shared.ReasoningEffort(offered.Nearest(a.Effort))
+}
+
+// baseURL is where path lies. In Azure's dated API, chat belongs to a
+// deployment and Responses to the whole resource.
+func (a adapter) baseURL(path string) string {
+	base := a.BaseURL.String()
+	resource, rest, isAzure := strings.Cut(base, "/openai/")
+	switch {
+	case !isAzure || a.APIVersion == "":
+	case path == responsesPath && strings.HasPrefix(rest, "deployments/"):
+		return resource + "/openai/"
+	case path == chatPath && rest == "":
+		return base + "deployments/" + url.PathEscape(a.Model) + "/"
+	}
+	return base
 }
 
 // poster returns a [wire.Format]'s Post for a path.
@@ -84,10 +119,13 @@ func (a adapter) poster(path string) func(context.Context, *wire.Client, []byte)
 	return func(ctx context.Context, client *wire.Client, body []byte) (resp *http.Response, err error) {
 		// Not NewClient, which reads the environment and links every service.
 		api := sdk.Client{Options: []option.RequestOption{
-			option.WithBaseURL(a.BaseURL.String()), option.WithHTTPClient(client), option.WithMaxRetries(0),
+			option.WithBaseURL(a.baseURL(path)), option.WithHTTPClient(client), option.WithMaxRetries(0),
 		}}
 		if a.Key != "" {
 			api.Options = append(api.Options, option.WithAPIKey(a.Key))
+		}
+		if a.Key != "" && a.APIVersion != "" { // where Azure's dated API looks for a key
+			api.Options = append(api.Options, option.WithHeader("Api-Key", a.Key))
 		}
 		err = api.Post(ctx, path, body, &resp)
 		return resp, err

@@ -13,7 +13,7 @@ import (
 func (a adapter) responsesFormat() wire.Format {
 	return wire.Format{
 		Name: "responses", Field: "input",
-		Head: a.responsesHead, Items: responsesItems, Post: a.poster("responses"), Read: readResponse,
+		Head: a.responsesHead, Items: responsesItems, Post: a.poster(responsesPath), Read: readResponse,
 	}
 }
 

@@ -22,10 +22,15 @@ import (
 // for minutes without a word.
 const defaultStall = 5 * time.Minute
 
+// retirementNotice is how long before a model's end Helix starts to warn of it.
+const retirementNotice = 30 * 24 * time.Hour
+
 // Provider is one API for models.
 type Provider struct {
 	Name         string
 	KeyVar       string // the variable that holds its key
+	TokenVar     string // the one that holds a gateway's bearer token in place of a key, if any
+	HeadersVar   string // the one that holds further headers, if any
 	BaseURLVar   string // the variable that points it at another host
 	DefaultModel string
 
@@ -39,6 +44,7 @@ type Provider struct {
 var All = []Provider{
 	{
 		Name: "anthropic", KeyVar: "ANTHROPIC_API_KEY", BaseURLVar: "ANTHROPIC_BASE_URL", DefaultModel: "claude-opus-4-8",
+		TokenVar: "ANTHROPIC_AUTH_TOKEN", HeadersVar: "ANTHROPIC_CUSTOM_HEADERS",
 		baseURL: "https://api.anthropic.com", open: anthropic.New,
 	},
 	{
@@ -47,7 +53,8 @@ var All = []Provider{
 	},
 	{
 		Name: "openai", KeyVar: "OPENAI_API_KEY", BaseURLVar: "OPENAI_BASE_URL", DefaultModel: "gpt-4o-mini",
-		baseURL: "https://api.openai.com/v1", compatible: true, open: openai.New, warnings: openai.Warnings,
+		HeadersVar: "OPENAI_CUSTOM_HEADERS",
+		baseURL:    "https://api.openai.com/v1", compatible: true, open: openai.New, warnings: openai.Warnings,
 	},
 }
 
@@ -67,6 +74,8 @@ func Lookup(name string) (Provider, error) {
 // Config chooses a model at a provider. Empty fields take the provider's defaults.
 type Config struct {
 	Model, Key, BaseURL, Effort string
+	Bearer                      bool // Key is from the provider's TokenVar
+	Headers                     http.Header
 	Info                        model.Info
 	HTTP                        *http.Client  // may be nil
 	Stall                       time.Duration // how long the host may stay silent
@@ -94,25 +103,52 @@ func (p Provider) New(c Config) (model.Model, error) {
 // Warnings names, in sentences, what may go wrong with c in silence.
 func (p Provider) Warnings(c Config) []string {
 	config, err := p.resolve(c)
-	if err != nil || p.warnings == nil {
+	if err != nil {
 		return nil
 	}
-	return p.warnings(config)
+	warnings := retirement(config, time.Now())
+	if p.warnings != nil {
+		warnings = append(warnings, p.warnings(config)...)
+	}
+	return warnings
+}
+
+// retirement warns of a model that is past its end, or near it.
+func retirement(c wire.Config, now time.Time) []string {
+	if !c.Info.RetiredBy(now.Add(retirementNotice)) {
+		return nil
+	}
+	warning := fmt.Sprintf("the vendor of %s has set its end for %s", c.Model, c.Info.Retires)
+	if c.Info.Successor != "" {
+		warning += ": its successor is --model " + c.Info.Successor
+	}
+	return []string{warning}
 }
 
 func isBaseURL(u *url.URL) bool {
 	isHTTP := u.Scheme == "http" || u.Scheme == "https"
-	return isHTTP && u.Hostname() != "" && u.RawQuery == "" && u.Fragment == ""
+	query := u.Query()
+	query.Del("api-version") // any other might be a secret, and the URL is stored
+	return isHTTP && u.Hostname() != "" && len(query) == 0 && u.Fragment == ""
 }
 
 func (p Provider) resolve(c Config) (wire.Config, error) {
-	base, err := url.Parse(strings.TrimRight(cmp.Or(c.BaseURL, p.baseURL), "/") + "/")
+	address, query, _ := strings.Cut(cmp.Or(c.BaseURL, p.baseURL), "?")
+	base, err := url.Parse(strings.TrimRight(address, "/") + "/?" + query)
 	if err != nil || !isBaseURL(base) {
 		// The URL is not shown, since it may hold a password.
-		return wire.Config{}, fmt.Errorf("the base URL (%s) must be http or https and have no query, like %s", p.BaseURLVar, p.baseURL)
+		return wire.Config{}, fmt.Errorf("the base URL (%s) must be http or https and have no query but api-version, like %s", p.BaseURLVar, p.baseURL)
+	}
+	version := base.Query().Get("api-version")
+	base.RawQuery = ""
+	base.ForceQuery = false
+	keyVar := p.KeyVar
+	if c.Bearer {
+		keyVar = p.TokenVar
 	}
 	return wire.Config{
 		Model: cmp.Or(c.Model, p.DefaultModel), Key: strings.TrimSpace(c.Key), Effort: c.Effort, BaseURL: base,
-		Info: c.Info, HTTP: c.HTTP, Stall: cmp.Or(c.Stall, defaultStall), KeyVar: p.KeyVar, BaseURLVar: p.BaseURLVar,
+		Bearer: c.Bearer, APIVersion: version, Headers: c.Headers,
+		Info: c.Info, HTTP: c.HTTP, Stall: cmp.Or(c.Stall, defaultStall), KeyVar: keyVar, BaseURLVar: p.BaseURLVar,
 	}, nil
 }

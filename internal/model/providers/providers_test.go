@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/model/modeltest"
@@ -69,6 +70,16 @@ func TestRequestsSuitTheirModel(t *testing.T) {
 		{target{"anthropic", "claude-sonnet-4-6", ""}, "xhigh", []string{`"effort":"high"`}},
 		{target{"anthropic", "claude-haiku-4-5", ""}, "max", []string{`"budget_tokens":32768`, "!effort"}},
 		{target{"anthropic", "claude-opus-4-1", ""}, "max", []string{`"budget_tokens":24000`, `"max_tokens":32000`}},
+		{target{"anthropic", "claude-mythos-5", ""}, "none", []string{`"effort":"low"`, "!disabled"}},
+		{target{"anthropic", "claude-opus-9", ""}, "none", []string{`"effort":"low"`, "!disabled"}},
+		{target{"google", "gemini-3.8-flash", ""}, "none", []string{`"thinkingLevel":"LOW"`}},
+		{gemini, "none", []string{`"thinkingLevel":"MINIMAL"`}},
+		{target{"openai", "gpt-5.5-pro", ""}, "low", []string{`"effort":"medium"`}},
+		{target{"openai", "gpt-6-sol", "https://eu.api.openai.com/v1"}, "", []string{"/v1/responses", "!effort"}},
+		{target{"openai", "gpt-6-sol", "https://r.openai.azure.com/openai/v1/"}, "", []string{"/openai/v1/responses", "!Api-Key"}},
+		{target{"openai", "gpt-6-sol", "https://r.openai.azure.com/openai/deployments/d?api-version=1"}, "", []string{"/openai/responses?api-version=1", "Api-Key"}},
+		{target{"openai", "ours", "https://r.openai.azure.com/openai/deployments/d/?api-version=1"}, "", []string{"/openai/deployments/d/chat/completions?api-version=1"}},
+		{target{"openai", "gpt-4o", "https://r.openai.azure.com/openai?api-version=1"}, "", []string{"/openai/deployments/gpt-4o/chat/completions?api-version=1"}},
 		{target{"anthropic", "claude-fable-5", ""}, "none", []string{`"effort":"low"`, "!disabled"}},
 		{target{"anthropic", "claude-fable-5-1", ""}, "", []string{`"prefix_mismatch_behavior":"drop_block"`, "thinking-binding-controls", "!effort"}},
 		{gemini, "", []string{"!thinking"}},
@@ -81,7 +92,7 @@ func TestRequestsSuitTheirModel(t *testing.T) {
 		{target{"openai", "gpt-5", ""}, "none", []string{`"effort":"minimal"`}},
 		{target{"openai", "gpt-5.4", ""}, "max", []string{`"effort":"xhigh"`}},
 		{target{"openai", "gpt-6-sol", elsewhere}, "none", []string{"/v1/chat/completions", `"reasoning_effort":"none"`, "!prompt_cache_key", "!max_"}},
-		{target{"openai", "deepseek-v4-pro", elsewhere}, "max", []string{`"reasoning_effort":"high"`, `"max_tokens":384000`}},
+		{target{"openai", "deepseek-v4-pro", elsewhere}, "max", []string{`"reasoning_effort":"high"`, `"max_tokens":393216`}},
 		{target{"openai", "qwen3", "https://openrouter.ai/api/v1"}, "low", []string{`"reasoning":{"effort":"low"}`, "!reasoning_effort", "!max_"}},
 	} {
 		server := modeltest.New(t, modeltest.Script())
@@ -102,6 +113,9 @@ func TestWarnings(t *testing.T) {
 		{Config{BaseURL: "http://localhost:11434/v1", Model: "qwen3", Info: model.Info{Window: 64_000}}, ""},
 		{Config{BaseURL: "http://localhost:8080/v1", Model: "qwen3", Effort: "high"}, ""},
 		{Config{Effort: "high"}, "gpt-4o-mini does not think"},
+		{Config{Info: model.Info{Retires: "2020-01-02", Successor: "next"}}, "2020-01-02: its successor is --model next"},
+		{Config{Info: model.Info{Retires: time.Now().AddDate(0, 0, 20).Format(time.DateOnly)}}, "has set its end"},
+		{Config{Info: model.Info{Retires: time.Now().AddDate(0, 0, 40).Format(time.DateOnly)}}, ""},
 	} {
 		if got := strings.Join(p.Warnings(tt.config), "\n"); !strings.Contains(got, tt.want) || (got == "") != (tt.want == "") {
 			t.Errorf("%+v: got %q, want %q", tt.config, got, tt.want)

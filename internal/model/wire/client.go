@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -45,6 +46,12 @@ func newClient(c Config) *Client {
 
 // Do sends a request once, and follows no redirect.
 func (c *Client) Do(req *http.Request) (*http.Response, error) {
+	maps.Copy(req.Header, c.config.Headers)
+	if c.config.APIVersion != "" {
+		query := req.URL.Query()
+		query.Set("api-version", c.config.APIVersion)
+		req.URL.RawQuery = query.Encode()
+	}
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return nil, c.unreachable(err)

@@ -17,6 +17,7 @@ const (
 	// unnamedTool stands in the conversation for a call whose tool is not known.
 	unnamedTool = "unreadable_call"
 	callAgain   = `Call again with one whole JSON object. In its strings, write a newline as \n, a tab as \t, a quote as \" and a backslash as \\.`
+	fixRefused  = "reword the task, or use another model"
 	maxQuoted   = 500 // bytes of a host's words
 )
 
@@ -99,7 +100,7 @@ func (d *Draft) Fail(kind model.Kind, reason string) {
 		d.fault.Fix = fixOverflow
 	case model.Refused:
 		d.fault.Message = "the provider refused to answer: " + reason
-		d.fault.Fix = "reword the task, or use another model"
+		d.fault.Fix = fixRefused
 	case model.Malformed:
 		d.fault.Message = reason
 	default:

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -55,6 +57,12 @@ func parseErrorBody(body []byte) errorBody {
 // Present reports whether a field was there, and not null.
 func Present(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }
 
+// breaksPolicy reports whether the provider's filters stopped the request.
+func (r errorBody) breaksPolicy() bool {
+	return says(strings.ToLower(r.Type+" "+string(r.Code)), "_policy", "policy_violation", "content_filter") ||
+		says(strings.ToLower(r.Message), "usage policy", "content filtering policy", "content management policy", "was flagged", "our safety system")
+}
+
 // status is the HTTP status that an error in mid stream stands for.
 func (r errorBody) status() int {
 	code := strings.Trim(string(r.Code), `"`)
@@ -69,7 +77,7 @@ func (r errorBody) status() int {
 		return http.StatusUnauthorized
 	case strings.Contains(word, "billing"):
 		return http.StatusPaymentRequired
-	case strings.Contains(word, "invalid"):
+	case says(word, "invalid", "image", "mismatch"):
 		return http.StatusBadRequest
 	}
 	return http.StatusInternalServerError
@@ -88,7 +96,22 @@ func (r errorBody) wait(header http.Header) time.Duration {
 	for _, d := range details {
 		delay = max(delay, duration(strings.TrimSuffix(d.RetryDelay, "s"), time.Second))
 	}
-	return cmp.Or(duration(header.Get("Retry-After-Ms"), time.Millisecond), duration(after, time.Second), untilDate, delay)
+	return cmp.Or(duration(header.Get("Retry-After-Ms"), time.Millisecond), duration(after, time.Second), untilDate, delay, waitInWords(r.Message))
+}
+
+// waitPattern finds such as "try again in 1m30.5s" and "retry after 17 seconds".
+var waitPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:again|retry) (?:in|after) ((?:[\d.]+[hm])*[\d.]+) ?(ms|milli|[hms])`)
+})
+
+// waitInWords reads a wait from a message, which is all that an error in mid stream has.
+func waitInWords(message string) time.Duration {
+	match := waitPattern().FindStringSubmatch(strings.ToLower(message))
+	if match == nil {
+		return 0
+	}
+	wait, _ := time.ParseDuration(match[1] + strings.Replace(match[2], "milli", "ms", 1))
+	return wait
 }
 
 func duration(number string, unit time.Duration) time.Duration {

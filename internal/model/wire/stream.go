@@ -38,20 +38,58 @@ var errStalled = errors.New("the stream stalled")
 // remote is a [model.Model] behind HTTP.
 type remote struct {
 	client *Client
-	encoder
+	// encoder has the format that the host last took.
+	encoder atomic.Pointer[encoder]
 	// thinksFirst is set once a reply has begun with a thought that had no opening tag.
 	thinksFirst atomic.Bool
 }
 
+// Stream asks again in another spelling if the host refuses the request and the
+// format knows one. A spelling is kept only once it has worked.
 func (r *remote) Stream(ctx context.Context, req model.Request, onText func(string)) (model.Reply, error) {
-	body, err := r.encode(req)
+	spoke := false
+	show := func(text string) {
+		spoke = true
+		onText(text)
+	}
+	e := r.encoder.Load()
+	var refusal *model.Error
+	for {
+		reply, err := r.request(ctx, e, req, show)
+		if err == nil {
+			r.encoder.Store(e)
+		}
+		fault, ok := errors.AsType[*model.Error](err)
+		begun := spoke || reply.Usage != model.Usage{}
+		switch {
+		case ok && refusal != nil && lacksRoute(fault):
+			return reply, refusal
+		case !ok || begun || e.format.Instead == nil:
+			return reply, err
+		}
+		next, ok := e.format.Instead(fault)
+		if !ok {
+			return reply, err
+		}
+		refusal = fault
+		e = r.client.config.newEncoder(next)
+	}
+}
+
+func lacksRoute(fault *model.Error) bool {
+	return fault.Kind == model.Setup && (fault.Status == http.StatusNotFound || fault.Status == http.StatusMethodNotAllowed)
+}
+
+// request makes one request.
+func (r *remote) request(ctx context.Context, e *encoder, req model.Request, onText func(string)) (model.Reply, error) {
+	body, err := e.encode(req)
 	if err != nil {
 		return model.Reply{}, fmt.Errorf("encoding the request: %w", err)
 	}
 	watched, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	draft := &Draft{onText: onText, thinksFirst: r.thinksFirst.Load()}
-	err = r.exchange(watched, func() { cancel(errStalled) }, body, draft)
+	err = r.exchange(watched, e.format, func() { cancel(errStalled) }, body, draft)
 	if fault, ok := errors.AsType[*model.Error](err); ok && fault.Kind == model.Malformed {
 		draft.Fail(fault.Kind, fault.Message)
 		err = nil
@@ -62,7 +100,7 @@ func (r *remote) Stream(ctx context.Context, req model.Request, onText func(stri
 	reply := model.Reply{Usage: draft.Usage}
 	switch {
 	case err == nil:
-		reply.Message, err = draft.message(r.signer)
+		reply.Message, err = draft.message(e.signer)
 	case ctx.Err() != nil:
 		err = ctx.Err()
 	case errors.Is(context.Cause(watched), errStalled):
@@ -74,22 +112,25 @@ func (r *remote) Stream(ctx context.Context, req model.Request, onText func(stri
 
 // exchange sends body and reads the stream into draft. It calls abort if the
 // host falls silent.
-func (r *remote) exchange(ctx context.Context, abort func(), body []byte, draft *Draft) error {
+func (r *remote) exchange(ctx context.Context, format Format, abort func(), body []byte, draft *Draft) error {
 	config := r.client.config
 	watchdog := time.AfterFunc(config.Stall, abort)
 	defer watchdog.Stop()
-	resp, err := r.format.Post(ctx, r.client, body)
+	resp, err := format.Post(ctx, r.client, body)
 	if err != nil {
 		return err
 	}
 	defer resp.Body.Close()
 
-	read := r.format.Read(draft)
+	read := format.Read(draft)
 	sawEvent := false
 	stream := &io.LimitedReader{R: watchedReader{resp.Body, watchdog, config.Stall}, N: maxStream}
 	stray, err := scanEvents(stream, func(data []byte) error {
 		sawEvent = true
 		if string(data) == "[DONE]" {
+			if format.EndsAtDone && len(draft.Blocks) > 0 {
+				draft.Stop()
+			}
 			return ErrDone
 		}
 		err := read(data)

@@ -18,7 +18,10 @@ import (
 // Config is a model at a host, checked and with its defaults filled in.
 type Config struct {
 	Model, Key, Effort string
-	BaseURL            *url.URL // its path ends in a slash
+	Bearer             bool        // the key is a gateway's token
+	BaseURL            *url.URL    // its path ends in a slash, and it has no query
+	APIVersion         string      // goes in the query, for Azure
+	Headers            http.Header // the user's own, which outrank ours
 	Info               model.Info
 	HTTP               *http.Client  // may be nil
 	Stall              time.Duration // how long the host may stay silent
@@ -82,6 +85,11 @@ type Format struct {
 	Post func(ctx context.Context, client *Client, body []byte) (*http.Response, error)
 	// Read returns the reader of one reply.
 	Read func(*Draft) Reader
+	// EndsAtDone says that "[DONE]" shows a reply to be whole, even with no reason for its end.
+	EndsAtDone bool
+	// Instead, if set, returns another spelling for a request that the host has
+	// refused. A chain of them must come to an end.
+	Instead func(refusal *model.Error) (Format, bool)
 }
 
 // Reader adds the data of one event to its draft. It returns [ErrDone] at the
@@ -90,6 +98,11 @@ type Reader func(data []byte) error
 
 // New returns the model that c names, spoken to in the given format.
 func New(c Config, f Format) model.Model {
-	signer := f.Name + ":" + c.BaseURL.Hostname() + "/" + c.Model
-	return &remote{client: newClient(c), encoder: encoder{format: f, signer: signer}}
+	r := &remote{client: newClient(c)}
+	r.encoder.Store(c.newEncoder(f))
+	return r
+}
+
+func (c Config) newEncoder(f Format) *encoder {
+	return &encoder{format: f, signer: f.Name + ":" + c.BaseURL.Hostname() + "/" + c.Model}
 }
