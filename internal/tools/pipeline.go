@@ -73,6 +73,9 @@ func (c Caller) Prepare(ctx context.Context, asked model.Call) Step {
 func (c *call) class() protocol.Class { return policy.ClassOf(c.op.Effects) }
 
 func (c *call) parse(ctx context.Context) error {
+	if c.asked.Fault != "" {
+		return errors.New(c.asked.Fault)
+	}
 	args, err := c.route(ctx)
 	if err != nil {
 		return err
