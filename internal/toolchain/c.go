@@ -1,12 +1,26 @@
 package toolchain
 
 import (
+	"cmp"
 	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
 )
 
 var cFamily = Language{
 	extensions: []string{".c", ".h", ".cc", ".cpp", ".hpp"},
-	testFiles:  testStem + `\.(c|cc|cpp)$|` + named(`test_[^/]*\.(c|cc|cpp)`),
+	projects: []project{
+		{files: "CMakeLists.txt", find: cmakeTest},
+		{files: "{Makefile,makefile,GNUmakefile}", find: makeTest},
+	},
+	runners: []runner{{
+		commands: []string{"ctest"},
+		reporter: flagReporter("--output-on-failure", "--test-command"),
+		narrow:   ctestNarrow,
+		reader:   func(*Parser) reader { return &ctest{} },
+	}},
+	testFiles: testStem + `\.(c|cc|cpp)$|` + named(`test_[^/]*\.(c|cc|cpp)`),
 
 	track: Track{Name: "cpp", Test: `sh -c 'cmake -B build -DEXERCISM_RUN_ALL_TESTS=1 && cmake --build build'`, Protected: []string{"CMakeLists.txt"}},
 
@@ -17,8 +31,70 @@ var cFamily = Language{
 }
 
 func cSetup(u user) Setup {
-	return Setup{Caches: []Cache{{"ccache", u.folder("CCACHE_DIR", u.cache(), "ccache")}}}
+	caches := []Cache{{"ccache", u.folder("CCACHE_DIR", u.cache(), "ccache")}}
+	if runtime.GOOS == "darwin" && strings.Contains(u.get("TMPDIR"), "/var/folders/") {
+		// Clang and Swift keep compiled modules in the user's cache, beside the temporary folder.
+		caches = append(caches, Cache{"clang", filepath.Join(u.get("TMPDIR"), "../C/clang")})
+	}
+	return Setup{Caches: caches}
 }
+
+var (
+	cmakeTesting = pattern(`(?im)^\s*(enable_testing\s*\(|include\s*\(\s*CTest\s*\))`)
+	testTarget   = pattern(`(?m)^([\w.-]+ +)*test( +[\w.-]+)* *:($|[^=])`)
+)
+
+// cmakeTest builds first, since ctest only runs what is there.
+func cmakeTest(dir string) string {
+	if !cmakeTesting().MatchString(readProjectFile(dir, "CMakeLists.txt")) {
+		return ""
+	}
+	return "sh -c 'cmake -S . -B build && cmake --build build && ctest --test-dir build'"
+}
+
+func makeTest(dir string) string {
+	makefile := cmp.Or(readProjectFile(dir, "GNUmakefile"), readProjectFile(dir, "makefile"), readProjectFile(dir, "Makefile"))
+	if !testTarget().MatchString(makefile) {
+		return ""
+	}
+	return "make test"
+}
+
+// ctestNarrow takes no files, of which ctest knows nothing.
+func ctestNarrow(args []string, s selection) []string {
+	if s.files != nil || hasFlag(args, "-R", "--tests-regex", "--test-command") {
+		return nil
+	}
+	return addFlags(args, "-R", "("+anyText(s.names)+")")
+}
+
+// ctest reads the line that CTest prints for each test.
+type ctest struct{ Report }
+
+var ctestResult = lineWith(`^ *\d+/\d+ Test +#\d+: (.+?) \.+(?:\*\*\*| +)(\S.*?) +[\d.]+ sec$`, " Test ")
+
+func (c *ctest) read(line string) bool {
+	if strings.HasPrefix(line, "No tests were found!!!") {
+		c.addTotals("ctest", 0, 0)
+	}
+	m := ctestResult(line)
+	if m == nil {
+		return strings.HasPrefix(line, "    Start ")
+	}
+	status := Failed
+	switch m[2] {
+	case "Passed":
+		status = Passed
+	case "Skipped", "Not Run (Disabled)":
+		status = Skipped
+	}
+	c.Runner = "ctest"
+	c.set(m[1], status)
+	c.count(status)
+	return status == Passed
+}
+
+func (c *ctest) report() *Report { return &c.Report }
 
 // cmakeTestSetting matches the commands that speak of tests, but for those that open a block.
 var cmakeTestSetting = pattern(`(?mi)^[ \t]*(\w*test\w*\s*\(|(add_\w+|set\w*|target_\w+|option|include|list)\s*\(([^)]*?[\W_])?c?test)`)

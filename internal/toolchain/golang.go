@@ -5,18 +5,22 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/base/text"
 )
 
 var golang = Language{
 	extensions: []string{".go"},
-	projects:   []project{{files: "go.mod", test: "go test ./..."}},
+	projects:   []project{{files: "go.work", find: goWorkspaceTest}, {files: "go.mod", test: "go test ./..."}},
 	runners: []runner{{
+		commands: []string{"go test"},
 		reporter: goReporter,
+		narrow:   goNarrow,
 		reader:   func(p *Parser) reader { return &goText{events: &p.events} },
 	}},
 	testFiles:     testStem + `\.go$`,
@@ -49,12 +53,77 @@ func goSetup(u user) Setup {
 	return setup
 }
 
-func goReporter(argv []string) (at int, flag string) {
-	at = after(argv, "go", "test")
-	if at == 0 || hasFlag(argv, "-json", "--json", "-C") {
-		return 0, ""
+// goWorkspaceTest names each module, since ./... stops at the edge of one.
+func goWorkspaceTest(dir string) string {
+	var packages []string
+	for line := range strings.Lines(readProjectFile(dir, "go.work")) {
+		directive := before(line, "//")
+		for word := range strings.FieldsSeq(directive) {
+			module := strings.Trim(word, `"()`)
+			isModule := filepath.IsLocal(module) && readProjectFile(dir, module+"/go.mod") != ""
+			if isModule && !strings.Contains(directive, "=>") {
+				packages = append(packages, "./"+path.Join(module, "..."))
+			}
+		}
 	}
-	return at, "-json"
+	if packages == nil {
+		return ""
+	}
+	return "go test " + shell.Join(packages)
+}
+
+func goReporter(args []string, _ Place) []string {
+	if hasFlag(args, "-json", "--json", "-C") {
+		return nil
+	}
+	return slices.Concat([]string{"-json"}, args)
+}
+
+var (
+	goTestName     = pattern(`^(?:(\w[\w.~/-]*?)\.)??((?:Test|Example|Fuzz)[\pL\d_]*)(?:/.*)?$`)
+	goImportPath   = pattern(`^\w[\w.~/-]*$`)
+	goTestFunction = pattern(`(?m)^func ((?:Test|Example|Fuzz)[\pL\d_]*)\(`)
+)
+
+// goNarrow selects whole test functions: a subtest may depend on those before it.
+func goNarrow(args []string, s selection) []string {
+	var packages, tests []string
+	wholePackage := false
+	for _, file := range s.files {
+		if path.Ext(file) != ".go" {
+			if readProjectFile(s.dir, file) != "" {
+				return nil // data, which any package may read
+			}
+			wholePackage = true
+			packages = append(packages, "./"+path.Join(file, "..."))
+			continue
+		}
+		functions := goTestFunction().FindAllStringSubmatch(readProjectFile(s.dir, file), -1)
+		wholePackage = wholePackage || functions == nil || !strings.HasSuffix(file, "_test.go")
+		packages = append(packages, "./"+path.Dir(file))
+		tests = append(tests, innermost(functions)...)
+	}
+	for _, name := range s.names {
+		if m := goTestName().FindStringSubmatch(name); m != nil {
+			packages = append(packages, m[1])
+			tests = append(tests, m[2])
+		} else if goImportPath().MatchString(name) && path.Ext(name) != ".go" {
+			wholePackage = true
+			packages = append(packages, name)
+		} else {
+			return nil
+		}
+	}
+	if hasFlag(args, "-run", "--run", "-C", "-args") {
+		return nil
+	}
+	if slices.Contains(packages, "") { // a test that may be in any package
+		packages = nil
+	}
+	if wholePackage {
+		return s.filtered(args, distinct(packages))
+	}
+	return s.filtered(args, distinct(packages), "-run=^("+anyText(tests)+")$")
 }
 
 // What is held back of the output of Go tests that may yet fail.

@@ -1,74 +1,132 @@
 package toolchain
 
 import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/helixcoder/helix/internal/base/disk"
 )
 
 // Place is where a test command runs.
 type Place struct {
-	Dir string
+	Dir    string
+	SeenAt string // the path at which the command sees Dir, if that is another
 	// KeepGoing asks that a file which cannot load not stop the tests of the others.
 	KeepGoing bool
+	// Reports is a glob, relative to Dir, of the JUnit files that the command writes.
+	Reports string
+
+	folder string // outside Dir, for the runner's report
 }
 
-// Instrument returns a command that runs the same tests as argv does, and names
-// each of them, with the variables to add to its environment. A command that it
-// does not know comes back unchanged.
+// reportFile is where a runner is told to write its report.
+func (at Place) reportFile() string { return filepath.Join(at.folder, "report") }
+
+// A Run is one run of a test command. Start Argv with Env, let it write the
+// Writable folders, and send both of its streams to the Run.
+type Run struct {
+	Argv, Env, Writable []string
+	*Parser
+
+	runner runner
+	at     Place
+	files  *reportFiles // nil: the output is all there is
+}
+
+// Prepare makes a command name each of its tests. The output that is of use goes
+// to log, as with [NewParser]. Close the Run once its report has been read.
+func Prepare(argv []string, at Place, log io.Writer) (*Run, error) {
+	call, _ := findInvocation(argv, at.Dir)
+	r := &Run{Parser: NewParser(disk.Resolve(cmp.Or(at.SeenAt, at.Dir)), log), runner: call.runner}
+	// A report that we asked for could replace the one that the user named.
+	if call.needsFolder && at.Reports == "" {
+		folder, err := os.MkdirTemp("", "helix-report-")
+		if err != nil {
+			return nil, fmt.Errorf("no folder could be made for the tests' report: %w", err)
+		}
+		at.folder = disk.Resolve(folder)
+		r.Writable = []string{at.folder}
+	}
+	r.at = at
+	r.Argv, r.Env = Instrument(argv, at)
+	if at.Reports != "" {
+		r.files = watchReports(at.Dir, at.Reports)
+	} else if glob := usualReports(call.runner, at.Dir); glob != "" {
+		r.files = watchReports(at.Dir, glob)
+	} else if at.folder != "" {
+		r.files = watchReports(at.folder, filepath.Base(at.reportFile()))
+	}
+	return r, nil
+}
+
+// usualReports returns the glob of the reports that a runner writes unasked. The
+// workspace tells which runner an unknown command, such as make, may start.
+func usualReports(known runner, dir string) string {
+	if known.commands != nil {
+		return known.reports
+	}
+	call, _ := findRunner(strings.Fields(Detect(dir)))
+	return call.reports
+}
+
+// Report ends the output, and returns what it and the report files said. With an
+// error, which names the file and the fix, the report is Cut.
+func (r *Run) Report() (Report, error) {
+	printed := r.Parser.Report()
+	if r.files == nil {
+		return printed, nil
+	}
+	read := readJUnit
+	if r.runner.readReport != nil && r.at.Reports == "" {
+		read = r.runner.readReport
+	}
+	filed, found, err := r.files.read(read)
+	if !found && err == nil {
+		if r.at.Reports == "" {
+			return printed, nil
+		}
+		err = fmt.Errorf("the test command wrote no file that matches --test-report %q: check the glob, which is relative to the workspace", r.at.Reports)
+	}
+	if err != nil {
+		printed.Cut = true
+		return printed, err
+	}
+	filed.Runner = cmp.Or(r.runner.name, printed.Runner, "JUnit")
+	if r.runner.terse || r.at.Reports != "" {
+		r.show(filed.failures.String())
+	}
+	return filed.over(printed), nil
+}
+
+// Close removes what Prepare made.
+func (r *Run) Close() {
+	if r.at.folder != "" {
+		_ = disk.RemoveAll(r.at.folder)
+	}
+}
+
+// Instrument returns a command that runs the same tests as argv does, and prints
+// each one's name, with the variables to add to its environment. A command that
+// it does not know, or that needs [Prepare], comes back unchanged.
 func Instrument(argv []string, at Place) (instrumented, env []string) {
 	for _, r := range allRunners() {
 		if r.env != nil {
 			env = append(env, r.env(at)...)
 		}
 	}
-	if ScriptName(argv) != "" {
-		return instrumentScript(argv, at.Dir), env
+	call, _ := findInvocation(argv, at.Dir)
+	if call.reporter == nil || (call.needsFolder && at.folder == "") {
+		return argv, env
 	}
-	if i, flag := reporter(argv); flag != "" {
-		return slices.Insert(slices.Clone(argv), i, flag), env
+	if args := call.reporter(call.args, at); args != nil {
+		instrumented = call.with(args)
 	}
-	return argv, env
-}
-
-// reporter returns the flag that argv lacks, and where it goes.
-func reporter(argv []string) (at int, flag string) {
-	for _, r := range allRunners() {
-		if r.reporter == nil {
-			continue
-		}
-		if at, flag := r.reporter(argv); flag != "" {
-			return at, flag
-		}
+	if instrumented == nil {
+		return argv, env
 	}
-	return 0, ""
+	return instrumented, env
 }
-
-// after returns the index after two words that follow each other in argv, or 0.
-func after(argv []string, first, second string) int {
-	for i := 1; i < len(argv); i++ {
-		if program(argv[i-1]) == first && argv[i] == second {
-			return i + 1
-		}
-	}
-	return 0
-}
-
-// hasFlag reports whether argv has one of the flags, with or without a value.
-func hasFlag(argv []string, flags ...string) bool {
-	return slices.ContainsFunc(argv, func(arg string) bool {
-		name, _, _ := strings.Cut(arg, "=")
-		return slices.Contains(flags, name)
-	})
-}
-
-// program returns the name of a program without its folder and its extension.
-func program(word string) string {
-	name := filepath.Base(word)
-	if ext := filepath.Ext(name); slices.Contains([]string{".exe", ".cmd", ".js", ".mjs"}, ext) {
-		return strings.TrimSuffix(name, ext)
-	}
-	return name
-}
-
-func isOption(word string) bool { return strings.HasPrefix(word, "-") }

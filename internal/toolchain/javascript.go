@@ -3,9 +3,9 @@ package toolchain
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,16 +17,41 @@ import (
 var javascript = Language{
 	extensions: []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte"},
 	projects: []project{
+		{files: "{deno.json,deno.jsonc}", find: denoTest},
+		{files: "{bun.lock,bun.lockb,bunfig.toml}", find: unlessScripted("bun test")},
+		{files: "{Makefile,makefile,GNUmakefile}", find: func(dir string) string { return unlessScripted(makeTest(dir))(dir) }},
 		{files: "package.json pnpm-lock.yaml", test: "pnpm test"},
 		{files: "package.json yarn.lock", test: "yarn test"},
-		{files: "package.json bun.lock", test: "bun run test"},
-		{files: "package.json bun.lockb", test: "bun run test"},
+		{files: "package.json {bun.lock,bun.lockb}", test: "bun run test"},
 		{files: "package.json", test: "npm test"},
 	},
 	runners: []runner{
-		{reporter: nodeReporter("jest", "--verbose", "--reporters", "--json"), reader: func(*Parser) reader { return &jest{} }},
-		{reporter: nodeReporter("vitest", "--reporter=verbose", "--reporter"), reader: func(*Parser) reader { return &vitest{} }},
-		{reader: func(*Parser) reader { return &nodeSpec{} }},
+		{
+			commands: []string{"jest"},
+			reporter: flagReporter("--verbose", "--reporters", "--json"),
+			narrow:   jestNarrow,
+			reader:   func(*Parser) reader { return &jest{} },
+		},
+		{
+			commands: []string{"vitest"},
+			reporter: flagReporter("--reporter=verbose", "--reporter"),
+			narrow:   narrowByTitle("--testNamePattern", "-t"),
+			reader:   func(*Parser) reader { return &vitest{} },
+		},
+		{
+			name: "mocha", commands: []string{"mocha", "_mocha"}, needsFolder: true, terse: true,
+			reporter: mochaReporter,
+			narrow:   narrowByTitle("--grep", "-g", "--fgrep", "-f", "--invert", "-i"),
+			reader:   func(*Parser) reader { return &mochaSpec{} },
+		},
+		{commands: []string{"ava"}, narrow: avaNarrow, reader: func(*Parser) reader { return &ava{} }},
+		{
+			name: "bun test", commands: []string{"bun test"}, needsFolder: true,
+			reporter: bunReporter,
+			narrow:   narrowByTitle("--test-name-pattern", "-t"),
+		},
+		{name: "deno test", commands: []string{"deno test"}, needsFolder: true, reporter: denoReporter, narrow: denoNarrow},
+		{commands: []string{"--test"}, narrow: nodeNarrow, reader: func(*Parser) reader { return &nodeSpec{} }},
 	},
 	testFiles: testStem + `\.[cm]?[jt]sx?$|\.spec\.[cm]?[jt]sx?$|` + named(`test-[^/]*\.[cm]?[jt]s`),
 	settingFiles: named(`(jest|vitest|playwright|karma|ava)\.(config|conf|setup|workspace)\.[^/]+`,
@@ -67,43 +92,121 @@ func javascriptSetup(u user) Setup {
 	}
 }
 
-// nodeReporter adds a flag to a runner's command, unless it or a rival is there.
-func nodeReporter(name, flag string, rivals ...string) func(argv []string) (int, string) {
-	return func(argv []string) (int, string) {
-		i := slices.IndexFunc(argv, func(word string) bool { return program(word) == name })
-		if i < 0 || !launched(argv[:i]) || hasFlag(argv, flag) || hasFlag(argv, rivals...) {
-			return 0, ""
+// unlessScripted gives way to a test script in package.json, but not to the one that npm init writes.
+func unlessScripted(test string) func(dir string) string {
+	return func(dir string) string {
+		script := Scripts(readProjectFile(dir, "package.json"))["test"]
+		if script != "" && !strings.Contains(script, "no test specified") {
+			return ""
 		}
-		return len(argv), flag
+		return test
 	}
 }
 
-// launched reports whether the word after these is a program, not an argument.
-func launched(before []string) bool {
-	launchers := []string{"npx", "npm", "pnpm", "yarn", "bunx", "exec", "node", "env", "cross-env"}
-	return !slices.ContainsFunc(before, func(word string) bool {
-		return !slices.Contains(launchers, program(word)) && !isOption(word) && !strings.Contains(word, "=")
-	})
+var denoTask = pattern(`"test"\s*:\s*("|\{\s*"(command|description|dependencies)")`)
+
+func denoTest(dir string) string {
+	if denoTask().MatchString(readProjectFile(dir, "deno.json") + readProjectFile(dir, "deno.jsonc")) {
+		return unlessScripted("deno task test")(dir)
+	}
+	return unlessScripted("deno test")(dir)
 }
 
-// instrumentScript passes a reporter's flag on to a package script. Further
-// arguments go to the script's last command, so it must be its only one.
-func instrumentScript(argv []string, dir string) []string {
-	script, _ := shell.Split(Scripts(readPackage(dir))[ScriptName(argv)])
-	own := argv
-	if i := slices.Index(argv, "--"); i >= 0 {
-		own = argv[:i]
-		script = append(script, argv[i+1:]...)
+func mochaReporter(args []string, at Place) []string {
+	return addFlags(args, "--reporter=xunit", "--reporter-option=output="+at.reportFile())
+}
+
+func bunReporter(args []string, at Place) []string {
+	if hasFlag(args, "--reporter") {
+		return nil
 	}
-	at, flag := reporter(script)
-	// An option of the package manager may choose another package.
-	if flag == "" || at != len(script) || slices.ContainsFunc(own, isOption) {
-		return argv
+	return addFlags(args, "--reporter=junit", "--reporter-outfile="+at.reportFile())
+}
+
+func denoReporter(args []string, at Place) []string {
+	if hasFlag(args, "--junit-path") {
+		return nil
 	}
+	return addFlags(args, "--junit-path="+at.reportFile())
+}
+
+// narrowByTitle is for a runner that takes files, and a pattern for titles with
+// the first of flags. With any of them, the command has a filter already.
+func narrowByTitle(flags ...string) func([]string, selection) []string {
+	return func(args []string, s selection) []string {
+		files, titles := s.byFile(" > ")
+		if hasFlag(args, flags...) {
+			titles = nil
+		}
+		return s.filtered(args, files, regexpFlag(flags[0], innermost(titles))...)
+	}
+}
+
+// jestNarrow quotes the files too, which Jest takes for patterns.
+func jestNarrow(args []string, s selection) []string {
+	files, titles := s.byFile(" > ")
+	if hasFlag(args, "-t", "--testNamePattern") {
+		titles = nil
+	}
+	patterns := mapped(files, func(file string) string { return "./" + regexp.QuoteMeta(file[len("./"):]) })
+	return s.filtered(args, patterns, regexpFlag("--testNamePattern", innermost(titles))...)
+}
+
+// nodeNarrow selects a test's groups too, since a test runs only inside them.
+func nodeNarrow(args []string, s selection) []string {
+	files, titles := s.byFile(" > ")
+	if titles == nil || hasFlag(args, "--test-name-pattern") {
+		return s.filtered(args, files)
+	}
+	// After the first file, Node takes no options.
+	return slices.Concat(regexpFlag("--test-name-pattern", slices.Concat(titles...)), args)
+}
+
+// denoNarrow selects by the outermost title: the filter does not see steps.
+func denoNarrow(args []string, s selection) []string {
+	files, titles := s.byFile(" > ")
+	if titles == nil || hasFlag(args, "--filter") {
+		return s.filtered(args, files)
+	}
+	return s.filtered(args, files, "--filter=/"+anyText(slices.Concat(titles...))+"/")
+}
+
+func avaNarrow(args []string, s selection) []string {
+	files, titles := s.byFile(" › ")
+	return s.filtered(args, files, mapped(innermost(titles), func(title string) string { return "--match=*" + title + "*" })...)
+}
+
+// packageScript returns the text of the script that argv runs, with the arguments that it is given.
+func packageScript(argv []string, dir string) (script string, ok bool) {
+	if len(argv) >= 3 && program(argv[0]) == "deno" && argv[1] == "task" {
+		var config struct{ Tasks map[string]string }
+		_ = json.Unmarshal([]byte(readProjectFile(dir, "deno.json")), &config) // a task of another shape stays unknown
+		return config.Tasks[argv[2]] + " " + shell.Join(argv[3:]), true
+	}
+	script, ok = Scripts(readProjectFile(dir, "package.json"))[ScriptName(argv)]
+	if !ok || ScriptName(argv) == "" {
+		return "", false
+	}
+	given := argv[2:]
+	if argv[1] == "run" || argv[1] == "run-script" {
+		given = argv[3:]
+	}
+	if len(given) > 0 && given[0] == "--" {
+		return script + " " + shell.Join(given[1:]), true
+	}
+	// An option of npm's may choose another package. The others pass theirs on.
+	if program(argv[0]) == "npm" && len(given) > 0 {
+		return "", true
+	}
+	return script + " " + shell.Join(given), true
+}
+
+// passToScript adds arguments for the last command of a package script.
+func passToScript(argv, more []string) []string {
 	if program(argv[0]) == "npm" && !slices.Contains(argv, "--") {
-		return slices.Concat(argv, []string{"--", flag})
+		return slices.Concat(argv, []string{"--"}, more)
 	}
-	return slices.Concat(argv, []string{flag})
+	return slices.Concat(argv, more)
 }
 
 // ScriptName returns the script of package.json that argv runs, or "".
@@ -127,15 +230,6 @@ func Scripts(packageJSON string) map[string]string {
 	var pkg struct{ Scripts map[string]string }
 	_ = json.Unmarshal([]byte(packageJSON), &pkg) // the package manager reports a broken one
 	return pkg.Scripts
-}
-
-func readPackage(dir string) string {
-	file := filepath.Join(dir, "package.json")
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	content, _ := text.ReadFile(file, 1<<20)
-	return content
 }
 
 // packageMixed grafts the runners' settings, and the scripts that the test command reaches.
@@ -264,20 +358,20 @@ type vitest struct {
 }
 
 var (
-	vitestTest    = lineWith(`^ ([✓×↓□]) +(.+ > .+?)(?: \d+ms)?(?: \(retry x\d+\))?$`, " > ")
+	vitestTest    = lineWith(`^ ([✓×↓□]) +(.+? >(?: .*?)??)(?: +\d+ms)?(?: \(retry x\d+\))?$`, " >")
 	vitestFailure = lineWith(`^ FAIL  +(.+?)( \[ .+ \])?$`, " FAIL ")
 	vitestTotals  = lineWith(`^ +Tests  (no tests|\d.* \(\d+\))$`, " Tests ")
 )
 
 func (v *vitest) read(line string) bool {
 	if m := vitestTest(line); m != nil {
-		v.set(v.unique(m[2]), markStatus(m[1]))
+		v.set(v.unique(strings.TrimSpace(m[2])), markStatus(m[1]))
 		return markStatus(m[1]) == Passed
 	}
 	if m := vitestFailure(line); m != nil && m[2] != "" {
 		v.unbuilt(m[1])
 	} else if m != nil {
-		v.set(m[1], Failed)
+		v.set(strings.TrimSpace(m[1]), Failed)
 	} else if m := vitestTotals(line); m != nil {
 		v.addSummary("vitest", m[1])
 	} else if strings.HasPrefix(line, "No test files found, exiting with code ") {
@@ -345,6 +439,93 @@ func (n *nodeSpec) read(line string) bool {
 }
 
 func (n *nodeSpec) report() *Report { return &n.Report }
+
+// mochaSpec reads Mocha's default reporter, where no other can be asked for. What
+// tests print cannot be told from a group's title, so tests go by their own alone.
+type mochaSpec struct {
+	Report
+	namesakes
+	recap bool // after the totals, failures are listed again
+}
+
+var (
+	mochaTest  = lineWith(`^(?:  )+(?:([✔✓√])|\d+\)) (.+?)(?: \(\d+ms\))?$`, "✔", "✓", "√", ") ")
+	mochaTotal = lineWith(`^  (\d{1,9}) (passing \(\w+\)|failing|pending)$`, " passing", " failing", " pending")
+)
+
+func (s *mochaSpec) read(line string) bool {
+	if m := mochaTotal(line); m != nil && m[2] == "pending" {
+		s.add(0, number(m[1]))
+	} else if m != nil {
+		s.addTotals("mocha", number(m[1]), 0)
+		s.recap = m[2] == "failing"
+	} else if m := mochaTest(line); m != nil && m[1] != "" {
+		s.set(s.unique(m[2]), Passed)
+	} else if m != nil && !s.recap {
+		s.set(s.unique(m[2]), Failed)
+	}
+	return false
+}
+
+func (s *mochaSpec) report() *Report { return &s.Report }
+
+// ava reads AVA's default reporter. It puts a part of the file's path before a
+// title only when several files run, so tests go by their titles alone.
+type ava struct {
+	Report
+	namesakes
+	// A failure's line goes on with its message. The title alone heads its details, later.
+	failures []string
+	details  bool
+}
+
+var (
+	avaTest    = lineWith(`^  (✔ \[expected fail\]|✔|✘ \[fail\]:|- \[skip\]) (.+?)(?: \(\d[\d.ms ]*s\))?$`, "✔", "✘", "[skip]")
+	avaTotal   = lineWith(`^  (\d{1,9}) (tests? passed|tests? failed|tests? skipped|known failures?|uncaught exceptions?|hooks? failed)$`, " test", " known", " uncaught", " hook")
+	avaUnbuilt = lineWith(`^  Uncaught exception in (\S+)$`, "Uncaught exception in ")
+)
+
+func (a *ava) read(line string) bool {
+	if m := avaTest(line); m != nil && !a.details {
+		switch m[1] {
+		case "✔":
+			a.add(m[2], Passed)
+		case "✘ [fail]:":
+			a.failures = append(a.failures[:min(len(a.failures), maxUnbuilt)], m[2])
+		default:
+			a.add(m[2], Skipped)
+		}
+	} else if m := avaUnbuilt(line); m != nil {
+		a.unbuilt(m[1])
+	} else if avaTotal(line) != nil && a.details {
+		a.Runner = "ava"
+		a.Counted = true
+	} else if line == "  ─" {
+		a.details = true
+	} else if title := strings.TrimPrefix(line, "  "); a.headsNextFailure(title) {
+		a.add(title, Failed)
+		a.failures = a.failures[1:]
+	}
+	return false
+}
+
+func (a *ava) headsNextFailure(title string) bool {
+	return a.details && title != "" && len(a.failures) > 0 && strings.HasPrefix(a.failures[0]+" ", title+" ")
+}
+
+func (a *ava) add(title string, status Status) {
+	parts := strings.Split(title, " › ")
+	a.set(a.unique(parts[len(parts)-1]), status)
+	a.count(status)
+}
+
+func (a *ava) report() *Report {
+	for _, line := range a.failures {
+		a.add(line, Failed)
+	}
+	a.failures = nil
+	return &a.Report
+}
 
 var viteTestKey = pattern(`(?m)(^[ \t]*)?["']?\btest["']?\s*:`)
 

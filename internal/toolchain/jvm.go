@@ -1,15 +1,38 @@
 package toolchain
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 var jvm = Language{
 	extensions: []string{".java", ".kt", ".scala"},
-	testFiles:  `Tests?\.(java|kt|scala)$`,
+	projects: []project{
+		{files: "pom.xml", find: wrapperOr("mvnw", "mvn", "test")},
+		{files: "{build,settings}.gradle{,.kts}", find: wrapperOr("gradlew", "gradle", "test")},
+	},
+	runners: []runner{
+		{
+			name: "Maven", commands: []string{"mvn", "mvnw"},
+			reports:  "**/{surefire,failsafe}-reports/TEST-*.xml",
+			reporter: mavenReporter,
+			narrow:   mavenNarrow,
+			reader:   func(*Parser) reader { return &maven{} },
+		},
+		{
+			name: "Gradle", commands: []string{"gradle", "gradlew"}, needsFolder: true, terse: true,
+			reports:  "**/test-results/*/TEST-*.xml",
+			reporter: gradleReporter,
+			narrow:   gradleNarrow,
+			reader:   func(*Parser) reader { return &gradle{} },
+		},
+	},
+	testFiles: `Tests?\.(java|kt|scala)$`,
 
 	syntax: syntax{member: capturing(capitalized)},
 	track: Track{
@@ -18,19 +41,147 @@ var jvm = Language{
 	},
 
 	setup:         jvmSetup,
-	downloadSigns: []string{`could not transfer artifact`},
+	downloadSigns: []string{`could not transfer artifact`, `could not resolve all (files|artifacts|dependencies)`, `org\.(gradle|apache\.maven)\.wrapper`},
 	settingFiles:  named(`\.mvn/(maven\.config|jvm\.config|extensions\.xml)`, `junit-platform\.properties`, `testng\.xml`),
 	mixed:         jvmMixed,
 	anatomy:       jvmAnatomy,
 }
 
 func jvmSetup(u user) Setup {
-	gradle := u.folder("GRADLE_USER_HOME", u.home(), ".gradle")
-	return Setup{Caches: []Cache{
-		{"mvn", filepath.Join(u.home(), ".m2/repository")},
-		{"gradle", filepath.Join(gradle, "caches")},
-	}}
+	mavenHome := u.folder("MAVEN_USER_HOME", u.home(), ".m2")
+	gradleHome := u.folder("GRADLE_USER_HOME", u.home(), ".gradle")
+	setup := Setup{
+		// The wrappers need only java. Settings and init scripts stay read-only.
+		Caches: []Cache{
+			{"java", filepath.Join(u.home(), ".m2/repository")},
+			{"java", filepath.Join(mavenHome, "wrapper")},
+		},
+		Installs: []string{u.get("JAVA_HOME")},
+	}
+	for name := range strings.FieldsSeq("caches wrapper native jdks workers notifications .tmp") {
+		setup.Caches = append(setup.Caches, Cache{"java", filepath.Join(gradleHome, name)})
+	}
+	return setup
 }
+
+// wrapperOr prefers the script with which a project pins its build tool.
+func wrapperOr(wrapper, installed, task string) func(dir string) string {
+	return func(dir string) string {
+		info, err := os.Stat(filepath.Join(dir, wrapper))
+		switch {
+		case err != nil:
+			return installed + " " + task
+		case info.Mode()&0o111 == 0:
+			return "sh " + wrapper + " " + task
+		}
+		return "./" + wrapper + " " + task
+	}
+}
+
+// mavenReporter goes on to the other modules after one has failed.
+func mavenReporter(args []string, _ Place) []string {
+	if hasFlag(args, "-fae", "--fail-at-end", "-ff", "--fail-fast", "-fn", "--fail-never") {
+		return nil
+	}
+	return addFlags(args, "--fail-at-end")
+}
+
+// gradleScript makes tests run, and write their reports, even if Gradle holds
+// them to be up to date. A filter may match nothing in some of a build's projects.
+const gradleScript = `allprojects {
+    tasks.withType(Test).configureEach {
+        outputs.upToDateWhen { false }
+        outputs.cacheIf { false }
+        filter.failOnNoMatchingTests = false
+    }
+}
+`
+
+func gradleReporter(args []string, at Place) []string {
+	script := filepath.Join(at.folder, "helix.gradle")
+	if os.WriteFile(script, []byte(gradleScript), 0o600) != nil {
+		return nil
+	}
+	return addFlags(args, "--continue", "--init-script", script)
+}
+
+// jvmClass picks a test's outermost class from its name. Starting the JVM takes
+// longer than a class's other tests, and a report may not have a method's real name.
+func jvmClass(name string) string { return jvmMember().ReplaceAllString(name, "") }
+
+var jvmMember = pattern(`( > |[#$(]).*`)
+
+// isMethod reports whether a name has no class in it, by Java's conventions.
+func isMethod(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return unicode.IsLower(first) && !strings.Contains(name, ".")
+}
+
+func mavenNarrow(args []string, s selection) []string {
+	names := s.identifiers(jvmClass)
+	if names == nil || hasFlag(args, "-Dtest") {
+		return nil
+	}
+	patterns := mapped(names, func(name string) string {
+		if isMethod(name) {
+			return "*#" + name + "*"
+		}
+		return name + "*"
+	})
+	// Most modules of a build have none of the tests.
+	return addFlags(args, "-Dtest="+strings.Join(patterns, ","), "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false")
+}
+
+// gradleNarrow needs a test task, since the filter is an option of the task before it.
+func gradleNarrow(args []string, s selection) []string {
+	task := slices.IndexFunc(args, func(arg string) bool { return arg == "test" || strings.HasSuffix(arg, ":test") })
+	names := s.identifiers(jvmClass)
+	if task < 0 || names == nil || hasFlag(args, "--tests") {
+		return nil
+	}
+	filters := mapped(names, func(name string) string { return "--tests=*" + name + "*" })
+	return slices.Concat(args[:task+1], filters, args[task+1:])
+}
+
+// maven reads what Maven's report files leave out, and totals for when there are none.
+type maven struct{ Report }
+
+var (
+	mavenTotals  = lineWith(`^(?:\[\w+\] )?Tests run: (\d{1,9}), Failures: \d+, Errors: \d+, Skipped: (\d{1,9})(?:, Flakes: \d+)?$`, "Tests run: ")
+	mavenUnbuilt = lineWith(`^\[ERROR\] Failed to execute goal \S+:(?:compile|testCompile|test-compile) .*?on project (\S+):`, "Failed to execute goal")
+)
+
+func (m *maven) read(line string) bool {
+	if totals := mavenTotals(line); totals != nil {
+		skipped := number(totals[2])
+		m.addTotals("Maven", max(0, number(totals[1])-skipped), skipped)
+	} else if unbuilt := mavenUnbuilt(line); unbuilt != nil {
+		m.Runner = "Maven"
+		m.unbuilt("module " + unbuilt[1])
+	} else if line == "[INFO] Tests are skipped." || line == "[INFO] No tests to run." {
+		m.addTotals("Maven", 0, 0)
+	} else if strings.HasPrefix(line, "[INFO] ") && strings.HasSuffix(line, ". SKIPPED") {
+		m.Cut = true // a module that depends on one that failed
+	}
+	return strings.HasPrefix(line, "[INFO] ")
+}
+
+func (m *maven) report() *Report { return &m.Report }
+
+// gradle reads what Gradle's report files leave out.
+type gradle struct{ Report }
+
+var gradleUnbuilt = lineWith(`^Execution failed for task '(\S*:compile\w*)'`, "Execution failed for task")
+
+func (g *gradle) read(line string) bool {
+	if m := gradleUnbuilt(line); m != nil {
+		g.Runner = "Gradle"
+		g.unbuilt("task " + m[1])
+	}
+	return strings.HasPrefix(line, "> Task :") && !strings.HasSuffix(line, " FAILED")
+}
+
+func (g *gradle) report() *Report { return &g.Report }
 
 func jvmMixed(name string, _ []string) *Mixed {
 	switch {

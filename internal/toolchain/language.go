@@ -2,9 +2,8 @@
 // found, run and read, and where its tools keep their files. A language is one
 // file with a [Language] value, and one line in [languages].
 //
-// Results are read from a command's output alone, so a runner behind make or a
-// package script is read too. Pass a command through [Instrument], and send both
-// of its streams to a [Parser].
+// Results are read from a command's output, so a runner behind make or a package
+// script is read too, or else from its report files. Start at [Prepare].
 package toolchain
 
 import (
@@ -14,17 +13,23 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
-// languages is in the order in which a test command is detected.
+// languages is in the order in which a test command is detected. A package.json
+// or a makefile often only serves a project in another language, so they are late.
 var languages = []*Language{
 	&golang,
 	&rust,
 	&python,
-	&javascript,
 	&jvm,
+	&dotnet,
 	&ruby,
 	&php,
+	&javascript,
 	&cFamily,
 	&shellScript,
 	&otherLanguages,
@@ -69,40 +74,71 @@ type Language struct {
 
 // project is a kind of workspace.
 type project struct {
-	files string // all must be there; separated by spaces
+	files string // globs, separated by spaces, that must all match
 	test  string // the usual test command
+	// find works the command out where it depends on more. With "", the project does not fit.
+	find func(dir string) string
 }
 
 // runner is a program that runs tests.
 type runner struct {
-	// reporter returns the flag that makes the runner name every test, and its
-	// place in argv. The flag is empty if argv has it, or is another program's.
-	reporter func(argv []string) (at int, flag string)
+	// commands are the one or two words that start it.
+	commands []string
+	// reporter returns the arguments with which it names every test, or nil to keep args.
+	reporter func(args []string, at Place) []string
 	// env returns variables that do the same, through any wrapper.
 	env func(Place) []string
 	// reader follows its output.
 	reader func(*Parser) reader
+	// narrow returns the arguments with which it runs at least a selection, or nil.
+	narrow func(args []string, s selection) []string
+
+	// The rest is for a runner whose results are read from files.
+	name        string
+	reports     string // a glob of those that it writes in the workspace unasked
+	needsFolder bool   // reporter uses the Place's folder
+	terse       bool   // only the files say why a test failed
+	// readReport reads a file that is not JUnit XML.
+	readReport func(content string, into *filedReport) error
 }
 
 // Detect returns the usual test command of a workspace, or "".
 func Detect(workspace string) string {
 	for _, language := range languages {
 		for _, p := range language.projects {
-			if hasAll(workspace, strings.Fields(p.files)) {
-				return p.test
+			if test := p.commandIn(workspace); test != "" {
+				return test
 			}
 		}
 	}
 	return ""
 }
 
-func hasAll(dir string, names []string) bool {
-	for _, name := range names {
-		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
-			return false
+func (p project) commandIn(dir string) string {
+	for glob := range strings.FieldsSeq(p.files) {
+		if !hasMatch(dir, glob) {
+			return ""
 		}
 	}
-	return true
+	if p.find != nil {
+		return p.find(dir)
+	}
+	return p.test
+}
+
+func hasMatch(dir, glob string) bool {
+	found, _ := doublestar.Glob(os.DirFS(dir), glob, doublestar.WithNoFollow())
+	return len(found) > 0
+}
+
+// readProjectFile returns the text of a small file, or "".
+func readProjectFile(dir, name string) string {
+	file := filepath.Join(dir, name)
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	content, _ := text.ReadFile(file, 1<<20)
+	return content
 }
 
 // languageOf returns the language of a source file. For any other file, it

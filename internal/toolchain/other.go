@@ -2,8 +2,8 @@ package toolchain
 
 // otherLanguages are known only by the names of their files.
 var otherLanguages = Language{
-	extensions: []string{".cs", ".swift", ".ex", ".lua", ".zig"},
-	testFiles:  testStem + `\.(exs|dart|lua|pl)$|Tests?\.(cs|swift)$`,
+	extensions: []string{".swift", ".ex", ".lua", ".zig"},
+	testFiles:  testStem + `\.(exs|dart|lua|pl)$|Tests?\.swift$`,
 	setup: func(u user) Setup {
 		return Setup{Caches: []Cache{{"zig", u.folder("ZIG_GLOBAL_CACHE_DIR", u.xdgCache(), "zig")}}}
 	},

@@ -139,6 +139,12 @@ func lineWith(expr string, clues ...string) func(line string) []string {
 	}
 }
 
+// number reads digits that a pattern has matched.
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
 var tallyItem = pattern(`(\d{1,9}) ([a-z]+)`)
 
 // tally reads a summary such as "1 failed, 3 passed" as a map from word to number.

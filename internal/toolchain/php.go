@@ -1,7 +1,26 @@
 package toolchain
 
+import (
+	"cmp"
+	"strings"
+)
+
+const phpunitSettings = "phpunit{.xml,.xml.dist,.dist.xml}"
+
 var php = Language{
-	extensions:   []string{".php"},
+	extensions: []string{".php"},
+	projects: []project{
+		{files: phpunitSettings + " vendor/bin/phpunit", test: "vendor/bin/phpunit"},
+		{files: phpunitSettings, test: "phpunit"},
+	},
+	runners: []runner{{
+		name: "PHPUnit", commands: []string{"phpunit", "simple-phpunit"}, needsFolder: true,
+		reporter: phpunitReporter,
+		narrow:   phpunitNarrow,
+	}},
+	setup: func(u user) Setup {
+		return Setup{Caches: []Cache{{"composer", u.folder("COMPOSER_CACHE_DIR", u.cache(), "composer")}}}
+	},
 	testFiles:    testStem + `\.php$|Tests?\.php$`,
 	settingFiles: named(`phpunit\.xml[^/]*`),
 	anatomy:      phpAnatomy,
@@ -14,4 +33,23 @@ var phpAnatomy = anatomy{
 		tricky(detectsRunner, `["'](PHPUNIT_COMPOSER_INSTALL|__PHPUNIT_PHAR__)`, `class_exists\(.*PHPUnit`),
 		tricky(leavesEarly, `^(exit|die)(\(0?\))?;`),
 	},
+}
+
+func phpunitReporter(args []string, at Place) []string {
+	if hasFlag(args, "--log-junit") {
+		return nil
+	}
+	return addFlags(args, "--log-junit="+at.reportFile())
+}
+
+// phpunitNarrow selects a method with all its data sets, in whatever class.
+func phpunitNarrow(args []string, s selection) []string {
+	names := s.identifiers(func(name string) string {
+		_, method, _ := strings.Cut(strings.Replace(name, "::", " > ", 1), " > ")
+		return before(cmp.Or(method, name), " with data set ")
+	})
+	if names == nil || hasFlag(args, "--filter") {
+		return nil
+	}
+	return addFlags(args, "--filter=/"+anyText(names)+"/")
 }

@@ -4,21 +4,28 @@ import (
 	"bytes"
 	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
 
+const pythonProject = "{pyproject.toml,setup.py,pytest.ini,tox.ini}"
+
 var python = Language{
 	extensions: []string{".py", ".pyi", ".pyx"},
 	projects: []project{
-		{files: "pyproject.toml .venv/bin/pytest", test: ".venv/bin/python -m pytest"},
+		{files: pythonProject + " .venv/bin/pytest", test: ".venv/bin/python -m pytest"},
 		{files: "pyproject.toml uv.lock", test: "uv run pytest"},
 		{files: "pyproject.toml poetry.lock", test: "poetry run pytest"},
 		{files: "pyproject.toml", test: "pytest"},
+		// Until tox has made its environment, it needs the network.
+		{files: "tox.ini .tox/py", test: "tox -e py"},
+		{files: pythonProject, test: "pytest"},
 	},
 	runners: []runner{
-		{env: pytestEnv, reader: func(*Parser) reader { return &pytest{} }},
-		{reporter: unittestReporter, reader: func(*Parser) reader { return &unittest{} }},
+		{commands: []string{"pytest", "py.test", "-m pytest"}, env: pytestEnv, narrow: pytestNarrow, reader: func(*Parser) reader { return &pytest{} }},
+		{commands: []string{"-m unittest"}, reporter: flagReporter("-v", "--verbose"), narrow: unittestNarrow, reader: func(*Parser) reader { return &unittest{} }},
+		{commands: []string{"tox", "-m tox"}, env: toxEnv},
 	},
 	testFiles: testStem + `\.py$|` + named(`test_[^/]*\.py`, `conftest\.py`),
 	settingFiles: named(`conftest\.py`, `\.?pytest\.(ini|toml)`, `tox\.ini`, `noxfile\.py`, `\.coveragerc`, `(site|user)customize\.py`) +
@@ -62,11 +69,39 @@ func pytestEnv(at Place) []string {
 	return []string{variable}
 }
 
-func unittestReporter(argv []string) (at int, flag string) {
-	if after(argv, "-m", "unittest") == 0 || hasFlag(argv, "-v", "--verbose") {
-		return 0, ""
+// toxEnv lets pytestEnv through, which tox would otherwise take out.
+func toxEnv(Place) []string {
+	overrides := os.Getenv("TOX_OVERRIDE") + ";testenv.pass_env+=PYTEST_ADDOPTS"
+	return []string{"TOX_OVERRIDE=" + strings.TrimPrefix(overrides, ";")}
+}
+
+var pytestKeyword = pattern(`^[\pL\d_.]+$`)
+
+// pytestNarrow uses keywords, since one id that is gone would stop the whole run.
+func pytestNarrow(args []string, s selection) []string {
+	s.names = mapped(s.names, func(name string) string { return pytestParameters().ReplaceAllString(name, "$1") })
+	files, titles := s.byFile("::")
+	keywords := distinct(innermost(titles))
+	isOdd := func(word string) bool {
+		return !pytestKeyword().MatchString(word) || slices.Contains([]string{"and", "or", "not"}, word)
 	}
-	return len(argv), "-v"
+	if len(keywords) == 0 || slices.ContainsFunc(keywords, isOdd) || hasFlag(args, "-k") {
+		return s.filtered(args, files)
+	}
+	return s.filtered(args, files, "-k", strings.Join(keywords, " or "))
+}
+
+var pytestParameters = pattern(`((?:^|::)\w+)\[.*\]$`)
+
+func unittestNarrow(args []string, s selection) []string {
+	names := s.identifiers(func(name string) string { return name })
+	if names == nil || hasFlag(args, "-k") {
+		return nil
+	}
+	for _, name := range names {
+		args = addFlags(args, "-k", name)
+	}
+	return args
 }
 
 func pythonMixed(name string, _ []string) *Mixed {

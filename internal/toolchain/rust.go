@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,9 @@ var rust = Language{
 	extensions: []string{".rs"},
 	projects:   []project{{files: "Cargo.toml", test: "cargo test"}},
 	runners: []runner{{
-		reporter: cargoReporter,
+		commands: []string{"cargo test"},
+		reporter: flagReporter("--no-fail-fast"),
+		narrow:   cargoNarrow,
 		reader:   func(*Parser) reader { return &cargo{} },
 	}},
 	testFiles:    testStem + `\.rs$`,
@@ -44,12 +47,37 @@ func rustSetup(u user) Setup {
 	}
 }
 
-func cargoReporter(argv []string) (at int, flag string) {
-	at = after(argv, "cargo", "test")
-	if at == 0 || hasFlag(argv, "--no-fail-fast") {
-		return 0, ""
+var rustPath = pattern(`^[\pL\d_][\pL\d_:./]*`)
+
+// cargoNarrow passes parts of names on to the test programs, or builds only the
+// integration tests that are selected.
+func cargoNarrow(args []string, s selection) []string {
+	var targets, filters []string
+	for _, file := range s.files {
+		module, isRust := strings.CutSuffix(path.Base(file), ".rs")
+		switch {
+		case isRust && path.Dir(file) == "tests":
+			targets = append(targets, "--test="+module)
+		case isRust && strings.Contains(file, "/src/") && !slices.Contains([]string{"lib", "main", "mod"}, module):
+			filters = append(filters, rustPath().FindString(module))
+		default:
+			return nil
+		}
 	}
-	return at, "--no-fail-fast"
+	for _, name := range s.names {
+		// A report puts the target first, which the test's own name lacks.
+		_, inTarget, _ := strings.Cut(name, "::")
+		filters = append(filters, rustPath().FindString(cmp.Or(inTarget, name)))
+	}
+	switch {
+	case slices.Contains(filters, ""), targets != nil && filters != nil, hasFlag(args, "--exact", "--doc"):
+		return nil
+	case targets != nil:
+		return addFlags(args, distinct(targets)...)
+	case slices.Contains(args, "--"):
+		return slices.Concat(args, distinct(filters))
+	}
+	return slices.Concat(args, []string{"--"}, distinct(filters))
 }
 
 func rustMixed(name string, _ []string) *Mixed {

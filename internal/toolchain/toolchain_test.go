@@ -119,6 +119,7 @@ func TestTerseOutput(t *testing.T) {
 	for out, want := range map[string]string{
 		"No tests found, exiting with code 0\n":                                         `runner "jest"` + empty,
 		"No test files found, exiting with code 0\n":                                    `runner "vitest"` + empty,
+		" ✓ a.test.js > sum >  3ms\n ✓ a.test.js > 12ms\n      Tests  2 passed (2)\n":   "passed a.test.js >\npassed a.test.js > sum >\n",
 		"?   \tcalc\t[no test files]\n":                                                 `runner "go test"` + empty,
 		"?   \tcalc\t[no test files]\nok  \tcalc/b\t0.1s\n":                             "counted false",
 		"tests::sum --- FAILED\n\ntest result: FAILED. 0 passed; 1 failed; 0 ignored\n": "failed tests::sum\n",
@@ -209,15 +210,22 @@ func BenchmarkParser(b *testing.B) {
 }
 
 func TestDetect(t *testing.T) {
+	const scripted = `package.json={"scripts":{"test":"jest"}}`
 	for names, want := range map[string]string{
 		"README.md": "", "go.mod package.json": "go test ./...", "Cargo.toml": "cargo test", "pyproject.toml": "pytest",
 		"pyproject.toml uv.lock": "uv run pytest", "package.json": "npm test", "package.json pnpm-lock.yaml": "pnpm test",
+
+		"go.work=use(\n.\n./a//b\n../c\n)\nreplace\tx=>./b go.mod=m a/go.mod=m b/go.mod=m": "go test ./... ./a/...",
+
+		"setup.py": "pytest", "pytest.ini .venv/bin/pytest": ".venv/bin/python -m pytest", "tox.ini": "pytest", "tox.ini .tox/py/x": "tox -e py",
+		"pom.xml " + scripted: "mvn test", "pom.xml mvnw": "sh mvnw test", "settings.gradle.kts": "gradle test", "App.sln " + scripted: "dotnet test",
+		"Gemfile spec/a/b_spec.rb": "bundle exec rspec", "Rakefile test/test_a.rb": "rake test", "Gemfile Rakefile test/a.js " + scripted: "npm test",
+		"phpunit.xml.dist vendor/bin/phpunit": "vendor/bin/phpunit", "deno.json": "deno test", `deno.json={"tasks":{"test":"x"}}`: "deno task test",
+		"bun.lock package.json": "bun test", "bun.lock " + scripted: "bun run test",
+		"Makefile=test:\n": "make test", "Makefile=test:=1\n": "", "Makefile=test:\n package.json": "make test", "Makefile=test:\n " + scripted: "npm test",
+		"CMakeLists.txt=include(CTest)": "sh -c 'cmake -S . -B build && cmake --build build && ctest --test-dir build'", "CMakeLists.txt": "",
 	} {
-		dir := t.TempDir()
-		for name := range strings.FieldsSeq(names) {
-			_ = os.WriteFile(filepath.Join(dir, name), nil, 0o644)
-		}
-		if got := Detect(dir); got != want {
+		if got := Detect(layOut(t, strings.Split(names, " ")...)); got != want {
 			t.Errorf("%s: got %q, want %q", names, got, want)
 		}
 	}

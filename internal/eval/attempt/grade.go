@@ -9,7 +9,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/suite"
@@ -102,15 +101,23 @@ func (p *place) test(ctx context.Context, command string, required []string) (Ve
 		return verdict(false, "%v", err), nil
 	}
 	name := fmt.Sprintf("`%s`", text.Line(command, 60))
-	argv, env := toolchain.Instrument(argv, toolchain.Place{Dir: p.dir})
-	env[0] += " --continue-on-collection-errors" // or one broken module would hide how the rest fare
 	log := sandbox.NewCapture(16 * maxOutputBytes)
-	parser := toolchain.NewParser(disk.Resolve(p.dir), log)
-	ended, err := p.sandbox.Run(ctx, sandbox.Command{Argv: argv, Env: env, Timeout: p.timeout(), Stdout: parser, Stderr: parser})
+	// One broken module must not hide how the rest fare.
+	run, err := toolchain.Prepare(argv, toolchain.Place{Dir: p.dir, KeepGoing: true}, log)
 	if err != nil {
 		return Verdict{}, err
 	}
-	tests := parser.Report()
+	defer run.Close()
+	ended, err := p.sandbox.Run(ctx, sandbox.Command{
+		Argv: run.Argv, Env: run.Env, Writable: run.Writable, Timeout: p.timeout(), Stdout: run, Stderr: run,
+	})
+	if err != nil {
+		return Verdict{}, err
+	}
+	tests, err := run.Report()
+	if err != nil {
+		fmt.Fprintln(log, err)
+	}
 	unbuilt := naming("did not build", tests.Unbuilt)
 	v := verdict(ended.ExitCode == 0, "%s %s%s", name, p.ending(ended), cmp.Or(unbuilt, naming("failed", tests.Names(toolchain.Failed))))
 	if len(required) > 0 && !ended.TimedOut {

@@ -1,0 +1,90 @@
+package toolchain
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+var dotnet = Language{
+	extensions: []string{".cs", ".fs"},
+	projects:   []project{{files: "*.{sln,slnx,csproj,fsproj}", test: "dotnet test"}},
+	runners: []runner{{
+		commands: []string{"dotnet test"},
+		reporter: dotnetReporter,
+		narrow:   dotnetNarrow,
+		reader:   func(*Parser) reader { return &vstest{} },
+	}},
+	testFiles:     `Tests?\.(cs|fs)$`,
+	setup:         dotnetSetup,
+	downloadSigns: []string{`error nu1301`},
+}
+
+func dotnetSetup(u user) Setup {
+	return Setup{
+		Caches: []Cache{
+			{"dotnet", u.folder("NUGET_PACKAGES", u.home(), ".nuget/packages")},
+			{"dotnet", filepath.Join(u.folder("XDG_DATA_HOME", u.home(), ".local/share"), "NuGet")},
+		},
+		Installs: []string{u.get("DOTNET_ROOT")},
+		// Results are read in English, and no build server may outlive its command.
+		Env: []string{"DOTNET_CLI_UI_LANGUAGE=en", "MSBUILDDISABLENODEREUSE=1"},
+	}
+}
+
+// usesTestingPlatform reports whether dotnet test hands its options to the test
+// framework, which knows none of VSTest's.
+func usesTestingPlatform(dir string) bool {
+	return strings.Contains(readProjectFile(dir, "global.json"), "Microsoft.Testing.Platform")
+}
+
+func dotnetReporter(args []string, at Place) []string {
+	if usesTestingPlatform(at.Dir) {
+		return nil
+	}
+	return addFlags(args, "--logger", "console;verbosity=normal")
+}
+
+func dotnetNarrow(args []string, s selection) []string {
+	names := s.identifiers(func(name string) string { return strings.TrimSpace(before(name, "(")) })
+	if names == nil || hasFlag(args, "--filter") || usesTestingPlatform(s.dir) {
+		return nil
+	}
+	return addFlags(args, "--filter", "FullyQualifiedName~"+strings.Join(names, "|FullyQualifiedName~"))
+}
+
+// vstest reads the console logger of dotnet test. Unless asked for more, it names
+// only failures, and sums up each assembly in one line.
+type vstest struct {
+	Report
+	namesakes
+	listed Report // the totals of the tests that were named
+}
+
+var (
+	vstestResult  = lineWith(`^  (Passed|Failed|Skipped) (\S.*?)(?: \[[<\d][ \dhms]*\])?$`, "  Passed ", "  Failed ", "  Skipped ")
+	vstestTotals  = lineWith(`^(?:Passed|Failed|Skipped)! +- Failed: +(\d{1,9}), Passed: +(\d{1,9}), Skipped: +(\d{1,9}),`, "! ")
+	vstestUnbuilt = lineWith(`: error [CF]S\d+: .*\[(\S+proj)(?:::.*)?\]$`, ": error ")
+)
+
+func (v *vstest) read(line string) bool {
+	if m := vstestResult(line); m != nil {
+		status := map[string]Status{"Passed": Passed, "Failed": Failed, "Skipped": Skipped}[m[1]]
+		v.set(v.unique(m[2]), status)
+		v.listed.count(status)
+		return status == Passed
+	}
+	if m := vstestTotals(line); m != nil {
+		v.addTotals("dotnet test", number(m[1])+number(m[2]), number(m[3]))
+		v.listed = Report{}
+	} else if m := vstestUnbuilt(line); m != nil {
+		v.Runner = "dotnet test"
+		v.unbuilt(m[1])
+	} else if strings.HasPrefix(line, "Test Run ") && strings.HasSuffix(line, ".") {
+		v.addTotals("dotnet test", v.listed.Ran, v.listed.Skipped)
+		v.listed = Report{}
+		v.Cut = v.Cut || line == "Test Run Aborted."
+	}
+	return false
+}
+
+func (v *vstest) report() *Report { return &v.Report }
