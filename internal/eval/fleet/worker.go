@@ -21,8 +21,9 @@ const (
 	// maxWorkers is how many may be lost on one attempt.
 	maxWorkers = 5
 	maxAttempt = 24 * time.Hour
-	// heartbeatInterval also bounds how long a cancelled attempt goes on spending.
-	heartbeatInterval = time.Second
+	// heartbeatsPerTimeout leaves room for some to be late. Temporal Cloud bills
+	// each, but only a heartbeat tells an attempt that it is cancelled.
+	heartbeatsPerTimeout = 4
 )
 
 func attemptWorkflow(ctx workflow.Context, job attempt.Job, lostAfter time.Duration) (result attempt.Result, err error) {
@@ -42,7 +43,7 @@ func attemptWorkflow(ctx workflow.Context, job attempt.Job, lostAfter time.Durat
 func (t *Temporal) Work(ctx context.Context, slots int, run func(context.Context, attempt.Job) (attempt.Result, error)) error {
 	failed := make(chan error, 1)
 	w := worker.New(t.client, t.queue, worker.Options{
-		MaxConcurrentActivityExecutionSize: slots, MaxHeartbeatThrottleInterval: heartbeatInterval,
+		MaxConcurrentActivityExecutionSize: slots, MaxHeartbeatThrottleInterval: time.Second,
 		BackgroundActivityContext: ctx, WorkerStopTimeout: time.Minute,
 		OnFatalError: func(err error) { failed <- err },
 	})
@@ -69,10 +70,11 @@ func keepAlive(ctx context.Context) (stop func()) {
 	done := make(chan struct{})
 	var heartbeats sync.WaitGroup
 	heartbeats.Go(func() {
+		ticks := time.Tick(activity.GetInfo(ctx).HeartbeatTimeout / heartbeatsPerTimeout)
 		for {
-			activity.RecordHeartbeat(ctx)
 			select {
-			case <-time.After(heartbeatInterval):
+			case <-ticks:
+				activity.RecordHeartbeat(ctx)
 			case <-done:
 				return
 			}
