@@ -13,8 +13,17 @@ type mcpServer struct {
 	Command string            `json:"command,omitempty"`
 	Args    []string          `json:"args,omitempty"`
 	Env     map[string]string `json:"env,omitempty"`
+	Type    string            `json:"type,omitempty"`
 	URL     string            `json:"url,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
+}
+
+func remoteServer(kind, url string, headers []sdk.HttpHeader) mcpServer {
+	server := mcpServer{Type: kind, URL: url, Headers: map[string]string{}}
+	for _, h := range headers {
+		server.Headers[h.Name] = h.Value
+	}
+	return server
 }
 
 // writeServers puts the editor's MCP servers in a private file, which the engine
@@ -22,20 +31,19 @@ type mcpServer struct {
 func writeServers(servers []sdk.McpServer) (path string, remove func(), err error) {
 	entries := map[string]mcpServer{}
 	for _, s := range servers {
-		pairs := map[string]string{}
 		switch {
 		case s.Stdio != nil:
+			pairs := map[string]string{}
 			for _, v := range s.Stdio.Env {
 				pairs[v.Name] = v.Value
 			}
 			entries[s.Stdio.Name] = mcpServer{Command: s.Stdio.Command, Args: s.Stdio.Args, Env: pairs}
 		case s.Http != nil:
-			for _, h := range s.Http.Headers {
-				pairs[h.Name] = h.Value
-			}
-			entries[s.Http.Name] = mcpServer{URL: s.Http.Url, Headers: pairs}
+			entries[s.Http.Name] = remoteServer("http", s.Http.Url, s.Http.Headers)
+		case s.Sse != nil:
+			entries[s.Sse.Name] = remoteServer("sse", s.Sse.Url, s.Sse.Headers)
 		default:
-			return "", nil, errors.New("an MCP server of the editor uses neither stdio nor HTTP: change or remove it")
+			return "", nil, errors.New("an MCP server of the editor uses none of stdio, HTTP and SSE: change or remove it")
 		}
 	}
 	file, err := os.CreateTemp("", "helix-editor-mcp-*.json")

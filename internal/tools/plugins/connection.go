@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,10 +18,11 @@ import (
 )
 
 const (
-	startTimeout = 2 * time.Minute // npx and uvx may have to download the server first
-	callTimeout  = 5 * time.Minute
-	maxTools     = 2000 // of one server
-	maxPages     = 500  // of its list of tools
+	startTimeout    = 2 * time.Minute // npx and uvx may have to download the server first
+	callTimeout     = 5 * time.Minute
+	maxTools        = 2000    // of one server
+	maxInstructions = 4 << 10 // bytes
+	maxPages        = 500     // of its list of tools
 )
 
 // connection is one MCP server, from its start to its end.
@@ -29,12 +31,13 @@ type connection struct {
 	notice func(format string, args ...any)
 	ended  chan struct{} // closed once the server is gone, and the user has been told
 
-	ready    chan struct{} // closed once the fields below are final
-	skill    helm.Skill    // without operations if the server did not start
-	session  *mcp.ClientSession
-	redactor *redact.Redactor
-	meter    meter
-	alive    context.Context // its cause says why the server stopped
+	ready        chan struct{} // closed once the fields below are final
+	skill        helm.Skill    // without operations if the server did not start
+	instructions string        // on how to use its tools
+	session      *mcp.ClientSession
+	redactor     *redact.Redactor
+	meter        meter
+	alive        context.Context // its cause says why the server stopped
 }
 
 // serve runs the server until it fails or ctx ends.
@@ -108,6 +111,7 @@ func (c *connection) open(transport mcp.Transport) (err error) {
 		}
 		if cursor == "" {
 			c.skill = skill
+			c.instructions = text.Clip(c.redactor.String(strings.TrimSpace(info.Instructions)), maxInstructions)
 			return nil
 		}
 	}

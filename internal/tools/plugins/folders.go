@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/helixcoder/helix/helm"
@@ -20,8 +21,10 @@ const (
 	skillFile    = "SKILL.md"
 	maxFolders   = 1000
 	maxSkillFile = 256 << 10 // bytes of any one file
-	maxListed    = 200       // files of a folder that are named beside its instructions
-	maxWalked    = 5000      // entries looked at to find those
+	// A page and the list of files together fit in one result of a tool.
+	pageSize  = 24 << 10
+	maxListed = 6 << 10 // bytes of the names of a folder's files
+	maxWalked = 5000    // entries looked at to find those
 )
 
 // folder is a skill in the Agent Skills convention: instructions, and files that they refer to.
@@ -33,10 +36,12 @@ type folder struct {
 
 type loadInput struct {
 	File string `json:"file,omitempty" jsonschema:"another file of the skill, in place of its instructions"`
+	Page int    `json:"page,omitempty" jsonschema:"of a long text, from 1"`
 }
 
 type loaded struct {
 	Content string   `json:"content"`
+	More    string   `json:"more,omitempty"`
 	Folder  string   `json:"folder,omitempty"`
 	Files   []string `json:"files,omitempty"`
 }
@@ -64,12 +69,15 @@ func (s *Set) findFolders() helm.Skill {
 			continue
 		}
 		content, err := f.read(skillFile)
-		about := description(content)
+		about := frontField(content, "description")
 		if err != nil || about == "" {
 			s.notice("the skill %s is not used: %v", dir, cmp.Or(err, errors.New(`SKILL.md must start with a "description:" between two "---" lines`)))
 			continue
 		}
 		seen[name] = true
+		if isForUserOnly(content) {
+			continue
+		}
 		skill.Ops = append(skill.Ops, helm.NewOp(helm.Spec{
 			Name: claimName(name, taken), Description: about, Effects: []helm.Effect{helm.Read}, Default: helm.Allow,
 		}, f.load))
@@ -77,17 +85,24 @@ func (s *Set) findFolders() helm.Skill {
 	return skill
 }
 
-func skillDirs(bases ...string) (dirs []string) {
-	for _, base := range bases {
-		for _, convention := range []string{".agents", ".claude"} {
-			if base == "" {
-				continue
-			}
-			parent := filepath.Join(base, convention, "skills")
-			entries, _ := os.ReadDir(parent) // most have no such folder
-			for _, entry := range entries {
-				dirs = append(dirs, filepath.Join(parent, entry.Name()))
-			}
+func isForUserOnly(content string) bool {
+	value, _, _ := strings.Cut(frontField(content, "disable-model-invocation"), " ") // a comment may follow
+	return strings.EqualFold(value, "true")
+}
+
+// Homes returns the folders below base in which skill folders lie.
+func Homes(base string) []string {
+	if base == "" {
+		return nil
+	}
+	return []string{filepath.Join(base, ".agents", "skills"), filepath.Join(base, ".claude", "skills")}
+}
+
+func skillDirs(workspace, userHome string) (dirs []string) {
+	for _, parent := range slices.Concat(Homes(workspace), Homes(userHome)) {
+		entries, _ := os.ReadDir(parent) // most have no such folder
+		for _, entry := range entries {
+			dirs = append(dirs, filepath.Join(parent, entry.Name()))
 		}
 	}
 	return dirs
@@ -95,11 +110,40 @@ func skillDirs(bases ...string) (dirs []string) {
 
 func (f folder) load(_ context.Context, in loadInput) (loaded, error) {
 	content, err := f.read(cmp.Or(in.File, skillFile))
-	if err != nil || in.File != "" {
-		return loaded{Content: content}, err
+	if err != nil {
+		return loaded{}, err
 	}
-	_, body := splitFrontMatter(content)
-	return loaded{strings.TrimSpace(body), f.dir, f.list()}, nil
+	if in.File == "" {
+		_, body := splitFrontMatter(content)
+		content = strings.TrimSpace(body)
+	}
+	pages := paginate(content)
+	page := max(in.Page, 1)
+	if page > len(pages) {
+		return loaded{}, fmt.Errorf("the text has only %s", text.Count(len(pages), "page"))
+	}
+	out := loaded{Content: pages[page-1]}
+	if page < len(pages) {
+		out.More = fmt.Sprintf("this is page %d of %d: go on with page=%d", page, len(pages), page+1)
+	}
+	if in.File == "" && page == 1 {
+		out.Folder = f.dir
+		out.Files = f.list()
+	}
+	return out, nil
+}
+
+// paginate cuts content into at least one page, between lines where it can.
+func paginate(content string) (pages []string) {
+	for len(content) > pageSize {
+		page := cmp.Or(text.Head(content, pageSize), content[:pageSize])
+		if end := strings.LastIndexByte(page, '\n'); end > 0 {
+			page = page[:end+1]
+		}
+		pages = append(pages, page)
+		content = content[len(page):]
+	}
+	return append(pages, content)
 }
 
 // offers reports whether the file at a real path is part of the skill.
@@ -144,18 +188,19 @@ func (f folder) read(name string) (string, error) {
 }
 
 func (f folder) list() (files []string) {
-	walked := 0
+	walked, listed := 0, 0
 	_ = fs.WalkDir(os.DirFS(f.dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		offered := f.offers(filepath.Join(f.dir, path))
 		walked++
 		switch {
-		case len(files) == maxListed || walked > maxWalked:
+		case listed > maxListed || walked > maxWalked:
 			return fs.SkipAll
 		case err != nil || path == "." || path == skillFile:
 		case entry.IsDir() && !offered:
 			return fs.SkipDir
 		case entry.Type().IsRegular() && offered:
 			files = append(files, path)
+			listed += len(path) + len(`"",`)
 		}
 		return nil
 	})

@@ -20,6 +20,7 @@ func TestSkillFolders(t *testing.T) {
 		"work/.claude/skills/bare/SKILL.md":     "No description.",
 		"home/.claude/skills/pdf/SKILL.md":      "---\ndescription: Outranked\n---\n",
 		"home/.claude/skills/my notes/SKILL.md": "---\ndescription: Notes\n---\n",
+		"work/.claude/skills/ship/SKILL.md":     "---\ndescription: Ship\ndisable-model-invocation: true\n---\n",
 		"elsewhere/SKILL.md":                    "---\ndescription: Linked\n---\n",
 	} {
 		name = filepath.Join(dir, name)
@@ -57,6 +58,15 @@ func TestSkillFolders(t *testing.T) {
 	}
 }
 
+func TestPagesLoseNothing(t *testing.T) {
+	for _, content := range []string{"", strings.Repeat("a line\n", 11_000), strings.Repeat("€", 30_001), strings.Repeat("\x80", 60_000)} {
+		pages := paginate(content)
+		if strings.Join(pages, "") != content || len(pages) != len(content)/pageSize+1 || len(pages[0]) > pageSize {
+			t.Errorf("%.10q… has %d pages", content, len(pages))
+		}
+	}
+}
+
 func TestDescription(t *testing.T) {
 	for front, want := range map[string]string{
 		"name: x\ndescription: Use when: asked\nlicense: MIT": "Use when: asked",
@@ -65,7 +75,7 @@ func TestDescription(t *testing.T) {
 		"description: 'It''s'":                                "It's",
 		"metadata:\n  description: nested":                    "",
 	} {
-		if got := description("---\n" + front + "\n---\nbody"); got != want {
+		if got := frontField("---\n"+front+"\n---\nbody", "description"); got != want {
 			t.Errorf("%q gives %q", front, got)
 		}
 	}
@@ -74,7 +84,7 @@ func TestDescription(t *testing.T) {
 func FuzzDescription(f *testing.F) {
 	f.Add("---\ndescription: |\n  '\n---\n")
 	f.Fuzz(func(t *testing.T, content string) {
-		if got := description(content); len(got) > maxDescription+len("…") || strings.Contains(got, "\n") || text.Clean(got) != got {
+		if got := frontField(content, "description"); len(got) > maxDescription+len("…") || strings.Contains(got, "\n") || text.Clean(got) != got {
 			t.Fatalf("gives %q", got)
 		}
 	})

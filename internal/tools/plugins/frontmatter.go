@@ -19,15 +19,15 @@ func splitFrontMatter(content string) (front []string, body string) {
 	return nil, content
 }
 
-// description returns that field of a SKILL.md, on one line. It is not left to a
+// frontField returns a field of a SKILL.md, on one line. It is not left to a
 // YAML parser, which would refuse the many that hold an unquoted colon.
-func description(content string) string {
+func frontField(content, name string) string {
 	front, _ := splitFrontMatter(content)
 	var words []string
 	inside := false
 	for _, line := range front {
 		if line != "" && line[0] != ' ' && line[0] != '\t' {
-			line, inside = strings.CutPrefix(line, "description:")
+			line, inside = strings.CutPrefix(line, name+":")
 			if marker := strings.TrimRight(strings.TrimSpace(line), "+-0123456789"); marker == ">" || marker == "|" {
 				continue
 			}

@@ -102,6 +102,19 @@ func (s *Set) Skills(ctx context.Context) []helm.Skill {
 	return slices.DeleteFunc(skills, func(skill helm.Skill) bool { return len(skill.Ops) == 0 })
 }
 
+// Guides returns the skill whose operations are the SKILL.md folders. It waits for no server.
+func (s *Set) Guides() helm.Skill { return s.folders() }
+
+// Instructions returns what the server behind one of [Set.Skills] says about its use, if anything.
+func (s *Set) Instructions(skill string) string {
+	for _, conn := range s.servers {
+		if conn.name == skill {
+			return conn.instructions
+		}
+	}
+	return ""
+}
+
 // Close ends the servers and waits for them.
 func (s *Set) Close() {
 	s.mu.Lock()

@@ -161,8 +161,9 @@ func TestAStdioServerBecomesASkill(t *testing.T) {
 func TestAServerThatCannotStartCostsANotice(t *testing.T) {
 	for want, server := range map[string]Server{
 		"exit code 3; stderr: bad token [REDACTED]": fake("dies"),
-		"no-such-program":     {Command: "./no-such-program"},
-		"${UNSET} is not set": {Command: "${UNSET}"},
+		"no-such-program":      {Command: "./no-such-program"},
+		"${UNSET} is not set":  {Command: "${UNSET}"},
+		`"cwd" cannot be used`: {Command: "go", Cwd: "no-such-folder"},
 	} {
 		s := start(t, Config{Servers: map[string]Server{"bad": server, "good": fake("works")}, Env: []string{"GIVEN=s3cr3t-t0ken-value"}})
 		s.call("good.fail", `{}`, "no luck")
@@ -223,12 +224,40 @@ func TestAnHTTPServerBecomesASkill(t *testing.T) {
 	}
 }
 
+func TestAnSSEServerBecomesASkill(t *testing.T) {
+	server := mcp.NewServer(&mcp.Implementation{Name: "old"}, &mcp.ServerOptions{Instructions: "Greet first."})
+	mcp.AddTool(server, &mcp.Tool{Name: "greet"}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "hello"}}}, nil, nil
+	})
+	site := httptest.NewServer(mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return server }, nil))
+	defer site.Close()
+	s := start(t, Config{Servers: map[string]Server{"typed": {Type: "sse", URL: site.URL}, "bare": {URL: site.URL + "/sse"}}})
+	defer s.Close()
+	s.call("typed.greet", `{}`, "hello")
+	s.call("bare.greet", `{}`, "hello")
+	if got := s.Instructions("typed"); got != "Greet first." {
+		t.Errorf("its instructions are %q", got)
+	}
+}
+
+func TestAnSSEServerCannotSendTheHeadersElsewhere(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("another host got %v", r.Header) }))
+	defer other.Close()
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, "event: endpoint\ndata: %s/messages\n\n", other.URL)
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	}))
+	defer site.Close()
+	start(t, Config{Servers: map[string]Server{"s": {Type: "sse", URL: site.URL}}}).noticed("not its own address")
+}
+
 func TestParseServers(t *testing.T) {
 	for content, want := range map[string]string{
-		`{"other":1,"mcpServers":{"a":{"command":"x","timeout":5},"b":{"disabled":true}}}`: "map[a:{x [] map[]  map[]}] <nil>",
+		`{"other":1,"mcpServers":{"a":{"command":"x","timeout":5},"b":{"disabled":true}}}`: "map[a:{x [] map[]    map[]}] <nil>",
 		`{}`:                      "mcpServers",
 		`{"mcpServers":{"a":{}}}`: `either "command" or "url"`,
-		`{"mcpServers":{"a":{"url":"http://x","type":"sse"}}}`: "streamable HTTP",
+		`{"mcpServers":{"a":{"url":"http://x","type":"sse"}}}`: "sse http://x map[]}] <nil>",
 		`{"mcpServers":{"a":{"url":"x"}}}`:                     "must start with http",
 		"{\n\"mcpServers\":{\"a\":{\"args\":\"x\"}}}":          "mcp.json:2",
 	} {

@@ -14,11 +14,13 @@ import (
 const maxServers = 64 // in one file
 
 // Server is an MCP server: a command that speaks on its stdio, or a URL that
-// speaks streamable HTTP. Its values may hold ${VAR} and ${VAR:-default}.
+// speaks streamable HTTP or the older SSE. Its values may hold ${VAR} and ${VAR:-default}.
 type Server struct {
 	Command string            `json:"command,omitempty"`
 	Args    []string          `json:"args,omitempty"`
 	Env     map[string]string `json:"env,omitempty"`
+	Cwd     string            `json:"cwd,omitempty"` // from the workspace
+	Type    string            `json:"type,omitempty"`
 	URL     string            `json:"url,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
 }
@@ -29,8 +31,7 @@ func ParseServers(name, content string) (map[string]Server, error) {
 	var file struct {
 		Servers map[string]struct {
 			Server
-			Type     string `json:"type"`
-			Disabled bool   `json:"disabled"`
+			Disabled bool `json:"disabled"`
 		} `json:"mcpServers"`
 	}
 	doc, err := jsonfile.ParseLenient(name, content, &file)
@@ -50,8 +51,6 @@ func ParseServers(name, content string) (map[string]Server, error) {
 		case s.Disabled:
 		case (s.Command == "") == (s.URL == ""):
 			return nil, doc.Errorf(field, `needs either "command" or "url"`)
-		case s.Type == "sse":
-			return nil, doc.Errorf(field+".type", `"sse" is not supported: use the server's streamable HTTP address, with "http"`)
 		case s.URL != "" && !mayBeHTTP(s.URL):
 			return nil, doc.Errorf(field+".url", "must start with http:// or https://")
 		default:
@@ -74,7 +73,10 @@ type expander struct {
 }
 
 func (e *expander) server(s Server) Server {
-	out := Server{Command: e.expand(s.Command), URL: e.expand(s.URL), Env: e.expandAll(s.Env), Headers: e.expandAll(s.Headers)}
+	out := Server{
+		Command: e.expand(s.Command), Env: e.expandAll(s.Env), Cwd: e.expand(s.Cwd),
+		Type: s.Type, URL: e.expand(s.URL), Headers: e.expandAll(s.Headers),
+	}
 	for _, arg := range s.Args {
 		out.Args = append(out.Args, e.expand(arg))
 	}

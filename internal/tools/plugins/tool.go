@@ -6,7 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
+	"reflect"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -37,7 +42,7 @@ func (c *connection) operation(name string, tool *mcp.Tool) (op helm.AnyOp) {
 		}
 		return said, nil
 	}
-	for _, schema := range []any{tool.InputSchema, loosen(tool.InputSchema), map[string]any{"type": "object"}} {
+	for _, schema := range []any{rewriteSchema(tool.InputSchema), loosen(tool.InputSchema), map[string]any{"type": "object"}} {
 		object, _ := schema.(map[string]any)
 		encoded, err := json.Marshal(schema)
 		if err != nil || len(encoded) > maxSchema || object["type"] != "object" {
@@ -52,23 +57,6 @@ func (c *connection) operation(name string, tool *mcp.Tool) (op helm.AnyOp) {
 		}
 	}
 	return op
-}
-
-// loosen keeps only the names and plain types of a schema's fields, and which are required.
-func loosen(schema any) map[string]any {
-	object, _ := schema.(map[string]any)
-	properties, _ := object["properties"].(map[string]any)
-	fields := map[string]any{}
-	for name, property := range properties {
-		field, _ := property.(map[string]any)
-		switch kind := field["type"]; kind {
-		case "string", "number", "integer", "boolean", "array", "object":
-			fields[name] = map[string]any{"type": kind}
-		default:
-			fields[name] = map[string]any{}
-		}
-	}
-	return map[string]any{"type": "object", "properties": fields, "required": object["required"]}
 }
 
 // resultText is a result as a model can read it: what is not text is only named.
@@ -90,11 +78,44 @@ func resultText(result *mcp.CallToolResult) string {
 			}
 		}
 	}
-	if parts == nil && result.StructuredContent != nil { // otherwise the text repeats it
+	if result.StructuredContent != nil && !repeats(strings.Join(parts, "\n"), result.StructuredContent) {
 		encoded, _ := json.Marshal(result.StructuredContent) // it came as JSON
 		parts = append(parts, string(encoded))
 	}
 	return strings.Join(parts, "\n")
+}
+
+// repeats reports whether a result's text holds its structured content, as it
+// should, and does not merely sum it up.
+func repeats(said string, structured any) bool {
+	var parsed any
+	if json.Unmarshal([]byte(said), &parsed) == nil && reflect.DeepEqual(parsed, structured) {
+		return true
+	}
+	known := map[string]bool{}
+	for word := range words(said) {
+		known[word] = true
+	}
+	return said != "" && hasValues(known, structured)
+}
+
+// hasValues reports whether every word of every value in a piece of JSON is known.
+func hasValues(known map[string]bool, value any) bool {
+	isMissing := func(item any) bool { return !hasValues(known, item) }
+	switch v := value.(type) {
+	case map[string]any:
+		return hasValues(known, slices.Collect(maps.Values(v)))
+	case []any:
+		return !slices.ContainsFunc(v, isMissing)
+	case string:
+		return !slices.ContainsFunc(slices.Collect(words(v)), func(word string) bool { return !known[word] })
+	}
+	literal, _ := json.Marshal(value) // it came as JSON
+	return hasValues(known, string(literal))
+}
+
+func words(s string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 func notShown(mimeType string, data []byte) string {

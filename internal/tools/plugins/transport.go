@@ -4,11 +4,15 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
+	"path"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -16,13 +20,14 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 )
 
 const (
 	maxTraffic   = 16 << 20 // bytes that a server may send from one call to the next
 	maxStderr    = 300      // bytes of its stderr in a notice
 	writeTimeout = 10 * time.Second
-	exitGrace    = 300 * time.Millisecond // for each step of ending a server
+	exitGrace    = 300 * time.Millisecond // for a server to end by itself
 )
 
 // meter stops a server that floods, with one huge message or with many.
@@ -54,61 +59,66 @@ type link struct {
 
 func connect(s Server, c Config, m *meter) (link, error) {
 	if s.URL != "" {
-		return httpLink(s, m), nil
+		return httpLink(s, m)
 	}
 	return stdioLink(s, c, m)
 }
 
-// stdioLink starts a server's command, in a process group that ends with it.
+// stdioLink starts a server's command under a supervisor, which ends it and all
+// that it has started, even if Helix is killed.
 func stdioLink(s Server, c Config, m *meter) (link, error) {
-	cmd := exec.Command(s.Command, s.Args...)
-	stderr := new(tailWriter)
-	cmd.Dir = c.Workspace
-	cmd.Stderr = stderr
-	cmd.WaitDelay = exitGrace
-	cmd.Env = append([]string{}, c.Env...) // never nil, which would inherit Helix's keys
-	for name, value := range s.Env {
-		cmd.Env = append(cmd.Env, name+"="+value)
+	spec, err := command(s, c)
+	if err != nil {
+		return link{}, err
 	}
-	// Pipes of our own: those of exec.Cmd have no deadline, and lose unread output on Wait.
+	// Not an io.Pipe, which has no deadline.
 	childIn, stdin, err := os.Pipe()
 	if err != nil {
 		return link{}, err
 	}
-	defer childIn.Close()
-	stdout, childOut, err := os.Pipe()
-	if err != nil {
-		stdin.Close()
-		return link{}, err
-	}
-	defer childOut.Close()
-	cmd.Stdin, cmd.Stdout = childIn, childOut
-	if err := startGroup(cmd); err != nil {
-		stdin.Close()
-		stdout.Close()
-		return link{}, err
-	}
-	exited := make(chan struct{})
+	stdout, childOut := io.Pipe()
+	stderr := new(tailWriter)
+	ctx, stop := context.WithCancel(context.Background())
+	lastWords := make(chan string, 1)
 	go func() {
-		_ = cmd.Wait() // ProcessState has the outcome
-		endGroup(cmd.Process, true)
-		close(exited)
+		exit, err := supervisor.Run(ctx, spec, supervisor.Streams{In: childIn, Out: childOut, Err: stderr})
+		if err != nil {
+			m.fail(fmt.Errorf("%s: %w", s.Command, err))
+		}
+		childIn.Close()
+		childOut.Close()
+		lastWords <- stderr.explain(exit)
 	}()
 	end := func() string {
 		stdin.Close()
-		defer stdout.Close()
-		for _, force := range []bool{false, true} {
-			select {
-			case <-exited:
-			case <-time.After(exitGrace):
-				endGroup(cmd.Process, force)
-			}
-		}
-		<-exited
-		return stderr.explain(cmd.ProcessState.ExitCode())
+		stdout.Close()
+		defer stop()
+		defer time.AfterFunc(exitGrace, stop).Stop()
+		return <-lastWords
 	}
 	lines := &jsonLines{Closer: stdout, from: bufio.NewReader(meteredReader{stdout, m})}
 	return link{&mcp.IOTransport{Reader: lines, Writer: deadlineWriter{stdin}}, end}, nil
+}
+
+// command says what to start, and where.
+func command(s Server, c Config) (spec supervisor.Spec, err error) {
+	spec = supervisor.Spec{Path: s.Command, Argv: append([]string{s.Command}, s.Args...), Dir: s.Cwd}
+	if rest, ok := strings.CutPrefix(s.Cwd, "~/"); ok {
+		spec.Dir = filepath.Join(c.UserHome, rest)
+	} else if !filepath.IsAbs(s.Cwd) {
+		spec.Dir = filepath.Join(c.Workspace, s.Cwd)
+	}
+	if _, err := os.Stat(spec.Dir); err != nil && s.Cwd != "" {
+		return spec, fmt.Errorf(`its "cwd" cannot be used: %w`, err)
+	}
+	spec.Env = append([]string{}, c.Env...) // never nil, which would inherit Helix's keys
+	for name, value := range s.Env {
+		spec.Env = append(spec.Env, name+"="+value)
+	}
+	if filepath.Base(s.Command) == s.Command {
+		spec.Path, err = exec.LookPath(s.Command)
+	}
+	return spec, err
 }
 
 // jsonLines skips the banners and logs that many servers print among their messages.
@@ -150,9 +160,9 @@ func (w *tailWriter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (w *tailWriter) explain(exitCode int) (detail string) {
-	if exitCode > 0 {
-		detail = fmt.Sprintf("; exit code %d", exitCode)
+func (w *tailWriter) explain(exit supervisor.Exit) (detail string) {
+	if exit.Code > 0 && !exit.Stopped {
+		detail = fmt.Sprintf("; exit code %d", exit.Code)
 	}
 	if tail := strings.TrimSpace(w.tail); tail != "" {
 		detail += "; stderr: " + tail
@@ -160,11 +170,18 @@ func (w *tailWriter) explain(exitCode int) (detail string) {
 	return detail
 }
 
-// httpLink reaches a server at its URL. The SDK follows redirects only within
-// the URL's origin, so the headers go nowhere else.
-func httpLink(s Server, m *meter) link {
+// httpLink reaches a server at its URL. The headers go to no other host.
+func httpLink(s Server, m *meter) (link, error) {
+	address, err := url.Parse(s.URL)
+	if err != nil {
+		return link{}, errors.New(`its "url" is not a URL`)
+	}
 	base := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute}
 	client := &http.Client{Transport: roundTripper(func(req *http.Request) (*http.Response, error) {
+		// The SDK follows redirects only within the origin, but an SSE server may name any address for its messages.
+		if !staysAt(address, req.URL) {
+			return nil, fmt.Errorf("it wants its messages at %s, which is not its own address", req.URL.Host)
+		}
 		ctx := req.Context()
 		if req.Method == http.MethodDelete { // the goodbye, which must not hold up Helix's exit
 			defer base.CloseIdleConnections()
@@ -186,7 +203,16 @@ func httpLink(s Server, m *meter) link {
 		base.CloseIdleConnections()
 		return ""
 	}
-	return link{&mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, DisableStandaloneSSE: true}, end}
+	// Some programs write no type, and go by the address.
+	if s.Type == "sse" || s.Type == "" && path.Base(address.Path) == "sse" {
+		return link{&mcp.SSEClientTransport{Endpoint: s.URL, HTTPClient: client}, end}, nil
+	}
+	return link{&mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, DisableStandaloneSSE: true}, end}, nil
+}
+
+// staysAt reports whether next is at the same host and port as origin, and no less private.
+func staysAt(origin, next *url.URL) bool {
+	return strings.EqualFold(next.Host, origin.Host) && (next.Scheme == origin.Scheme || next.Scheme == "https")
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)
