@@ -69,7 +69,9 @@ func New(c Config) (*Box, error) {
 
 	// The pipeline has decided before helm sees a call.
 	approve := func(context.Context, helm.Request) (bool, error) { return true, nil }
-	shared := helm.New(helm.Config{Ask: approve}).Use(b.files.Skill()).Use(b.commands.Skill())
+	files := b.files.Skill()
+	files.Check = nil
+	shared := helm.New(helm.Config{Ask: approve}).Use(files).Use(b.commands.Skill())
 	b.direct = shared.Use(ownSkill(b.tools))
 	b.builtIn = sync.OnceValue(func() *helm.Helm { return shared.Use(b.gitSkill()).Use(b.httpSkill()) })
 	return b, nil

@@ -16,7 +16,7 @@ func TestEditChangesOnlyItsOwnBytes(t *testing.T) {
 		{"CRLF in the edit", "a\r\nb\r\n", "a\r\nb", "a\r\nc", "a\r\nc\r\n", ""},
 		{"mixed endings", "a\r\nb\nc\r\nd\n", "a\nb\nc", "a\nb\nx", "a\r\nb\nx\r\nd\n", ""},
 		{"BOM", "\uFEFFx=1", "1", "2", "\uFEFFx=2", ""},
-		{"Latin-1", "caf\xe9\nx=1\n", "x=1", "x=ü", "caf\xe9\nx=\xfc\n", ""},
+		{"Latin-1", "caf\xe9\nx=1\n", "x=1", "x=é", "caf\xe9\nx=\xe9\n", ""},
 		{"a stray byte", "é\xff\nx=1\n", "1", "2", "é\xff\nx=2\n", ""},
 		{"UTF-16LE", "\xff\xfex\x00=\x001\x00\r\x00\n\x00", "1\n", "é\n\n", "\xff\xfex\x00=\x00\xe9\x00\r\x00\n\x00\r\x00\n\x00", ""},
 		{"UTF-16BE", "\xfe\xff\x00x\x001", "1", "2", "\xfe\xff\x00x\x002", ""},
@@ -51,7 +51,7 @@ func TestEditNeverGuesses(t *testing.T) {
 		{"no change", "x\n", "x", "x", "changes nothing"},
 		{"no change but for endings", "\tx\n", "  x\n", "  x\r\n", "changes nothing"},
 		{"empty old", "x\n", "", "y", "old is empty"},
-		{"beyond Latin-1", "caf\xe9\n", "caf", "€", "Latin-1"},
+		{"an unknown encoding", "caf\xe9\n", "caf", "€ ", "does not name its encoding"},
 		{"binary", "a\x00b", "a", "c", "binary"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

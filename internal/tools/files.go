@@ -2,8 +2,11 @@ package tools
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -17,9 +20,24 @@ const maxDiff = 256 << 10
 // fileOperations are those of the fs skill that are not offered by name.
 var fileOperations = []*tool{
 	patchFile,
-	define(spec{op: "fs.stat"}, touchesFiles[fs.StatInput], runAsJSON),
-	define(spec{op: "fs.mkdir"}, touchesFiles[fs.MkdirInput], runAsJSON),
-	define(spec{op: "fs.rename"}, touchesForRename, runAsJSON),
+	define(spec{op: "fs.stat"}, touchesFiles, func(ctx context.Context, c *call, in fs.StatInput) (Outcome, error) {
+		return shownAsJSON(c.Box.files.Stat.Call(ctx, c.helm, in))
+	}),
+	define(spec{op: "fs.mkdir"}, touchesFiles, func(ctx context.Context, c *call, in fs.MkdirInput) (Outcome, error) {
+		return shownAsJSON(c.Box.files.Mkdir.Call(ctx, c.helm, in))
+	}),
+	define(spec{op: "fs.rename"}, touchesForRename, func(ctx context.Context, c *call, in fs.RenameInput) (Outcome, error) {
+		return shownAsJSON(c.Box.files.Rename.Call(ctx, c.helm, in))
+	}),
+}
+
+// shownAsJSON is for a typed call. One with JSON arguments could not name a file whose name is not UTF-8.
+func shownAsJSON[Out any](result Out, err error) (Outcome, error) {
+	if err != nil {
+		return Outcome{}, err
+	}
+	shown, err := json.Marshal(result)
+	return Outcome{Output: string(shown)}, err
 }
 
 // touchesFiles is for an operation of the fs skill.
@@ -49,7 +67,7 @@ func (c *call) changesContent(guard func(*fs.Change) error) (reach, error) {
 		if change == nil {
 			return nil, err
 		}
-		return change, cmp.Or(guard(change), c.Box.masks.keptIn(change), refuseElision(change))
+		return change, cmp.Or(guard(change), c.Box.masks.keptIn(change), refuseElision(change), refuseBrokenNotebook(change))
 	}
 	return r, err
 }
@@ -75,5 +93,6 @@ func (b *Box) diff(c *fs.Change) string {
 	if diff == "" {
 		diff = fmt.Sprintf("--- %s\n+++ %s\n(no line to show: the content is empty, binary or redacted)\n", from, to)
 	}
-	return text.Clip(b.safe(diff), maxDiff)
+	shown := b.masks.reveal(strings.ReplaceAll(diff, "\r\n", "\n"))
+	return text.Clip(b.safe(shown), maxDiff)
 }

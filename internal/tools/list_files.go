@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/helixcoder/helix/helm/skills/fs"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 var listFiles = define(spec{
@@ -27,7 +28,7 @@ func showListing(l fs.Listing) string {
 	suffixes := map[fs.Kind]string{fs.KindFolder: "/", fs.KindLink: " (link)", fs.KindOther: " (special)"}
 	var lines []string
 	for _, e := range l.Entries {
-		lines = append(lines, e.Path+suffixes[e.Kind])
+		lines = append(lines, text.Reveal(e.Path)+suffixes[e.Kind])
 	}
 	slices.Sort(lines)
 	if l.Next > 0 {

@@ -73,6 +73,9 @@ func (c *call) present(ctx context.Context, o Outcome, err error) Outcome {
 // failure words an error, followed by whatever the tool had to show until then.
 func (c *call) failure(ctx context.Context, err error, soFar string) Outcome {
 	o := Outcome{Output: c.advise(err), Failed: true}
+	if c.onFiles() {
+		o.Output = c.Box.masks.reveal(o.Output)
+	}
 	o.Denied = isDenial(err) && c.class() != protocol.ClassRead
 	o.Declined, _ = errors.AsType[*Declined](err)
 	if stop := ctx.Err(); stop != nil { // the error may say more than that, so the rest stays

@@ -85,6 +85,9 @@ func (c *call) parse(ctx context.Context) error {
 }
 
 func (c *call) carryOut(ctx context.Context) (outcome Outcome, err error) {
+	if c.onFiles() {
+		c.request.Input = withoutMarks(c.request.Input)
+	}
 	c.plan, err = c.judge()
 	if err != nil {
 		return Outcome{}, err

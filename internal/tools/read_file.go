@@ -14,7 +14,7 @@ const maxLine = 4000
 
 var readFile = define(spec{
 	name: "read_file", op: "fs.read", fields: "path offset limit",
-	description: "Read a text file. A long one comes in pages.",
+	description: "Read a text file. A long one comes in pages. ⟦U+001B⟧ and the like stand for raw bytes, in all file tools.",
 }, touchesFiles, read)
 
 func read(ctx context.Context, c *call, in fs.ReadInput) (Outcome, error) {
@@ -25,6 +25,7 @@ func read(ctx context.Context, c *call, in fs.ReadInput) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	page = c.Box.masks.revealPage(page)
 	c.Seen.read(page)
 	return Outcome{Output: showPage(page), Retrieved: page.Path}, nil
 }

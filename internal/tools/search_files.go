@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/helixcoder/helix/helm/skills/fs"
@@ -19,7 +20,16 @@ func search(ctx context.Context, c *call, in fs.SearchInput) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{Output: showMatches(found, in.Offset)}, nil
+	if len(found.Matches) == 0 && in.Glob != "" && c.fitsNoFile(ctx, in) {
+		return Outcome{Output: "Nothing was searched: no file fits the glob. Write one like *.go or src/**/*.{ts,tsx}. What git ignores is searched only when path names it."}, nil
+	}
+	return Outcome{Output: c.Box.masks.reveal(showMatches(found, in.Offset))}, nil
+}
+
+func (c *call) fitsNoFile(ctx context.Context, in fs.SearchInput) bool {
+	listing, err := c.Box.files.List.Call(ctx, c.helm, fs.ListInput{Path: in.Path, Glob: in.Glob})
+	isFile := func(e fs.Entry) bool { return e.Kind == fs.KindFile }
+	return err == nil && listing.Next == 0 && !slices.ContainsFunc(listing.Entries, isFile)
 }
 
 func showMatches(found fs.Matches, offset int) string {

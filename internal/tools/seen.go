@@ -21,6 +21,7 @@ type knownPart struct {
 	through int // lines from the top, without a gap
 	whole   bool
 	cut     bool // a line was too long to show
+	binary  bool
 }
 
 func (s *Seen) get(path string) (part knownPart, known bool) {
@@ -50,7 +51,7 @@ func (s *Seen) forget(path string) {
 func (s *Seen) read(p fs.Page) {
 	s.update(p.Path, func(part *knownPart) {
 		if part.version != p.Version {
-			*part = knownPart{version: p.Version}
+			*part = knownPart{version: p.Version, binary: p.Binary}
 		}
 		if p.First <= part.through+1 {
 			part.through = max(part.through, p.Last)
@@ -97,6 +98,8 @@ func (s *Seen) requireWhole(c *fs.Change) error {
 	}
 	part, _ := s.get(c.Path)
 	switch {
+	case part.binary:
+		return fmt.Errorf("%s is binary, so you have not seen what it holds: delete it first if all of it is to go", c.Path)
 	case part.cut:
 		return fmt.Errorf("%s has a line too long for you to see whole: change it with edit_file, or delete it first if all of it is to go", c.Path)
 	case !part.whole:

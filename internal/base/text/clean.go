@@ -19,7 +19,7 @@ var escapes = sync.OnceValue(func() *regexp.Regexp {
 // escape sequences, bidirectional overrides, or control characters other than
 // newline and tab. A lone carriage return becomes a newline, so it hides nothing.
 func Clean(s string) string {
-	if utf8.ValidString(s) && !strings.ContainsFunc(s, unsafe) {
+	if isClean(s) {
 		return s
 	}
 	s = escapes().ReplaceAllLiteralString(strings.ToValidUTF8(s, "\uFFFD"), "")
@@ -33,6 +33,8 @@ func Clean(s string) string {
 		return r
 	}, strings.ReplaceAll(s, "\r\n", "\n"))
 }
+
+func isClean(s string) bool { return utf8.ValidString(s) && !strings.ContainsFunc(s, unsafe) }
 
 func unsafe(r rune) bool {
 	if r < utf8.RuneSelf {
