@@ -72,6 +72,11 @@ func (c *Client) Undo(ctx context.Context, t protocol.Target) (protocol.Undone, 
 	return call[protocol.Undone](ctx, c, protocol.MethodSessionUndo, t)
 }
 
+// Redo makes again what the last [Client.Undo] took back.
+func (c *Client) Redo(ctx context.Context, t protocol.Target) (protocol.Undone, error) {
+	return call[protocol.Undone](ctx, c, protocol.MethodSessionRedo, t)
+}
+
 // Close cancels the session's run, if any, and releases the session. It stays
 // stored unless it is ephemeral.
 func (c *Client) Close(ctx context.Context, session string) error {

@@ -21,6 +21,7 @@ const (
 	MethodSessionCompact   = "session.compact"   // SessionRef → RunRef
 	MethodSessionDiff      = "session.diff"      // Target → Diff
 	MethodSessionUndo      = "session.undo"      // Target → Undone
+	MethodSessionRedo      = "session.redo"      // Target → Undone
 	MethodSessionClose     = "session.close"     // SessionRef
 	MethodSessionDelete    = "session.delete"    // SessionRef
 	MethodRunStart         = "run.start"         // RunStart → RunRef
@@ -136,6 +137,10 @@ type GateAnswer struct {
 type Target struct {
 	Session   string `json:"session,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
+	// All stands for every run of the session, or of the workspace's latest session.
+	All bool `json:"all,omitempty"`
+	// Back has an undo pass over the runs that are undone, so that it never redoes.
+	Back bool `json:"back,omitempty"`
 }
 
 // Diff is what a run changed. Run is empty if no run has changed anything.
@@ -149,12 +154,21 @@ type Diff struct {
 	Gaps []string `json:"gaps,omitempty"`
 }
 
-// Undone is the outcome of an undo.
+// Undone is the outcome of an undo or a redo.
 type Undone struct {
-	// Files were restored.
+	// Files are as they were before.
 	Files []string `json:"files"`
-	// Conflicts were changed again since the run, and are left alone.
+	// Removed are those of Files that do not exist any more.
+	Removed []string `json:"removed,omitempty"`
+	// Conflicts are left alone. Those without a failure have changed again since the run.
 	Conflicts []string `json:"conflicts"`
+	// Failures say why some of the conflicts could not be written.
+	Failures map[string]string `json:"failures,omitempty"`
+	// Redid means that changes were made again, not taken back.
+	Redid bool `json:"redid,omitempty"`
+	// Kept is a folder in the workspace. It holds files that were taken away, and
+	// may be the only copy of something.
+	Kept string `json:"kept,omitempty"`
 	// Gaps are those of the [Diff].
 	Gaps []string `json:"gaps,omitempty"`
 }

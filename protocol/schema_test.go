@@ -47,6 +47,7 @@ func generate(t *testing.T) *jsonschema.Schema {
 		protocol.MethodSessionUndo: {protocol.Target{}, protocol.Undone{}}, protocol.MethodSessionClose: {ref, none},
 		protocol.MethodSessionDelete: {ref, none}, protocol.MethodRunStart: {protocol.RunStart{}, run},
 		protocol.MethodRunCancel: {ref, none}, protocol.MethodGateAnswer: {protocol.GateAnswer{}, none},
+		protocol.MethodSessionRedo: {protocol.Target{}, protocol.Undone{}},
 	} {
 		root.Defs[method+":params"], root.Defs[method+":result"] = derive(types[0]), extensible(derive(types[1]))
 	}

@@ -98,6 +98,8 @@ func (e *Engine) method(name string) method {
 		return typed(e.diff)
 	case protocol.MethodSessionUndo:
 		return typed(e.undo)
+	case protocol.MethodSessionRedo:
+		return typed(e.redo)
 	case protocol.MethodSessionDelete:
 		return typed(e.remove)
 	case protocol.MethodSessionClose:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/helixcoder/helix/internal/agent"
@@ -41,16 +42,22 @@ func (s *session) compact() (protocol.RunRef, error) {
 	})
 }
 
-// undoneRun returns the session's latest change, if the user has taken it back.
+// undoneRun returns the session's latest changes, if the user has taken them back.
 func (s *session) undoneRun() *agent.UndoneRun {
 	if s.agent.Conversation.Empty() {
 		return nil
 	}
-	latest := s.latestChange()
-	if latest == nil || !latest.Undone() {
+	runs, _ := s.bench.Snapshots.Undone(s.id)
+	if len(runs) == 0 {
 		return nil
 	}
-	return &agent.UndoneRun{ID: latest.ID(), Files: workbench.ChangedFiles(latest)}
+	var ids, files []string
+	for _, run := range runs {
+		ids = append(ids, run.ID())
+		files = append(files, workbench.ChangedFiles(run)...)
+	}
+	slices.Sort(files)
+	return &agent.UndoneRun{ID: strings.Join(ids, " and "), Files: slices.Compact(files)}
 }
 
 // free refuses a session that cannot take a run now.

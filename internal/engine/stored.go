@@ -128,7 +128,11 @@ func (e *Engine) diff(_ context.Context, t protocol.Target) (protocol.Diff, erro
 	if err != nil {
 		return diff, err
 	}
-	run, err := store.Latest(t.Session)
+	find := store.Latest
+	if t.All {
+		find = store.Whole
+	}
+	run, err := find(t.Session)
 	if run == nil || err != nil {
 		return diff, err
 	}
@@ -139,9 +143,18 @@ func (e *Engine) diff(_ context.Context, t protocol.Target) (protocol.Diff, erro
 	return diff, err
 }
 
-func (e *Engine) undo(ctx context.Context, t protocol.Target) (protocol.Undone, error) {
+// undo and redo take no context: a client that hangs up must not leave one half done.
+func (e *Engine) undo(_ context.Context, t protocol.Target) (protocol.Undone, error) {
+	return e.reverse(protocol.MethodSessionUndo, t, (*snapshot.Store).Undo)
+}
+
+func (e *Engine) redo(_ context.Context, t protocol.Target) (protocol.Undone, error) {
+	return e.reverse(protocol.MethodSessionRedo, t, (*snapshot.Store).Redo)
+}
+
+func (e *Engine) reverse(method string, t protocol.Target, do func(*snapshot.Store, protocol.Target) (protocol.Undone, error)) (protocol.Undone, error) {
 	if top := e.config.Operator; top != nil && top.ReadOnly {
-		return protocol.Undone{}, beyond(protocol.MethodSessionUndo)
+		return protocol.Undone{}, beyond(method)
 	}
 	store, workspace, err := e.target(t)
 	if err != nil {
@@ -152,12 +165,5 @@ func (e *Engine) undo(ctx context.Context, t protocol.Target) (protocol.Undone, 
 		return protocol.Undone{}, err
 	}
 	defer release()
-	var restored, conflicts, gaps []string
-	run, err := store.Latest(t.Session)
-	if run != nil && err == nil {
-		// A client that hangs up must not leave an undo half done.
-		restored, conflicts, err = run.Undo(context.WithoutCancel(ctx))
-		gaps = run.Gaps()
-	}
-	return protocol.Undone{Files: append([]string{}, restored...), Conflicts: append([]string{}, conflicts...), Gaps: gaps}, err
+	return do(store, t)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/model/providers"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
+	"github.com/helixcoder/helix/internal/workspace/isolate"
 )
 
 // Request is an eval as its user asks for it. Its paths are as they were typed,
@@ -164,20 +165,23 @@ func (e *Evaluation) admit(ctx context.Context, s *suite.Suite) error {
 // resetBeforeAttempts saves uncommitted work, and has each attempt in the
 // workspace itself begin from start.
 func (e *Evaluation) resetBeforeAttempts(ctx context.Context, start *checkout.Start) error {
-	ref, err := start.Save(ctx)
+	state, err := e.machine.Env.StateDir()
 	if err != nil {
-		return fmt.Errorf("--isolate could not save uncommitted work, and changed nothing: %w", err)
+		return err
 	}
-	if ref != "" {
-		e.machine.Warn("uncommitted work was saved before the reset. To set the last attempt's edits aside and get it back, run: git stash && git stash apply " + ref)
+	workspace, err := isolate.Open(ctx, start, state, e.machine.Warn)
+	if err != nil {
+		return fmt.Errorf("--isolate: %w", err)
 	}
-	e.runner.Attempt = func(ctx context.Context, job attempt.Job) (attempt.Result, error) {
-		if job.InPlace {
-			if err := start.Reset(ctx); err != nil {
-				return attempt.Result{}, fmt.Errorf("the workspace could not be reset: %w", err)
-			}
+	e.runner.Attempt = func(ctx context.Context, job attempt.Job) (result attempt.Result, err error) {
+		if !job.InPlace {
+			return e.host.Run(ctx, job)
 		}
-		return e.host.Run(ctx, job)
+		err = workspace.Attempt(ctx, func() (err error) {
+			result, err = e.host.Run(ctx, job)
+			return err
+		})
+		return result, err
 	}
 	return nil
 }

@@ -73,7 +73,8 @@ func (h handle) stat(name string) (Stat, error) {
 	default:
 		mode |= fs.ModeIrregular
 	}
-	return Stat{Mode: mode, Size: st.Size, Modified: st.Mtim.Nano(), Changed: st.Ctim.Nano(), Inode: st.Ino}, err
+	owner := Owner{Known: true, User: st.Uid, Group: st.Gid}
+	return Stat{Mode: mode, Size: st.Size, Modified: st.Mtim.Nano(), Changed: st.Ctim.Nano(), Inode: st.Ino, Owner: owner}, err
 }
 
 func (h handle) close() { _ = h.dir.Close() }

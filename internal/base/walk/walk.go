@@ -38,6 +38,13 @@ type Stat struct {
 	Modified int64  // nanoseconds since 1970
 	Changed  int64  // as Modified, but programs cannot set it back
 	Inode    uint64 // 0 where the system has none
+	Owner    Owner
+}
+
+// Owner is whose a file is. It is not known where the system has no such numbers.
+type Owner struct {
+	Known       bool
+	User, Group uint32
 }
 
 // Stat describes the entry.

@@ -100,12 +100,11 @@ func (m *model) undo(string) {
 	target := protocol.Target{Session: m.session.Session}
 	call(m, func() (protocol.Undone, error) { return m.client.Undo(m.ctx, target) }, func(undone protocol.Undone) {
 		m.editor.forgetPaths()
-		for _, path := range undone.Files {
-			m.note("restored " + render.Name(path))
+		done, problems := render.Undone(undone)
+		for _, line := range done {
+			m.note(line)
 		}
-		for _, path := range undone.Conflicts {
-			m.warn("left alone " + render.Name(path) + ": it has changed again since the run")
-		}
+		m.warn(problems...)
 		m.warn(undone.Gaps...)
 		if len(undone.Files)+len(undone.Conflicts) == 0 {
 			m.note("there is nothing to undo")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -51,13 +52,25 @@ func (p *patchFile) write(ctx context.Context, c *client.Client, session, run st
 		diff.Patch = nil
 	}
 	if err == nil {
-		_ = p.dir.Remove(p.name)
-		err = p.dir.WriteFile(p.name, diff.Patch, 0o666)
+		err = p.replace(diff.Patch)
 	}
 	if err != nil {
 		return fmt.Errorf("the patch was not written, but `helix diff` still has it: %v", err.Error())
 	}
 	return nil
+}
+
+// replace leaves the old file as it is unless the new one is whole.
+func (p *patchFile) replace(patch []byte) error {
+	temp := ".helix-" + rand.Text() + ".tmp"
+	err := p.dir.WriteFile(temp, patch, 0o666)
+	if err == nil {
+		err = p.dir.Rename(temp, p.name)
+	}
+	if err != nil {
+		_ = p.dir.Remove(temp)
+	}
+	return err
 }
 
 func (p *patchFile) close() {

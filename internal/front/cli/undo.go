@@ -2,7 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,11 +16,13 @@ import (
 // targetCommand is a command about the latest run that changed anything.
 func (a *app) targetCommand(use, short string, do func(*cobra.Command, protocol.Target) error) *cobra.Command {
 	var flags agentFlags
+	var all bool
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		return do(cmd, protocol.Target{Session: flags.Session, Workspace: a.env.Abs(cmp.Or(flags.Workspace, "."))})
+		return do(cmd, protocol.Target{Session: flags.Session, Workspace: a.env.Abs(cmp.Or(flags.Workspace, ".")), All: all})
 	}}
 	flags.registerWorkspace(cmd, "the repository (default: the current folder)")
 	cmd.Flags().StringVar(&flags.Session, "session", "", "look only at the session of this `id`")
+	cmd.Flags().BoolVar(&all, "all", false, "take every run of the latest session")
 	return cmd
 }
 
@@ -42,25 +46,49 @@ func (a *app) diffCommand() *cobra.Command {
 }
 
 func (a *app) undoCommand() *cobra.Command {
-	return a.targetCommand("undo", "Take back what the latest run changed; again to redo", func(cmd *cobra.Command, target protocol.Target) error {
-		undone, err := a.connect(engine.Config{}).Undo(cmd.Context(), target)
-		if err != nil {
-			return err
-		}
-		for _, path := range undone.Files {
-			a.printf("restored %s\n", render.Name(path))
-		}
-		for _, path := range undone.Conflicts {
-			a.printf("left alone %s: it has changed again since the run\n", render.Name(path))
-		}
-		a.warn(undone.Gaps...)
-		switch {
-		case len(undone.Conflicts) > 0:
-			return errFailed
-		case len(undone.Files) == 0:
-			return fmt.Errorf("there is nothing to undo in %s", target.Workspace)
-		}
-		fmt.Fprintln(a.stderr, "Run `helix undo` again to take this back.")
-		return nil
+	var back bool
+	cmd := a.targetCommand("undo", "Take back what the latest run changed; again to redo", func(cmd *cobra.Command, target protocol.Target) error {
+		target.Back = back
+		return a.reverse(cmd, target, a.connect(engine.Config{}).Undo)
 	})
+	cmd.Flags().BoolVar(&back, "back", false, "go back one more run each time, and never redo")
+	return cmd
+}
+
+func (a *app) redoCommand() *cobra.Command {
+	cmd := a.targetCommand("redo", "Make again what the last undo took back", func(cmd *cobra.Command, target protocol.Target) error {
+		return a.reverse(cmd, target, a.connect(engine.Config{}).Redo)
+	})
+	cmd.Flags().Lookup("all").Usage = "redo every run that is undone"
+	return cmd
+}
+
+// reverse makes an undo or a redo, and says what came of it.
+func (a *app) reverse(cmd *cobra.Command, target protocol.Target, do func(context.Context, protocol.Target) (protocol.Undone, error)) error {
+	// It goes on through a first interrupt, so its outcome must still be told.
+	undone, err := do(context.WithoutCancel(cmd.Context()), target)
+	if err != nil {
+		return err
+	}
+	done, problems := render.Undone(undone)
+	for _, line := range slices.Concat(done, problems) {
+		a.printf("%s\n", line)
+	}
+	a.warn(undone.Gaps...)
+	same, opposite := "undo", "redo"
+	if undone.Redid {
+		same, opposite = opposite, same
+	}
+	switch {
+	case len(problems) > 0:
+		if target.All {
+			same += " --all"
+		}
+		fmt.Fprintf(a.stderr, "Once that is settled, run `helix %s` again to finish.\n", same)
+		return errFailed
+	case len(done) == 0:
+		return fmt.Errorf("there is nothing to %s in %s", cmd.Name(), target.Workspace)
+	}
+	fmt.Fprintf(a.stderr, "Run `helix %s` to take this %s back.\n", opposite, same)
+	return nil
 }

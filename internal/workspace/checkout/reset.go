@@ -16,6 +16,7 @@ import (
 // Start is the commit to which the workspace itself is put back before each attempt.
 type Start struct {
 	Commit string
+	Spared []string // what a reset leaves alone, relative to the workspace
 
 	source *Source
 	branch string // empty if HEAD is detached
@@ -38,9 +39,10 @@ func (s *Source) Start(ctx context.Context, settings ...string) (*Start, error) 
 			return nil, errors.New("a merge or rebase is under way in the workspace: finish it first")
 		}
 	}
-	start := &Start{Commit: commit, source: s, paths: []string{"--", "."}}
+	s.own = append(s.own, filepath.Join(s.dir, KeptFolder)) // it may come to hold an attempt's answer
+	start := &Start{Commit: commit, Spared: Below(s.dir, slices.Concat(s.own, settings)), source: s, paths: []string{"--", "."}}
 	start.branch, _ = s.git().Run(ctx, "symbolic-ref", "--quiet", "HEAD")
-	for _, name := range Below(s.dir, slices.Concat(s.own, settings)) {
+	for _, name := range start.Spared {
 		start.spare = append(start.spare, "--exclude=/"+literal(name))
 		start.paths = append(start.paths, ":(exclude,literal)"+name)
 	}
@@ -48,6 +50,17 @@ func (s *Source) Start(ctx context.Context, settings ...string) (*Start, error) 
 		start.spare = append(start.spare, "--exclude="+name)
 	}
 	return start, nil
+}
+
+// Dir is the workspace.
+func (st *Start) Dir() string { return st.source.dir }
+
+const savedRefs = "refs/helix/saved/"
+
+// LastSaved returns the newest ref that [Start.Save] has made, or nothing.
+func (st *Start) LastSaved(ctx context.Context) string {
+	ref, _ := st.source.git().Run(ctx, "for-each-ref", "--count=1", "--sort=-refname", "--format=%(refname)", savedRefs)
+	return ref
 }
 
 // Save keeps uncommitted work under a ref, in the form of a stash. The ref is
@@ -78,7 +91,7 @@ func (st *Start) Save(ctx context.Context) (ref string, err error) {
 	}
 	indexCommit := run(repo, "commit-tree", staged, "-p", st.Commit, "-m", "Staged before helix eval --isolate")
 	saved := run(repo, "commit-tree", working, "-p", st.Commit, "-p", indexCommit, "-m", "Uncommitted before helix eval --isolate")
-	ref = fmt.Sprintf("refs/helix/saved/%s-%.7s", time.Now().Format("20060102-150405"), saved)
+	ref = fmt.Sprintf("%s%s-%.7s", savedRefs, time.Now().Format("20060102-150405"), saved)
 	run(repo, "update-ref", ref, saved)
 	return ref, g.err
 }

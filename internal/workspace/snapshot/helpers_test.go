@@ -10,6 +10,9 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/helixcoder/helix/protocol"
 )
 
 type files = map[string]string
@@ -27,6 +30,7 @@ type fixture struct {
 	dir, state string
 	store      *Store
 	run        *Run
+	last       protocol.Undone
 }
 
 func setUp(t testing.TB, content files) *fixture { return setUpIn(t, t.TempDir(), content) }
@@ -104,9 +108,36 @@ func (f *fixture) latest() *Run { return must(must(Open(f.state, f.dir)).Latest(
 // undo returns the restored files and the conflicts as "a b / c".
 func (f *fixture) undo() string {
 	f.t.Helper()
-	restored, conflicts, err := f.latest().Undo(context.Background())
+	return f.reverse((*Store).Undo, protocol.Target{})
+}
+
+func (f *fixture) redo() string {
+	f.t.Helper()
+	return f.reverse((*Store).Redo, protocol.Target{})
+}
+
+func (f *fixture) reverse(do func(*Store, protocol.Target) (protocol.Undone, error), target protocol.Target) string {
+	f.t.Helper()
+	var err error
+	f.last, err = do(must(Open(f.state, f.dir)), target)
 	f.check(err)
-	return strings.TrimSpace(strings.Join(restored, " ") + " / " + strings.Join(conflicts, " "))
+	return strings.TrimSpace(strings.Join(f.last.Files, " ") + " / " + strings.Join(f.last.Conflicts, " "))
+}
+
+// age makes all in the workspace older than any step to come.
+func (f *fixture) age() {
+	_ = filepath.WalkDir(f.dir, func(file string, _ fs.DirEntry, _ error) error {
+		_ = os.Chtimes(file, time.Time{}, time.Now().Add(-time.Hour))
+		return nil
+	})
+}
+
+// shell runs a script as a command of the run.
+func (f *fixture) shell(script string) {
+	f.t.Helper()
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir = f.dir
+	f.command(func() { f.check(cmd.Run()) })
 }
 
 func (f *fixture) gaps() string { return strings.Join(f.latest().Gaps(), "\n") }

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/helixcoder/helix/internal/base/walk"
 )
 
 // index is a tree as it is stored: a first line, then for each entry a part of
@@ -21,7 +23,8 @@ type index struct {
 
 const (
 	indexHeader = "helix-tree %d %q\n"
-	fixedSize   = 4*8 + 4 + 2 + len(digest{})
+	fixedSize1  = 4*8 + 4 + 2 + len(digest{}) // in version 1, which has no owners
+	fixedSize   = fixedSize1 + 1 + 2*4
 )
 
 var errDamaged = errors.New("it is damaged")
@@ -43,14 +46,22 @@ func (x *index) encode() []byte {
 		for _, n := range [...]uint64{uint64(e.Size), uint64(e.Modified), uint64(e.Changed), e.Inode} {
 			b = le.AppendUint64(b, n)
 		}
-		racy := byte(0)
-		if e.racy {
-			racy = 1
-		}
-		b = append(le.AppendUint32(b, uint32(e.Mode)), byte(e.grade), racy)
-		b = append(append(append(b, e.hash[:]...), name...), 0)
+		b = le.AppendUint32(b, uint32(e.Mode))
+		b = append(b, byte(e.grade), flag(e.racy))
+		b = append(b, e.hash[:]...)
+		b = append(b, flag(e.Owner.Known))
+		b = le.AppendUint32(b, e.Owner.User)
+		b = le.AppendUint32(b, e.Owner.Group)
+		b = append(append(b, name...), 0)
 	}
 	return le.AppendUint32(b, crc32.ChecksumIEEE(b))
+}
+
+func flag(set bool) byte {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 func readIndex(file string) (*index, error) {
@@ -75,18 +86,25 @@ func decodeIndex(data []byte) (*index, error) {
 	} else if err != nil || len(b) < 4 || crc32.ChecksumIEEE(data[:len(data)-4]) != le.Uint32(b[len(b)-4:]) {
 		return nil, errDamaged
 	}
-	x.tree = make(tree, len(b)/(fixedSize+24))
+	size := fixedSize
+	if v == 1 {
+		size = fixedSize1
+	}
+	x.tree = make(tree, len(b)/(size+24))
 	for b = b[:len(b)-4]; len(b) > 0; {
-		name, rest, ok := bytes.Cut(b[min(fixedSize, len(b)):], []byte{0})
+		name, rest, ok := bytes.Cut(b[min(size, len(b)):], []byte{0})
 		if !ok {
 			return nil, errDamaged
 		}
-		e := entry{grade: grade(b[36]), racy: b[37] != 0, hash: digest(b[38:fixedSize])}
+		e := entry{grade: grade(b[36]), racy: b[37] != 0, hash: digest(b[38:fixedSize1])}
 		e.Size = int64(le.Uint64(b))
 		e.Modified = int64(le.Uint64(b[8:]))
 		e.Changed = int64(le.Uint64(b[16:]))
 		e.Inode = le.Uint64(b[24:])
 		e.Mode = fs.FileMode(le.Uint32(b[32:]))
+		if owner := b[fixedSize1:size]; len(owner) > 0 {
+			e.Owner = walk.Owner{Known: owner[0] != 0, User: le.Uint32(owner[1:]), Group: le.Uint32(owner[5:])}
+		}
 		x.tree[string(name)] = e
 		b = rest
 	}

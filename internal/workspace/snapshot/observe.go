@@ -42,12 +42,12 @@ func (s *Store) resolve(paths []string) []string {
 	return names
 }
 
-// observe stores the named paths, whether ignored or not, with the folders above
+// observe reads the named paths, whether ignored or not, with the folders above
 // them and everything below.
-func (s *Store) observe(names []string) (tree, error) {
+func (s *Store) observe(names []string, want grade) (tree, error) {
 	t := tree{}
 	add := func(name string) error {
-		e, err := s.capture(name, stored)
+		e, err := s.capture(name, want)
 		if e.grade != absent && name != "." {
 			t[name] = e
 		}
@@ -90,7 +90,7 @@ func (s *Store) capture(name string, want grade) (entry, error) {
 	}
 	modified := info.ModTime().UnixNano()
 	st := walk.Stat{Mode: info.Mode() & (fs.ModeType | fs.ModePerm), Size: info.Size(), Modified: modified, Changed: modified}
-	st.Inode, _ = identity(info)
+	st.Inode, _, st.Owner = identity(info)
 	if info.IsDir() {
 		return entry{Stat: st, grade: stored}, nil
 	}

@@ -41,10 +41,10 @@ func Prune(stateDir string, olderThan time.Duration) (freed int64, err error) {
 	}
 	needed := map[string]bool{}
 	cutoff := time.Now().Add(-olderThan)
-	// A journal comes before its tree file, which lasts as long as it does.
+	// A journal comes before its log and its tree file, which last as long as it does.
 	err = eachFile(workspacesDir(stateDir), func(file string, info fs.FileInfo) error {
 		expired := !info.ModTime().After(cutoff)
-		if ext := filepath.Ext(file); ext == ".tree" {
+		if ext := filepath.Ext(file); ext == ".tree" || ext == ".log" {
 			expired = !exists(file[:len(file)-len(ext)] + ".json")
 		}
 		if !expired {
@@ -53,6 +53,12 @@ func Prune(stateDir string, olderThan time.Duration) (freed int64, err error) {
 		defer os.Remove(filepath.Dir(file)) // if that leaves it empty
 		return drop(file, info)
 	})
+	err = errors.Join(err, eachFile(TakenBackDir(stateDir), func(file string, info fs.FileInfo) error {
+		if info.ModTime().After(cutoff) {
+			return nil
+		}
+		return drop(file, info)
+	}))
 	if err != nil {
 		return freed, err
 	}
@@ -86,9 +92,9 @@ func (s *Store) expire() {
 func references(file string, need func(digest)) (err error) {
 	switch filepath.Ext(file) {
 	case ".json":
-		var j journal
-		j, err = readJournal(file)
-		for _, e := range j.Edits {
+		r := &Run{file: file, edits: map[string]edit{}}
+		err = r.read()
+		for _, e := range r.edits {
 			need(e.Before.Hash)
 			need(e.After.Hash)
 		}

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 
@@ -14,12 +15,22 @@ type Run struct {
 	store *Store
 	file  string
 
-	turn sync.Mutex // held by whatever changes the workspace
+	turn      sync.Mutex // held by whatever changes the workspace
+	unsettled *step      // a step whose changes could not be worked out
 
 	mu      sync.Mutex
-	journal journal
+	journal journal         // without its edits; its lists are replaced, never changed in place
 	edits   map[string]edit // of folders too
 	unseen  int
+	traces  traces
+
+	saved   journal // as on disk
+	unsaved map[string]edit
+	logSize int64
+}
+
+func (s *Store) newRun(file string) *Run {
+	return &Run{store: s, file: file, edits: map[string]edit{}, unsaved: map[string]edit{}, traces: traces{made: map[string]bool{}}}
 }
 
 // Change is a file or link that a run added, deleted or modified.
@@ -31,7 +42,7 @@ type Change struct {
 // ID is the run's name, as given to [Store.Begin].
 func (r *Run) ID() string { return r.journal.Run }
 
-// Undone reports whether the run is taken back, so that [Run.Undo] would redo it.
+// Undone reports whether the run is taken back.
 func (r *Run) Undone() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -81,11 +92,24 @@ func (r *Run) Content(path string) (before, after []byte, err error) {
 	if !ok {
 		return nil, nil, fmt.Errorf("the run did not change %s", path)
 	}
-	if before, err = r.store.objects.get(path, e.Before); err != nil {
+	if before, err = r.store.content(path, e.Before); err != nil {
 		return nil, nil, err
 	}
-	after, err = r.store.objects.get(path, e.After)
+	after, err = r.store.content(path, e.After)
 	return before, after, err
+}
+
+// content returns what a path held. If that is not stored, the path may hold it still.
+func (s *Store) content(path string, st state) ([]byte, error) {
+	data, err := s.objects.get(path, st)
+	if err != nil && s.look(path) == st {
+		if !st.isLink() {
+			return os.ReadFile(s.abs(path))
+		}
+		target, err := os.Readlink(s.abs(path))
+		return []byte(target), err
+	}
+	return data, err
 }
 
 // Gaps says, in sentences, what the diff and undo of this run do not cover.
@@ -98,13 +122,18 @@ func (r *Run) Gaps() []string {
 			gaps = append(gaps, fmt.Sprintf(format, text.Line(text.List(names, 5), 500)))
 		}
 	}
-	var mixed []string
+	var mixed, moved []string
+	for _, m := range joined(r.journal.Moves) {
+		moved = append(moved, string(m.From+" to "+m.To))
+	}
 	for _, e := range r.sortedLocked() {
 		if e.Mixed {
 			mixed = append(mixed, string(e.Path))
 		}
 	}
 	say("Diff and undo leave out what the run did to ignored, unreadable or very large files: %s.", r.journal.Uncovered)
+	say("The diff leaves out these moves of ignored or very large files, which undo reverses: %s.", moved)
+	say("The state folder could not take what the run wrote to these files, so they can be undone but not redone: %s.", r.journal.Unstored)
 	say("Diff and undo leave out anything that commands did inside ignored folders: %s.", r.journal.Unwatched)
 	say("Something else changed these files between the run's edits, so the diff shows both and undo leaves them alone: %s.", mixed)
 	say("The run was killed during a change. These files changed later, and are taken to be yours: %s.", r.journal.Later)

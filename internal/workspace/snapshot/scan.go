@@ -63,6 +63,9 @@ type scanner struct {
 }
 
 func (sc *scanner) visit(found walk.Entry) error {
+	if sc.omitted[found.Path] {
+		return fs.SkipDir
+	}
 	last := sc.index.tree[found.Path]
 	e, err := sc.examine(found, last)
 	if err != nil || e.grade == absent {

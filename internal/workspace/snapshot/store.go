@@ -6,8 +6,10 @@
 //
 //	snapshots/objects/ab/cdef…        file contents by SHA-256, shared by all workspaces
 //	snapshots/workspaces/KEY/index    the stat cache of one workspace
-//	snapshots/workspaces/KEY/RUN.json the journal of one run
+//	snapshots/workspaces/KEY/RUN.json the first record of a run's journal
+//	snapshots/workspaces/KEY/RUN.log  its later records, one a line
 //	snapshots/workspaces/KEY/RUN.tree the tree before a command that has not ended
+//	snapshots/taken-back/NAME.patch   what Helix took back of its own accord
 package snapshot
 
 import (
@@ -21,16 +23,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/workspace/checkout"
 )
 
 // version is that of the journal and of the tree format.
-const version = 1
+const version = 2
 
 // Store holds the snapshots of one workspace. It is safe for concurrent use.
 type Store struct {
@@ -39,6 +41,7 @@ type Store struct {
 	dir       string
 	objects   objects
 	limits    limits
+	omitted   map[string]bool // paths that no scan sees
 
 	mu      sync.Mutex
 	index   *index           // nil until the first scan
@@ -68,6 +71,7 @@ func Open(stateDir, workspace string) (*Store, error) {
 		dir:       filepath.Join(workspacesDir(stateDir), disk.Key(workspace)),
 		objects:   objectsIn(stateDir),
 		limits:    limits{file: 16 << 20, named: 256 << 20, tree: 2 << 30, entries: 1_000_000},
+		omitted:   map[string]bool{checkout.KeptFolder: true},
 		watched:   map[string]state{},
 	}, nil
 }
@@ -78,41 +82,27 @@ func workspacesDir(stateDir string) string {
 	return filepath.Join(snapshotsDir(stateDir), "workspaces")
 }
 
-// Begin starts the record of a run. Nothing is stored until it changes something.
-func (s *Store) Begin(session, run string) *Run {
-	name := fmt.Sprintf("%020d-%s-%s.json", time.Now().UnixNano(), disk.Key(session), disk.Key(run))
-	return &Run{
-		store:   s,
-		file:    filepath.Join(s.dir, name),
-		journal: journal{Version: version, Run: run},
-		edits:   map[string]edit{},
+// Omit keeps what commands do to the named paths, which are relative to the
+// workspace, off the record. Call it before any run.
+func (s *Store) Omit(names []string) {
+	for _, name := range names {
+		s.omitted[name] = true
 	}
 }
 
-// Latest returns the latest run that changed anything, or nil. An empty session
-// stands for any.
-func (s *Store) Latest(session string) (*Run, error) {
-	files, err := s.journals(session)
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range slices.Backward(files) {
-		r, err := s.load(file)
-		if err != nil {
-			return nil, err
-		}
-		if len(r.Changes()) > 0 || len(r.journal.Uncovered) > 0 {
-			return r, nil
-		}
-	}
-	return nil, nil
+// Begin starts the record of a run. Nothing is stored until it changes something.
+func (s *Store) Begin(session, run string) *Run {
+	name := fmt.Sprintf("%020d-%s-%s.json", time.Now().UnixNano(), disk.Key(session), disk.Key(run))
+	r := s.newRun(filepath.Join(s.dir, name))
+	r.journal.Run = run
+	return r
 }
 
 // Forget removes the runs of a session. [Prune] frees their content.
 func (s *Store) Forget(session string) error {
-	files, err := s.journals(session)
+	files, err := s.journals(sessionKey(session))
 	for _, file := range files {
-		err = errors.Join(err, remove(file), remove(treeFile(file)))
+		err = errors.Join(err, remove(file), remove(logFile(file)), remove(treeFile(file)))
 	}
 	if left, listErr := s.journals(""); listErr == nil && len(left) == 0 {
 		err = errors.Join(err, remove(s.indexFile()))
@@ -121,15 +111,22 @@ func (s *Store) Forget(session string) error {
 	return err
 }
 
-// journals lists a session's journals, oldest first.
-func (s *Store) journals(session string) (files []string, err error) {
+// sessionKey is the part of a journal's name that stands for its session.
+func sessionKey(session string) string {
+	if session == "" {
+		return ""
+	}
+	return "-" + disk.Key(session) + "-"
+}
+
+// journals lists those of a [sessionKey], or all if it is empty, oldest first.
+func (s *Store) journals(key string) (files []string, err error) {
 	entries, err := os.ReadDir(s.dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	key := "-" + disk.Key(session) + "-"
 	for _, e := range entries {
-		if strings.HasSuffix(e.Name(), ".json") && (session == "" || strings.Contains(e.Name(), key)) {
+		if strings.HasSuffix(e.Name(), ".json") && strings.Contains(e.Name(), key) {
 			files = append(files, filepath.Join(s.dir, e.Name()))
 		}
 	}

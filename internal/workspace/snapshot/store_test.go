@@ -124,7 +124,7 @@ func TestVersion1(t *testing.T) {
 
 func TestUnreadableJournalsAreErrors(t *testing.T) {
 	for content, want := range map[string]string{
-		`{"version": 2, "edits": 7}`:                  "upgrade Helix",
+		`{"version": 3, "edits": 7}`:                  "upgrade Helix",
 		`{"version": 1, "ed`:                          "damaged",
 		`{"version": 1, "edits": [{"path": "../x"}]}`: "damaged",
 	} {
@@ -174,4 +174,37 @@ func BenchmarkLargeTree(b *testing.B) {
 			}
 		})
 	}
+}
+
+// BenchmarkEditAfterManyChanges measures one edit in a run that has changed many files.
+func BenchmarkEditAfterManyChanges(b *testing.B) {
+	for _, changed := range []int{5_000, 50_000} {
+		b.Run(fmt.Sprint("changed=", changed), func(b *testing.B) {
+			f := setUp(b, nil)
+			content := files{}
+			for i := range changed {
+				content[fmt.Sprintf("%d/%d.go", i/100, i)] = "same"
+			}
+			f.command(func() { f.write(content) })
+			start := f.run.logSize
+			for b.Loop() {
+				f.edit("a", time.Now().String())
+			}
+			b.ReportMetric(float64(f.run.logSize-start)/float64(b.N), "journal-B/op")
+		})
+	}
+}
+
+func TestAnEditAddsLittleToTheJournalAndATornRecordIsDropped(t *testing.T) {
+	f := setUp(t, files{"a": "1"})
+	f.shell("for i in $(seq 200); do echo > $i; done")
+	before := string(must(os.ReadFile(logFile(f.run.file))))
+	f.edit("a", "2")
+	after := string(must(os.ReadFile(logFile(f.run.file))))
+	if !strings.HasPrefix(after, before) || len(after) > len(before)+500 {
+		t.Fatalf("the journal went from %d to %d bytes", len(before), len(after))
+	}
+	f.check(os.WriteFile(logFile(f.run.file), []byte(after+`{"edits":[{"path":"`+strings.Repeat("x", 300)), 0o600))
+	f.undo()
+	f.equal([]any{len(f.last.Files), f.read("a"), f.latest().Undone()}, []any{201, "1", true})
 }

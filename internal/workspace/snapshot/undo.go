@@ -1,96 +1,188 @@
 package snapshot
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
+	"time"
+
+	"github.com/helixcoder/helix/internal/workspace/checkout"
+	"github.com/helixcoder/helix/protocol"
 )
 
-// tempName is the same each time, so that an undo clears up after a killed one.
-const tempName = ".helix-undo.tmp"
+// errConflict is the fate of a path that someone else has changed too.
+var errConflict = errors.New("it has changed again")
 
-// Undo takes the run's changes back, or makes them again if they are taken back.
-// A file that someone else has changed too is left alone, and named in conflicts.
-// If an undo fails or is killed, the next one finishes it.
-func (r *Run) Undo(ctx context.Context) (restored, conflicts []string, err error) {
-	r.turn.Lock()
-	defer r.turn.Unlock()
-	edits := r.sorted()
-	if r.Undone() {
-		for i, e := range edits {
-			edits[i].Before, edits[i].After = e.After, e.Before
-		}
-	}
-	for _, e := range edits {
-		if _, err := r.store.objects.get(string(e.Path), e.Before); err != nil {
-			return nil, nil, fmt.Errorf("nothing was undone: %w", err)
-		}
-	}
-	// After a kill, the run's last change is not in the journal yet.
-	if err := errors.Join(ctx.Err(), r.save(nil)); err != nil {
-		return nil, nil, err
-	}
-	restored, conflicts, err = r.store.revert(edits)
-	if err != nil || len(restored) == 0 {
-		return restored, conflicts, err
-	}
-	r.mu.Lock()
-	r.journal.Undone = !r.journal.Undone
-	r.mu.Unlock()
-	return restored, conflicts, r.save(nil)
+// reversal is one undo or redo, of one run or several.
+type reversal struct {
+	*Store
+	root *os.Root
+
+	fates   map[string]error // of each file or moved folder; nil if it is back
+	changes int              // made to the workspace so far
+	kept    string           // the folder of what was set aside, if anything was
+	gaps    []string
 }
 
-// revert brings each path that is as its edit left it back to how it was before.
-func (s *Store) revert(edits []edit) (restored, conflicts []string, err error) {
+// plan is what a reversal is to take back.
+type plan struct {
+	edits []edit // by path
+	moves []move // in the order in which they were made
+	standing
+}
+
+func (r *Run) plan() plan {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return plan{r.sortedLocked(), joined(r.journal.Moves), r.journal.standing}
+}
+
+// inverse is the plan that makes the changes again.
+func (p plan) inverse() (inverse plan) {
+	for _, e := range p.edits {
+		if !e.Mixed { // which no undo touches
+			e.Before, e.After = e.After, e.Before
+			inverse.edits = append(inverse.edits, e)
+		}
+	}
+	for _, m := range slices.Backward(p.moves) {
+		inverse.moves = append(inverse.moves, move{m.To, m.From, m.Inode})
+	}
+	return inverse
+}
+
+// reverse calls do with a new reversal, and reports on it.
+func (s *Store) reverse(do func(*reversal) error) (protocol.Undone, error) {
+	report := protocol.Undone{Files: []string{}, Conflicts: []string{}, Failures: map[string]string{}}
 	root, err := os.OpenRoot(s.workspace)
 	if err != nil {
-		return nil, nil, err
+		return report, err
 	}
 	defer root.Close()
-	// What must go goes first, from the bottom up. A folder that is not empty stays.
-	for _, e := range slices.Backward(edits) {
-		name := string(e.Path)
-		if e.clears() && !e.Mixed && s.look(name) == e.After {
-			lock := unlock(root, path.Dir(name))
-			err := root.Remove(name)
-			lock()
-			if err != nil && e.After.isFile() {
-				return nil, nil, err
-			}
-		}
-	}
-	for _, e := range edits {
-		name := string(e.Path)
-		now, expected := s.look(name), e.After
-		if e.clears() {
-			expected = state{}
-		}
-		switch {
-		case now == e.Before && !e.Mixed:
-		case e.Mixed || now != expected || !s.reachable(name):
-			if e.isFile() {
-				conflicts = append(conflicts, name)
+	v := &reversal{Store: s, root: root, fates: map[string]error{}}
+	err = do(v)
+	report.Kept = v.kept
+	report.Gaps = union(v.gaps, nil)
+	for _, name := range slices.Sorted(maps.Keys(v.fates)) {
+		fate := v.fates[name]
+		if fate == nil {
+			report.Files = append(report.Files, name)
+			if !exists(s.abs(name)) {
+				report.Removed = append(report.Removed, name)
 			}
 			continue
-		default:
-			if err := s.restore(root, e); err != nil {
-				return restored, conflicts, fmt.Errorf("cannot restore %s: %w", name, err)
-			}
 		}
-		if e.isFile() {
-			restored = append(restored, name)
+		report.Conflicts = append(report.Conflicts, name)
+		if !errors.Is(fate, errConflict) {
+			report.Failures[name] = cause(fate)
 		}
 	}
-	return restored, conflicts, nil
+	return report, err
+}
+
+// cause is the system's reason for an error, without the path of a temporary file.
+func cause(err error) string {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err.Error()
+}
+
+// check returns an error unless all the content that p needs is stored.
+func (s *Store) check(p plan) error {
+	for _, e := range p.edits {
+		if _, err := s.content(string(e.Path), e.Before); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// revert brings each path that is as p left it back to how it was before, and
+// reports whether all are back. It goes on past those that it cannot change.
+func (v *reversal) revert(p plan) (finished bool) {
+	v.revertOnce(p)
+	if len(p.moves) > 0 {
+		v.revertOnce(p) // a move and an edit may each have waited for the other
+	}
+	v.keepStranded(p)
+	finished = true
+	for _, e := range p.edits {
+		finished = finished && v.fates[string(e.Path)] == nil
+	}
+	for _, m := range p.moves {
+		finished = finished && v.fates[string(m.To)] == nil
+	}
+	return finished
+}
+
+func (v *reversal) revertOnce(p plan) {
+	stuck := map[string]error{}
+	for _, m := range slices.Backward(p.moves) {
+		v.moveBack(m)
+		stuck[string(m.To)] = v.fates[string(m.To)]
+	}
+	comesBack := map[digest]bool{}
+	for _, e := range p.edits {
+		comesBack[e.Before.Hash] = true
+	}
+	change := func(e edit, do func() error) error {
+		if e.After.isFile() && !comesBack[e.After.Hash] && (p.AtRisk || !v.isStored(e)) {
+			if err := v.keep(e); err != nil {
+				return err
+			}
+		}
+		if err := do(); err != nil {
+			return err
+		}
+		v.changes++
+		return nil
+	}
+	// What must go goes first, from the bottom up. A folder that is not empty stays.
+	for _, e := range slices.Backward(p.edits) {
+		name := string(e.Path)
+		if e.clears() && !e.Mixed && stuck[name] == nil && v.look(name) == e.After {
+			lock := unlock(v.root, path.Dir(name))
+			stuck[name] = change(e, func() error { return v.root.Remove(name) })
+			lock()
+		}
+	}
+	for _, e := range p.edits {
+		name := string(e.Path)
+		var fate error
+		now := v.look(name)
+		switch {
+		case now == e.Before:
+		case stuck[name] != nil && e.After.isFile():
+			fate = stuck[name]
+		case e.Mixed || now != e.cleared() || !v.reachable(name):
+			fate = errConflict
+		case e.clears():
+			e.After = state{} // and kept already, if it had to be
+			fallthrough
+		default:
+			fate = change(e, func() error { return v.restore(v.root, e) })
+		}
+		if e.isFile() || fate != nil && !errors.Is(fate, errConflict) {
+			v.fates[name] = fate
+		}
+	}
 }
 
 // clears reports whether taking e back starts with removing what is there.
 func (e edit) clears() bool {
 	return e.After.exists() && (!e.Before.exists() || e.Before.Mode.IsDir() != e.After.Mode.IsDir())
+}
+
+// cleared is what e's path holds once all that must go has gone.
+func (e edit) cleared() state {
+	if e.clears() {
+		return state{}
+	}
+	return e.After
 }
 
 // reachable reports whether no file or link stands where name needs a folder.
@@ -103,53 +195,85 @@ func (s *Store) reachable(name string) bool {
 	return true
 }
 
-// restore puts back what was there before an edit, in one step.
-func (s *Store) restore(root *os.Root, e edit) error {
-	name, st := string(e.Path), e.Before
-	defer unlock(root, path.Dir(name))()
-	if st.Mode.IsDir() {
-		return errors.Join(root.MkdirAll(name, 0o777), root.Chmod(name, st.Mode.Perm()))
-	}
-	data, err := s.objects.get(name, st)
+// moveBack renames what still is the thing that was moved, and never over anything.
+func (v *reversal) moveBack(m move) {
+	from, to := string(m.From), string(m.To)
+	info, err := v.root.Lstat(to)
 	if err != nil {
-		return err
+		return
 	}
-	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
-		return err
+	inode, _, _ := identity(info)
+	same, free := inode == m.Inode, !exists(v.abs(from)) && v.reachable(from)
+	switch {
+	case same && free:
+		v.fates[to] = v.root.Rename(to, from)
+		if v.fates[to] == nil {
+			v.fates[from] = nil
+			v.changes++
+		}
+	case same || free:
+		v.fates[to] = errConflict
 	}
-	if info, err := root.Lstat(name); err == nil && e.InPlace && info.Mode().IsRegular() && !st.isLink() {
-		if _, links := identity(info); links > 1 {
-			return write(root, name, data, st.Mode) // a rename would part it from its other names
+}
+
+func (s *Store) isStored(e edit) bool {
+	_, err := s.objects.get(string(e.Path), e.After)
+	return err == nil
+}
+
+// keepStranded keeps what was taken away if it may have come from a file that
+// did not come back, as when the run renamed that file and its old name is taken.
+func (v *reversal) keepStranded(p plan) {
+	stranded := map[digest]bool{}
+	suspectAll := false
+	for _, e := range p.edits {
+		if e.Before.isFile() && v.fates[string(e.Path)] != nil {
+			stranded[e.Before.Hash] = true
+			suspectAll = suspectAll || p.Commanded || !e.After.isFile()
 		}
 	}
-	temp := path.Join(path.Dir(name), tempName)
-	_ = root.Remove(temp)
-	if st.isLink() {
-		err = root.Symlink(string(data), temp)
-	} else {
-		err = write(root, temp, data, st.Mode)
+	for _, e := range p.edits {
+		name := string(e.Path)
+		taken := e.After.isFile() && v.fates[name] == nil && v.changes > 0
+		if taken && (suspectAll || stranded[e.After.Hash]) && v.isStored(e) {
+			v.fates[name] = v.keep(e)
+		}
 	}
-	if err == nil {
-		err = root.Rename(temp, name)
+}
+
+// keep copies a file, as the run left it, to a folder that ignores itself.
+func (v *reversal) keep(e edit) error {
+	if e.After.isLink() {
+		return nil
 	}
+	data, err := v.content(string(e.Path), e.After)
 	if err != nil {
-		_ = root.Remove(temp)
-	}
-	return err
-}
-
-// unlock makes a read-only folder writable, until lock is called.
-func unlock(root *os.Root, dir string) (lock func()) {
-	info, err := root.Stat(dir)
-	if err != nil || info.Mode()&0o200 != 0 || root.Chmod(dir, info.Mode()|0o200) != nil {
-		return func() {}
-	}
-	return func() { _ = root.Chmod(dir, info.Mode()) }
-}
-
-func write(root *os.Root, name string, data []byte, mode fs.FileMode) error {
-	if err := root.WriteFile(name, data, 0o600); err != nil {
 		return err
 	}
-	return root.Chmod(name, mode.Perm())
+	if v.kept == "" {
+		if err := v.makeKeptFolder(); err != nil {
+			return err
+		}
+	}
+	name := path.Join(v.kept, string(e.Path))
+	if there := v.look(name); there.exists() && there != e.After { // from another run
+		name = fmt.Sprintf("%s.%x", name, e.After.Hash[:4])
+	}
+	if err := v.root.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return write(v.root, name, data, e.After.Mode)
+}
+
+func (v *reversal) makeKeptFolder() error {
+	if err := v.root.MkdirAll(checkout.KeptFolder, 0o777); err != nil {
+		return err
+	}
+	ignore := path.Join(checkout.KeptFolder, ".gitignore")
+	_ = v.root.Remove(ignore) // it could be a link
+	if err := v.root.WriteFile(ignore, []byte("*\n"), 0o644); err != nil {
+		return err
+	}
+	v.kept = path.Join(checkout.KeptFolder, time.Now().Format("20060102-150405"))
+	return nil
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/helixcoder/helix/protocol"
 )
 
 func TestUndoSparesTheUser(t *testing.T) {
@@ -24,7 +26,7 @@ func TestUndoSparesTheUser(t *testing.T) {
 	f.equal(f.undo(), "c new/d / a mixed")
 	f.equal([]string{f.read("a"), f.read("b"), f.read("c"), f.read("mixed"), f.read("new/mine")}, []string{"user", "user", "1", "user, run", "user"})
 	f.equal(f.latest().Undone(), true)
-	f.equal(f.undo(), "c new/d / a mixed")
+	f.equal(f.redo(), "c new/d / a")
 	f.equal(f.read("c"), "run")
 }
 
@@ -51,7 +53,7 @@ func TestUndoWithoutItsSnapshotChangesNothing(t *testing.T) {
 		f.edit("a", "3")
 		f.edit("b", "4")
 		f.check(spoil(f.store.objects.path(f.run.edits["b"].Before.Hash)))
-		_, _, err := f.latest().Undo(t.Context())
+		_, err := f.store.Undo(protocol.Target{})
 		f.contains(fmt.Sprint(err), "snapshot of b is "+problem)
 		f.equal(f.read("a")+f.read("b"), "34")
 	}
