@@ -28,7 +28,9 @@ type Machine struct {
 	Connect func(env *config.Env, demo bool) *client.Client
 	Warn    func(warnings ...string)
 	// Stderr gets the progress. A file behind either stream is kept from the attempts.
-	Stdout, Stderr io.Writer
+	Stderr io.Writer
+	// Streams are the process's own stdout and stderr, which may be files.
+	Streams []io.Writer
 }
 
 // Host returns the means to make copies of o's workspace and to run commands
@@ -58,7 +60,7 @@ func (m Machine) Host(ctx context.Context, o protocol.Options, own ...string) (*
 // redirected finds the files, here or at the workspace's top, that the
 // process's output goes to. A reset would otherwise delete them.
 func (m Machine) redirected(workspace string) (files []string) {
-	for _, stream := range []io.Writer{m.Stdout, m.Stderr} {
+	for _, stream := range m.Streams {
 		file, _ := stream.(*os.File)
 		open, err := file.Stat()
 		if err != nil || !open.Mode().IsRegular() {

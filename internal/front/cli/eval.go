@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 
@@ -109,7 +110,8 @@ func (a *app) machine() eval.Machine {
 		}
 		return a.connect(engine.Config{})
 	}
-	return eval.Machine{Env: a.env, Connect: connect, Warn: a.warn, Stdout: a.stdout, Stderr: a.stderr}
+	streams := []io.Writer{a.stdout.direct, a.stderr.direct}
+	return eval.Machine{Env: a.env, Connect: connect, Warn: a.warn, Stderr: a.stderr, Streams: streams}
 }
 
 // evaluate runs an eval on this machine or, given a queue, on its workers.
