@@ -112,3 +112,14 @@ func ExampleFile(test string) string {
 	}
 	return ""
 }
+
+// HasInlineTests reports whether a source file's language keeps tests beside the code.
+func HasInlineTests(file string) bool { return languageOf(file).graftTests != nil }
+
+// WithInlineTests returns the code of one version of a file with the inline tests of another.
+func WithInlineTests(file, code, tests string) string {
+	if !HasInlineTests(file) {
+		return code
+	}
+	return string(languageOf(file).graftTests([]byte(code), []byte(tests)))
+}

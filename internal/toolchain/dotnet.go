@@ -7,7 +7,7 @@ import (
 
 var dotnet = Language{
 	extensions: []string{".cs", ".fs"},
-	projects:   []project{{files: "*.{sln,slnx,csproj,fsproj}", test: "dotnet test"}},
+	projects:   []project{{files: "*.{sln,slnx,csproj,fsproj}", test: "dotnet test", install: install{command: "dotnet restore"}}},
 	runners: []runner{{
 		commands: []string{"dotnet test"},
 		reporter: dotnetReporter,

@@ -16,7 +16,10 @@ import (
 
 var golang = Language{
 	extensions: []string{".go"},
-	projects:   []project{{files: "go.work", find: goWorkspaceTest}, {files: "go.mod", test: "go test ./..."}},
+	projects: []project{
+		{files: "go.work", find: goWorkspaceTest, install: install{command: "go mod download"}},
+		{files: "go.mod", test: "go test ./...", install: install{command: "go mod download"}},
+	},
 	runners: []runner{{
 		commands: []string{"go test"},
 		reporter: goReporter,

@@ -20,10 +20,10 @@ var javascript = Language{
 		{files: "{deno.json,deno.jsonc}", find: denoTest},
 		{files: "{bun.lock,bun.lockb,bunfig.toml}", find: unlessScripted("bun test")},
 		{files: "{Makefile,makefile,GNUmakefile}", find: func(dir string) string { return unlessScripted(makeTest(dir))(dir) }},
-		{files: "package.json pnpm-lock.yaml", test: "pnpm test"},
-		{files: "package.json yarn.lock", test: "yarn test"},
-		{files: "package.json {bun.lock,bun.lockb}", test: "bun run test"},
-		{files: "package.json", test: "npm test"},
+		{files: "package.json pnpm-lock.yaml", test: "pnpm test", install: nodeInstall("pnpm install --frozen-lockfile")},
+		{files: "package.json yarn.lock", test: "yarn test", install: nodeInstall("yarn install")},
+		{files: "package.json {bun.lock,bun.lockb}", test: "bun run test", install: nodeInstall("bun install")},
+		{files: "package.json", test: "npm test", install: nodeInstall("npm install --no-audit --no-fund")},
 	},
 	runners: []runner{
 		{
@@ -541,4 +541,45 @@ var javascriptAnatomy = anatomy{
 		tricky(equalsAnything, `asymmetricMatch\b.*\btrue\b`),
 		tricky(leavesEarly, `^process\.(exit|reallyExit)\(0?\)`, `^process\.exit\s*=[^=]`, `process\.on(ce)?\(["']exit["'].*(exitCode\s*=\s*0|xit\(0\))`),
 	},
+}
+
+func nodeInstall(command string) install { return install{command: command, folder: "node_modules"} }
+
+var lintStep = pattern(`\b(\w*lint|prettier|format|fmt|xo|standard|biome)\b`)
+
+// withoutLinters returns the runner's own command in place of a package script
+// that also lints, or whose package manager would first download its pinned
+// version. Today's linter objects to old code, and style is no part of a task.
+func withoutLinters(command, dir string) string {
+	argv, _ := shell.Split(command)
+	var pkg struct {
+		Scripts, DevDependencies map[string]string
+		PackageManager           string
+	}
+	_ = json.Unmarshal([]byte(readProjectFile(dir, "package.json")), &pkg) // the package manager reports a broken one
+	name := ScriptName(argv)
+	all := strings.Split(pkg.Scripts["pre"+name]+"&&"+pkg.Scripts[name]+"&&"+pkg.Scripts["post"+name], "&&")
+	all = slices.DeleteFunc(all, func(step string) bool { return step == "" })
+	steps := slices.DeleteFunc(slices.Clone(all), lintStep().MatchString)
+	if len(steps) != 1 || len(all) == 1 && pkg.PackageManager == "" {
+		return command
+	}
+	// A script has a shell, so its wildcards would be expanded.
+	runner, err := shell.Split(steps[0])
+	if err != nil || pkg.DevDependencies[runner[0]] == "" || strings.ContainsAny(steps[0], "*$") {
+		return command
+	}
+	return "node_modules/.bin/" + shell.Join(runner)
+}
+
+// SelfWriting returns the installed packages that write inside their own folder
+// when this workspace's tests run. A copy cannot share those.
+func SelfWriting(workspace string) []string {
+	for _, file := range []string{"package.json", "vitest.config.ts", "vitest.config.mts", "vitest.config.js", "vite.config.ts"} {
+		// Vitest's type checks keep tsc's cache beside Vitest's own code.
+		if strings.Contains(readProjectFile(workspace, file), "typecheck") {
+			return []string{"node_modules/vitest"}
+		}
+	}
+	return nil
 }

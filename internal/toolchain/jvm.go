@@ -13,8 +13,8 @@ import (
 var jvm = Language{
 	extensions: []string{".java", ".kt", ".scala"},
 	projects: []project{
-		{files: "pom.xml", find: wrapperOr("mvnw", "mvn", "test")},
-		{files: "{build,settings}.gradle{,.kts}", find: wrapperOr("gradlew", "gradle", "test")},
+		{files: "pom.xml", find: wrapperOr("mvnw", "mvn", "test"), install: mavenInstall},
+		{files: "{build,settings}.gradle{,.kts}", find: wrapperOr("gradlew", "gradle", "test"), install: install{testFlags: "--test-dry-run"}},
 	},
 	runners: []runner{
 		{
@@ -34,7 +34,13 @@ var jvm = Language{
 	},
 	testFiles: `Tests?\.(java|kt|scala)$`,
 
-	syntax: syntax{member: capturing(capitalized)},
+	syntax: syntax{
+		declaration: capturing(
+			`^\s*(?:(?:public|protected|private|static|final|abstract|sealed|data|open|override)\s+)*(?:class|interface|enum|record|object|trait|fun|def)\s+NAME`,
+			`^\s*(?:public|protected|static|default)\s[^=(]*?NAME\s*\(`,
+		),
+		member: capturing(`^\s*(?:public|protected)\s[^=(]*?NAME\s*[=;]`, `^\s+(\p{Lu}[\p{Lu}\d_]+)\s*(?:[,;(]|$)`),
+	},
 	track: Track{
 		Name: "java", Test: "sh gradlew test", Setup: "sh gradlew dependencies", Protected: []string{"build.gradle"},
 		Skipped: `(?m)^\s*@Disabled\b.*\n`, KeepsNames: true,
@@ -77,6 +83,10 @@ func wrapperOr(wrapper, installed, task string) func(dir string) string {
 		return "./" + wrapper + " " + task
 	}
 }
+
+// mavenInstall asks for a test that is not there. Maven fetches the plugin for a
+// test framework only as it runs tests, so dependency:go-offline misses it.
+var mavenInstall = install{testFlags: "-B '-Dtest=*Test#none' -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"}
 
 // mavenReporter goes on to the other modules after one has failed.
 func mavenReporter(args []string, _ Place) []string {

@@ -68,6 +68,8 @@ type Language struct {
 	syntax syntax
 	// exampleName matches the name of a test that is an example in a comment, and captures its file.
 	exampleName func() *regexp.Regexp
+	// graftTests gives code the inline tests of another version. It is nil if tests have files of their own.
+	graftTests func(code, tests []byte) []byte
 	// track is its track on Exercism.
 	track Track
 }
@@ -78,6 +80,8 @@ type project struct {
 	test  string // the usual test command
 	// find works the command out where it depends on more. With "", the project does not fit.
 	find func(dir string) string
+	// install fetches its dependencies.
+	install install
 }
 
 // runner is a program that runs tests.
@@ -104,14 +108,19 @@ type runner struct {
 
 // Detect returns the usual test command of a workspace, or "".
 func Detect(workspace string) string {
+	_, test := detectProject(workspace)
+	return test
+}
+
+func detectProject(workspace string) (_ project, test string) {
 	for _, language := range languages {
 		for _, p := range language.projects {
 			if test := p.commandIn(workspace); test != "" {
-				return test
+				return p, test
 			}
 		}
 	}
-	return ""
+	return project{}, ""
 }
 
 func (p project) commandIn(dir string) string {

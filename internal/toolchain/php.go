@@ -11,7 +11,7 @@ var php = Language{
 	extensions: []string{".php"},
 	projects: []project{
 		{files: phpunitSettings + " vendor/bin/phpunit", test: "vendor/bin/phpunit"},
-		{files: phpunitSettings, test: "phpunit"},
+		{files: phpunitSettings, test: "phpunit", install: install{command: "composer install", folder: "vendor", test: "vendor/bin/phpunit"}},
 	},
 	runners: []runner{{
 		name: "PHPUnit", commands: []string{"phpunit", "simple-phpunit"}, needsFolder: true,

@@ -15,12 +15,12 @@ var python = Language{
 	extensions: []string{".py", ".pyi", ".pyx"},
 	projects: []project{
 		{files: pythonProject + " .venv/bin/pytest", test: ".venv/bin/python -m pytest"},
-		{files: "pyproject.toml uv.lock", test: "uv run pytest"},
+		{files: "pyproject.toml uv.lock", test: "uv run pytest", install: install{command: "uv sync", folder: ".venv"}},
 		{files: "pyproject.toml poetry.lock", test: "poetry run pytest"},
-		{files: "pyproject.toml", test: "pytest"},
+		{files: "pyproject.toml", test: "pytest", install: pipInstall},
 		// Until tox has made its environment, it needs the network.
 		{files: "tox.ini .tox/py", test: "tox -e py"},
-		{files: pythonProject, test: "pytest"},
+		{files: pythonProject, test: "pytest", install: pipInstall},
 	},
 	runners: []runner{
 		{commands: []string{"pytest", "py.test", "-m pytest"}, env: pytestEnv, narrow: pytestNarrow, reader: func(*Parser) reader { return &pytest{} }},
@@ -135,6 +135,13 @@ func splitTestSections(content []byte) (code, tests []byte) {
 	return code, tests
 }
 
+// pipInstall asks for the usual extras, since pip passes over those that a project lacks.
+var pipInstall = install{
+	command: `sh -c 'python3 -m venv .venv && .venv/bin/pip install --quiet --editable ".[test,tests,testing]" pytest'`,
+	folder:  ".venv",
+	test:    ".venv/bin/python -m pytest",
+}
+
 // pytest reads the short summary (-r) and the last line.
 type pytest struct {
 	Report
@@ -184,7 +191,7 @@ func (p *pytest) result(line string) (noise bool) {
 		p.set(m[2], Passed)
 		return true
 	case m[1] == "XFAIL":
-		p.set(m[2], Skipped)
+		p.failedAsExpected(m[2])
 	case m[1] == "ERROR" && !strings.Contains(m[2], "::"):
 		p.unbuilt(m[2])
 	default:
@@ -234,6 +241,8 @@ func (u *unittest) read(line string) bool {
 	}
 	if m := unittestName(line); m != nil {
 		u.begin(m[1] != "", m[2], m[3])
+	} else if title, _, ok := strings.Cut(line, " ... "); ok && u.running != "" {
+		u.setTitle(u.running, title)
 	}
 	if u.running == "" {
 		return false

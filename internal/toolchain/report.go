@@ -24,6 +24,10 @@ const (
 type Report struct {
 	Runner string            // empty if the output was not recognised
 	Tests  map[string]Status // by a name that is the same in every run
+	// ExpectedToFail marks the skipped tests that ran, and failed as their mark says.
+	ExpectedToFail map[string]bool
+	// Titles are what the runner printed for some tests in place of their names.
+	Titles map[string]string
 	// Unbuilt names the packages and files that did not compile or import.
 	Unbuilt []string
 	// Counted means that Ran and Skipped are known, even of tests not named.
@@ -66,6 +70,26 @@ func (r *Report) set(name string, s Status) {
 	}
 }
 
+func (r *Report) failedAsExpected(name string) {
+	r.set(name, Skipped)
+	if r.ExpectedToFail == nil {
+		r.ExpectedToFail = map[string]bool{}
+	}
+	if r.Tests[name] == Skipped {
+		r.ExpectedToFail[name] = true
+	}
+}
+
+// setTitle keeps a test's first title.
+func (r *Report) setTitle(name, title string) {
+	if r.Titles == nil {
+		r.Titles = map[string]string{}
+	}
+	if r.Titles[name] == "" && len(r.Titles) < maxTests {
+		r.Titles[name] = title
+	}
+}
+
 // count adds a test to the totals, for runners that print none.
 func (r *Report) count(s Status) {
 	r.Counted = true
@@ -102,6 +126,12 @@ func (r *Report) merge(other *Report) {
 	}
 	for name, s := range other.Tests {
 		r.set(name, s)
+	}
+	for name := range other.ExpectedToFail {
+		r.failedAsExpected(name)
+	}
+	for name, title := range other.Titles {
+		r.setTitle(name, title)
 	}
 	r.Runner += ", " + other.Runner
 	r.Unbuilt = append(r.Unbuilt, other.Unbuilt...)

@@ -11,9 +11,9 @@ import (
 var ruby = Language{
 	extensions: []string{".rb"},
 	projects: []project{
-		{files: "spec/**/*_spec.rb", find: bundled("rspec")},
-		{files: "bin/rails test", test: "bin/rails test"},
-		{files: "Rakefile test/**/{*_test,test_*}.rb", find: bundled("rake test")},
+		{files: "spec/**/*_spec.rb", find: bundled("rspec"), install: bundleInstall},
+		{files: "bin/rails test", test: "bin/rails test", install: bundleInstall},
+		{files: "Rakefile test/**/{*_test,test_*}.rb", find: bundled("rake test"), install: bundleInstall},
 	},
 	runners: []runner{
 		{
@@ -53,6 +53,9 @@ func bundled(command string) func(dir string) string {
 		return command
 	}
 }
+
+// bundleInstall keeps the gems in the workspace, since the sandbox protects the system's.
+var bundleInstall = install{command: `sh -c 'bundle config set --local path vendor/bundle && bundle install'`, folder: "vendor/bundle"}
 
 // rspecReporter asks for JSON, since JUnit XML would need a gem.
 func rspecReporter(args []string, at Place) []string {

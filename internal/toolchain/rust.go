@@ -11,7 +11,7 @@ import (
 
 var rust = Language{
 	extensions: []string{".rs"},
-	projects:   []project{{files: "Cargo.toml", test: "cargo test"}},
+	projects:   []project{{files: "Cargo.toml", test: "cargo test", install: install{command: "cargo fetch"}}},
 	runners: []runner{{
 		commands: []string{"cargo test"},
 		reporter: flagReporter("--no-fail-fast"),
@@ -23,6 +23,7 @@ var rust = Language{
 	mixed:        rustMixed,
 
 	syntax:      syntax{member: capturing(`^(?:(?:pub|const|static) +)*NAME\s*[:=]`, `^\s+pub NAME:`, capitalized)},
+	graftTests:  graftAtEnd(splitTestModules),
 	exampleName: pattern(`([^:\s]+\.rs) - `),
 	track: Track{
 		Name: "rust", Test: "cargo test -- --include-ignored", Setup: "cargo fetch", Protected: []string{"tests/*.rs"},

@@ -6,6 +6,7 @@ package checkout
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // Copy is a temporary copy of a workspace, which its maker must remove. The
@@ -71,6 +73,26 @@ func (c *Copy) Write(files map[string]string) error {
 		}
 		return err
 	})
+}
+
+// Read returns the content of a file of the copy.
+func (c *Copy) Read(name string) (string, error) { return readBelow(c.Dir, name) }
+
+// readBelow reads only a plain file, since an attempt may have left a link or a pipe in its place.
+func readBelow(dir, name string) (content string, err error) {
+	err = inRoot(dir, func(root *os.Root) error {
+		info, err := root.Lstat(name)
+		if err != nil {
+			return err
+		}
+		if !info.Mode().IsRegular() || info.Size() > maxCopiedBytes {
+			return fmt.Errorf("%s is not a plain file of at most %s", name, text.Size(maxCopiedBytes))
+		}
+		data, err := root.ReadFile(name)
+		content = string(data)
+		return err
+	})
+	return content, err
 }
 
 // place returns where a path of the original is in the copy.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/walk"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 // Skipped reports whether an entry is no part of a project's source. A few
@@ -66,6 +67,36 @@ func (c *Copy) shareDependencies(ctx context.Context, other func(walk.Entry) err
 		c.Expose = append(c.Expose, dir)
 	}
 	c.adapt()
+	for _, name := range toolchain.SelfWriting(c.Dir) {
+		if err := c.unshare(ctx, disk.Resolve(filepath.Join(c.original, name))); err != nil {
+			return fmt.Errorf("cannot copy %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// unshare gives the copy its own version of a folder among the shared dependencies.
+func (c *Copy) unshare(ctx context.Context, dir string) error {
+	i := slices.IndexFunc(c.Expose, func(shared string) bool { return disk.Within(shared, dir) })
+	if i < 0 || !exists(dir) {
+		return nil
+	}
+	at := c.Expose[i]
+	for part := range strings.SplitSeq(strings.TrimPrefix(dir, at+string(filepath.Separator)), string(filepath.Separator)) {
+		at = filepath.Join(at, part)
+		if _, err := os.Readlink(c.place(at)); err != nil {
+			continue // it is mirrored already
+		}
+		if err := os.Remove(c.place(at)); err != nil {
+			return err
+		}
+		if at == dir {
+			return copyTree(ctx, dir, c.place(dir), c.add)
+		}
+		if err := c.mirror(at); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -23,6 +23,8 @@ type Spec struct {
 	// Dir is the one folder to copy, and Exclude what to leave out of it.
 	Dir     string
 	Exclude []string
+	// Carry names ignored files to take from the workspace, where the copy lacks them.
+	Carry []string
 }
 
 // template is a finished repository that no attempt touches. Copying it needs
@@ -116,6 +118,9 @@ func (s *Source) build(ctx context.Context, spec Spec) (dir string, err error) {
 		err = s.checkOut(ctx, spec.Base, from, dir)
 	}
 	if err == nil {
+		err = carry(from, dir, spec.Carry)
+	}
+	if err == nil {
 		err = inRoot(dir, func(root *os.Root) (err error) {
 			for _, name := range slices.Concat(spec.Exclude, Below(from, s.own)) {
 				err = errors.Join(err, root.RemoveAll(name))
@@ -127,6 +132,22 @@ func (s *Source) build(ctx context.Context, spec Spec) (dir string, err error) {
 		err = commit(ctx, dir)
 	}
 	return dir, err
+}
+
+func carry(from, to string, names []string) error {
+	for _, name := range names {
+		if exists(filepath.Join(to, name)) {
+			continue
+		}
+		content, err := readBelow(from, name)
+		if err != nil {
+			return fmt.Errorf("the task needs %s from the workspace: run the project's install step first (%w)", name, err)
+		}
+		if err := (&Copy{Dir: to}).Write(map[string]string{name: content}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Source) copyFiles(ctx context.Context, from, to string) error {
