@@ -3,6 +3,7 @@ package agent
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -19,7 +20,7 @@ func locateImport(name, dir string) string {
 }
 
 // importsIn returns the paths that a Markdown text names as @path, outside code.
-// Most such words are people or packages, so only one that is a file counts.
+// Each comes once.
 func importsIn(markdown string) (paths []string) {
 	fence := ""
 	for line := range strings.Lines(markdown) {
@@ -35,7 +36,12 @@ func importsIn(markdown string) (paths []string) {
 			paths = append(paths, importsInLine(line)...)
 		}
 	}
-	return paths
+	seen := map[string]bool{}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		repeated := seen[path]
+		seen[path] = true
+		return repeated
+	})
 }
 
 func opensFence(line string) bool {

@@ -145,13 +145,20 @@ func (in *Instructions) give(out *strings.Builder, file, heading string, depth i
 func (in *Instructions) giveImports(out *strings.Builder, content, file string, depth int) {
 	for _, name := range importsIn(content) {
 		imported := locateImport(name, filepath.Dir(file))
+		leaveOut := func(why string) {
+			in.warn(fmt.Sprintf("%s imports %s, which is left out: %s", relative(in.workspace, file), name, why))
+		}
 		switch {
-		case !isFile(imported) || in.given[disk.Resolve(imported)]:
+		case in.given[disk.Resolve(imported)]:
+		case !isFile(imported):
+			// Other words after an @ are most often people or packages.
+			if strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") {
+				leaveOut("there is no such file")
+			}
 		case !in.mayRead(imported, file):
-			in.warn(fmt.Sprintf("%s imports %s, which is left out: the model may not read it", relative(in.workspace, file), name))
+			leaveOut("the model may not read it")
 		case depth == maxImportDepth || out.Len() >= maxWithImports:
-			in.warn(fmt.Sprintf("%s imports %s, which is left out: imports may go %d deep, and add up to %s",
-				relative(in.workspace, file), name, maxImportDepth, text.Size(maxWithImports)))
+			leaveOut(fmt.Sprintf("imports may go %d deep, and add up to %s", maxImportDepth, text.Size(maxWithImports)))
 		default:
 			in.give(out, imported, "They import "+relative(in.workspace, imported), depth+1)
 		}
