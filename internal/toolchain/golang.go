@@ -26,6 +26,7 @@ var golang = Language{
 		narrow:   goNarrow,
 		reader:   func(p *Parser) reader { return &goText{events: &p.events} },
 	}},
+	folders:       folders{dependencies: []string{"vendor"}},
 	testFiles:     testStem + `\.go$`,
 	anatomy:       goAnatomy,
 	sharesProcess: true,

@@ -53,6 +53,7 @@ var javascript = Language{
 		{name: "deno test", commands: []string{"deno test"}, needsFolder: true, reporter: denoReporter, narrow: denoNarrow},
 		{commands: []string{"--test"}, narrow: nodeNarrow, reader: func(*Parser) reader { return &nodeSpec{} }},
 	},
+	folders:   folders{dependencies: []string{"node_modules", "bower_components"}, neverSource: []string{"node_modules"}},
 	testFiles: testStem + `\.[cm]?[jt]sx?$|\.spec\.[cm]?[jt]sx?$|` + named(`test-[^/]*\.[cm]?[jt]s`),
 	settingFiles: named(`(jest|vitest|playwright|karma|ava)\.(config|conf|setup|workspace)\.[^/]+`,
 		`setupTests\.\w+`, `\.taprc`, `bunfig\.toml`, `\.mocharc[^/]*`, `\.npmrc`, `__mocks__/.+`),

@@ -59,6 +59,8 @@ type Language struct {
 
 	// installedIn names the folders that hold installed packages.
 	installedIn []string
+	// folders are what its tools make inside a workspace.
+	folders folders
 	// setup says what its tools need outside a workspace.
 	setup func(user) Setup
 	// downloadSigns are for [DownloadSigns].

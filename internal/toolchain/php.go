@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 )
 
@@ -21,6 +22,7 @@ var php = Language{
 	setup: func(u user) Setup {
 		return Setup{Caches: []Cache{{"composer", u.folder("COMPOSER_CACHE_DIR", u.cache(), "composer")}}}
 	},
+	folders:      folders{dependencies: []string{"vendor"}, adapt: warnOfComposer},
 	testFiles:    testStem + `\.php$|Tests?\.php$`,
 	settingFiles: named(`phpunit\.xml[^/]*`),
 	anatomy:      phpAnatomy,
@@ -52,4 +54,13 @@ func phpunitNarrow(args []string, s selection) []string {
 		return nil
 	}
 	return addFlags(args, "--filter=/"+anyText(names)+"/")
+}
+
+func warnOfComposer(c Copy, needs *CopyNeeds) {
+	for _, dir := range c.Dependencies {
+		if exists(filepath.Join(dir, "composer", "autoload_real.php")) {
+			name, _ := filepath.Rel(c.Original, dir)
+			needs.Warnings = append(needs.Warnings, "Composer's autoloader in "+name+" loads the original source, not the copy's.")
+		}
+	}
 }

@@ -27,6 +27,11 @@ var python = Language{
 		{commands: []string{"-m unittest"}, reporter: flagReporter("-v", "--verbose"), narrow: unittestNarrow, reader: func(*Parser) reader { return &unittest{} }},
 		{commands: []string{"tox", "-m tox"}, env: toxEnv},
 	},
+	folders: folders{
+		dependencies: []string{"__pypackages__"},
+		caches:       []string{"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"},
+		adapt:        adaptPython,
+	},
 	testFiles: testStem + `\.py$|` + named(`test_[^/]*\.py`, `conftest\.py`),
 	settingFiles: named(`conftest\.py`, `\.?pytest\.(ini|toml)`, `tox\.ini`, `noxfile\.py`, `\.coveragerc`, `(site|user)customize\.py`) +
 		`|^(pytest|unittest)(\.py|/__(init|main)__\.py)$`,

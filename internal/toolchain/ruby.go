@@ -26,6 +26,7 @@ var ruby = Language{
 		{commands: []string{"rails test"}, reporter: flagReporter("-v", "--verbose"), narrow: railsNarrow},
 		{reader: func(*Parser) reader { return &minitest{} }},
 	},
+	folders:       folders{dependencies: []string{"vendor", ".bundle"}},
 	testFiles:     testStem + `\.rb$|_spec\.rb$|` + named(`test_[^/]*\.rb`),
 	settingFiles:  named(`\.rspec`),
 	sharesProcess: true,

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"bytes"
 	"cmp"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,7 @@ var rust = Language{
 		narrow:   cargoNarrow,
 		reader:   func(*Parser) reader { return &cargo{} },
 	}},
+	folders:      folders{adapt: ownCargoTarget},
 	testFiles:    testStem + `\.rs$`,
 	settingFiles: named(`\.cargo/config(\.toml)?`, `nextest\.toml`),
 	mixed:        rustMixed,
@@ -174,4 +176,11 @@ func (c *cargo) endTarget() { c.Cut = c.Cut || c.running }
 func (c *cargo) report() *Report {
 	c.endTarget()
 	return &c.Report
+}
+
+// In a target folder that both used, Cargo would take the copy's builds for the original's.
+func ownCargoTarget(c Copy, needs *CopyNeeds) {
+	if os.Getenv("CARGO_TARGET_DIR") != "" || exists(filepath.Join(c.Original, "Cargo.toml")) {
+		needs.Env = append(needs.Env, "CARGO_TARGET_DIR="+filepath.Join(c.Dir, "target"))
+	}
 }

@@ -24,6 +24,14 @@ func Within(dir, path string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
+// Moved returns the place in dst of a path in src, and any other path as it is.
+func Moved(file, src, dst string) string {
+	if rel, err := filepath.Rel(src, file); err == nil && filepath.IsLocal(rel) {
+		return filepath.Join(dst, rel)
+	}
+	return file
+}
+
 // Key is a short, safe file name that stands for a path.
 func Key(path string) string {
 	sum := sha256.Sum256([]byte(path))

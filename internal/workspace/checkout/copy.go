@@ -17,15 +17,15 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 // Copy is a temporary copy of a workspace, which its maker must remove. The
 // original's installed dependencies are linked into it, not copied.
 type Copy struct {
-	Dir      string
-	Expose   []string // the folders of dependencies, which commands must be able to read
-	Env      []string // NAME=value, for commands
-	Warnings []string // sentences: where the copy may still reach the original source
+	Dir    string
+	Expose []string // the folders of dependencies, which commands must be able to read
+	toolchain.CopyNeeds
 
 	original string // absolute, with no link in it
 	parent   string // holds the copy and its surroundings
@@ -42,7 +42,7 @@ func newCopy(in *scratch, top, original string, release func()) (*Copy, error) {
 		release()
 		return nil, err
 	}
-	dir := moved(original, top, filepath.Join(parent, filepath.Base(top)))
+	dir := disk.Moved(original, top, filepath.Join(parent, filepath.Base(top)))
 	c := &Copy{Dir: dir, original: original, parent: parent, release: release}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		c.Remove()
@@ -96,15 +96,7 @@ func readBelow(dir, name string) (content string, err error) {
 }
 
 // place returns where a path of the original is in the copy.
-func (c *Copy) place(file string) string { return moved(file, c.original, c.Dir) }
-
-// moved returns the place in dst of a path in src, and any other path as it is.
-func moved(file, src, dst string) string {
-	if rel, err := filepath.Rel(src, file); err == nil && filepath.IsLocal(rel) {
-		return filepath.Join(dst, rel)
-	}
-	return file
-}
+func (c *Copy) place(file string) string { return disk.Moved(file, c.original, c.Dir) }
 
 // copyTree calls each for src and all below it, with its place in dst.
 func copyTree(ctx context.Context, src, dst string, each func(from, to string) error) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/walk"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 const (
@@ -91,7 +92,7 @@ func (c *Copy) addLink(link string) error {
 }
 
 func worthCopying(ignored string) bool {
-	if IsCache(ignored) || exists(filepath.Join(ignored, "CACHEDIR.TAG")) {
+	if toolchain.IsCache(ignored) || exists(filepath.Join(ignored, "CACHEDIR.TAG")) {
 		return false
 	}
 	var size, files int64

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,7 +19,7 @@ import (
 // folders are not, even where no ignore file names them.
 func Skipped(e walk.Entry) bool {
 	if e.Type.IsDir() {
-		return e.Ignored || path.Base(e.Path) == "node_modules" || IsCache(e.Path)
+		return e.Ignored || toolchain.IsNeverSource(e.Path)
 	}
 	return e.Ignored || !e.Type.IsRegular() && e.Type&fs.ModeSymlink == 0
 }
@@ -42,7 +41,7 @@ func (c *Copy) shareDependencies(ctx context.Context, other func(walk.Entry) err
 		}
 		dir := filepath.Join(c.original, e.Path)
 		// A virtual environment often ignores itself, from the inside.
-		if Skipped(e) && IsDependencies(dir) || isVirtualEnv(dir) {
+		if Skipped(e) && toolchain.IsDependencies(dir) || toolchain.IsVirtualEnv(dir) {
 			mu.Lock()
 			defer mu.Unlock()
 			found = append(found, dir)
@@ -66,7 +65,7 @@ func (c *Copy) shareDependencies(ctx context.Context, other func(walk.Entry) err
 		}
 		c.Expose = append(c.Expose, dir)
 	}
-	c.adapt()
+	c.CopyNeeds = toolchain.Copy{Original: c.original, Dir: c.Dir, Dependencies: c.Expose}.Needs()
 	for _, name := range toolchain.SelfWriting(c.Dir) {
 		if err := c.unshare(ctx, disk.Resolve(filepath.Join(c.original, name))); err != nil {
 			return fmt.Errorf("cannot copy %s: %w", name, err)

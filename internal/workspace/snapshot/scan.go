@@ -14,6 +14,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/walk"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
 )
 
@@ -147,7 +148,7 @@ func (sc *scanner) folder(found walk.Entry, st walk.Stat) entry {
 	switch {
 	case checkout.Skipped(found) || dir == sc.state:
 		e.grade = ignored
-		if checkout.IsDependencies(dir) {
+		if toolchain.IsDependencies(dir) {
 			e.hash = installStamp(dir)
 		}
 	case st.Mode.Perm()&0o005 != 0o005 && !listable(dir):
@@ -159,7 +160,7 @@ func (sc *scanner) folder(found walk.Entry, st walk.Stat) entry {
 // installStamp changes when a package is added to or removed from dir.
 func installStamp(dir string) digest {
 	var latest int64
-	for _, folder := range checkout.PackageFolders(dir) {
+	for _, folder := range toolchain.PackageFolders(dir) {
 		if info, err := os.Stat(folder); err == nil {
 			latest = max(latest, info.ModTime().UnixNano())
 		}

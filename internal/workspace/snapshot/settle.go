@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/helixcoder/helix/internal/workspace/checkout"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 // maxNamed bounds each of the lists behind [Run.Gaps].
@@ -43,12 +43,12 @@ func (r *Run) settle(ctx context.Context, st *step) error {
 		case moved[name]:
 		case b.state().isFile() || a.state().isFile():
 			j.Uncovered = note(j.Uncovered, name)
-		case !a.state().exists() && !checkout.IsCache(name):
+		case !a.state().exists() && !toolchain.IsCache(name):
 			j.Unwatched = note(j.Unwatched, name)
 		}
 	}
 	for name, e := range d.after {
-		if e.Mode.IsDir() && e.opaque() && !checkout.IsCache(name) {
+		if e.Mode.IsDir() && e.opaque() && !toolchain.IsCache(name) {
 			j.Unwatched = note(j.Unwatched, name)
 		}
 	}

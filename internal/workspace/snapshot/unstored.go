@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helixcoder/helix/internal/workspace/checkout"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 // maxSearched bounds the entries looked at for a change in one ignored folder.
@@ -147,7 +147,7 @@ func (r *Run) irreplaceable(name string, found entry) bool {
 	case found.Mode.IsDir():
 		dir := r.store.abs(name)
 		installed := found.hash != digest{}
-		return !installed && !checkout.IsCache(dir) && !exists(filepath.Join(dir, "CACHEDIR.TAG")) && dir != r.store.state
+		return !installed && !toolchain.IsCache(dir) && !exists(filepath.Join(dir, "CACHEDIR.TAG")) && dir != r.store.state
 	}
 	return found.Size > 0
 }
