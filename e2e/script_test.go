@@ -14,6 +14,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/front/cli"
 	"github.com/helixcoder/helix/internal/model/modeltest"
+	"github.com/helixcoder/helix/internal/sandbox"
 )
 
 func TestMain(m *testing.M) {
@@ -29,6 +30,8 @@ func TestMain(m *testing.M) {
 //	[!] sent REGEXP   some request matches
 //	capture VAR RE    set a variable to the first group that matches in stdout
 //
+// The condition [sandbox] holds where the full sandbox is available.
+//
 // A model's file has a step on each line: "say TEXT", "do TOOL JSON" or "fail
 // STATUS MESSAGE". The file "fix" reads answer.txt and writes 42.
 func TestScripts(t *testing.T) {
@@ -41,6 +44,13 @@ func TestScripts(t *testing.T) {
 				files["ws/"+name] = content
 			}
 			return writeMissing(env.WorkDir, files)
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "sandbox" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			_, err := sandbox.New(sandbox.Config{Mode: "require"})
+			return err == nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"model": modelCommand(t), "exits": exitsCommand, "requests": requestsCommand, "sent": sentCommand, "capture": captureCommand,

@@ -5,6 +5,7 @@ package config
 import (
 	"cmp"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -119,5 +120,9 @@ func (e *Env) ChildEnv() []string {
 
 // Private lists the files outside the state folder that commands must not read.
 func (e *Env) Private() []string {
-	return slices.DeleteFunc([]string{filepath.Join(e.Dir, ".env"), e.ConfigFile()}, func(path string) bool { return path == "" })
+	return slices.DeleteFunc([]string{filepath.Join(e.Dir, ".env"), e.ConfigFile()}, func(path string) bool {
+		// A folder named .env is a Python environment.
+		info, err := os.Stat(path)
+		return path == "" || (err == nil && info.IsDir())
+	})
 }

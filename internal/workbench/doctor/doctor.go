@@ -13,7 +13,7 @@ import (
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/verify"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/workbench"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -37,6 +37,7 @@ type Finding struct {
 
 type examination struct {
 	env      *config.Env
+	depth    Depth
 	settings config.Settings
 	findings []Finding
 }
@@ -58,19 +59,23 @@ func (x *examination) judge(subject string, warnings []string, err error) bool {
 }
 
 // Examine returns the findings for a run with the given options.
-func Examine(ctx context.Context, env *config.Env, o protocol.Options) []Finding {
-	x := &examination{env: env}
+func Examine(ctx context.Context, env *config.Env, o protocol.Options, depth Depth) []Finding {
+	x := &examination{env: env, depth: depth}
 	var err error
 	x.settings, err = env.ResolveFolder(o)
 	if x.judge("settings", x.settings.Warnings, err) {
-		_, warnings, err := workbench.NewPolicy(env, x.settings)
+		rules, warnings, err := workbench.NewPolicy(env, x.settings)
 		x.judge("rules", warnings, err)
 		x.model()
 		state, err := env.StateFor(x.settings.Options)
 		if x.judge("state", nil, err) {
 			x.note("state", Good, "sessions and snapshots are kept in %s", state)
 		}
-		x.tests(x.sandbox(ctx, state))
+		box := x.sandbox(ctx, state)
+		if rules != nil {
+			box = box.With(func(c *sandbox.Config) { c.HideGlobs = rules.WithheldGlobs() })
+		}
+		x.tests(ctx, box)
 		x.git(ctx)
 	}
 	return x.findings
@@ -112,9 +117,9 @@ func (x *examination) sandbox(ctx context.Context, state string) *sandbox.Sandbo
 	return box
 }
 
-func (x *examination) tests(box *sandbox.Sandbox) {
+func (x *examination) tests(ctx context.Context, box *sandbox.Sandbox) {
 	s := x.settings
-	test := cmp.Or(s.Test, verify.Detect(s.Workspace))
+	test := cmp.Or(s.Test, toolchain.Detect(s.Workspace))
 	switch {
 	case s.NoTest || s.ReadOnly:
 		return
@@ -122,8 +127,17 @@ func (x *examination) tests(box *sandbox.Sandbox) {
 		x.note("tests", Bad, "no test command was found in %s: name one with --test, or use --no-test", s.Workspace)
 	}
 	for _, command := range []string{test, s.QuickTest} {
-		if argv, err := shell.Split(command); err == nil && x.judge("tests", nil, box.LookPath(argv[0])) {
-			x.note("tests", Good, "`%s` can start", command)
+		argv, err := shell.Split(command)
+		if err != nil || !x.judge("tests", nil, box.LookPath(argv[0])) {
+			continue
+		}
+		if command == test && x.depth == LookOnly {
+			x.note("tests", Good, "`%s` is found; --run-tests shows whether it works in the sandbox", command)
+			continue
+		}
+		x.note("tests", Good, "`%s` is found", command)
+		if command == test {
+			x.baseline(ctx, box, argv)
 		}
 	}
 }
