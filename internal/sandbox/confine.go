@@ -9,6 +9,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 // confine adds the confinement to spec. Call release once the command has ended.
@@ -26,6 +27,7 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec, writable [
 	}
 	if s.support.Method == namespaces {
 		p.reveal(spec.Path)
+		spec.Env = append(spec.Env, toolchain.ConfinedEnv(spec.Env, "/tmp")...)
 		spec.Jail = p.jail(s.support, s.config.AllowNet)
 		spec.Jail.StandIn = s.standIn
 		return release, nil
@@ -40,6 +42,7 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec, writable [
 	for _, name := range s.tempVariables() {
 		spec.Env = append(spec.Env, name+"="+temp)
 	}
+	spec.Env = append(spec.Env, toolchain.ConfinedEnv(spec.Env, temp)...)
 	checkGit := func() error { return nil }
 	if s.support.Method == seatbelt {
 		spec.Argv = seatbeltArgv(*spec, p.sorted(), s.config.AllowNet)

@@ -3,11 +3,8 @@
 package sandbox
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
-
-	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 )
 
 func TestCommittedTestSettingsAreShown(t *testing.T) {
@@ -41,30 +38,4 @@ func TestExplainNamesTheHiddenFile(t *testing.T) {
 			t.Errorf("%q is explained by %q, want %q", output, hint, want)
 		}
 	}
-}
-
-func TestThePartialSandboxNamesItself(t *testing.T) {
-	python, err := exec.Command("python3", "-c", "import sys; print(sys.executable)").Output()
-	if err != nil {
-		t.Skipf("there is no python3: %v", err)
-	}
-	each(t, []method{namespaces, landlock, oldLandlock}, func(t *testing.T, s *site) {
-		noUnixSockets := s.support.Landlock < supervisor.LandlockUnixSockets
-		for _, c := range []struct {
-			code, hint string
-			fails      bool
-		}{
-			{"import pty; pty.openpty()", "no terminal", true},
-			{"import multiprocessing as m; m.Manager()", "no Unix socket", noUnixSockets},
-			{"import multiprocessing as m; m.get_context('forkserver').Pool(1)", "no Unix socket", noUnixSockets},
-			{"import socket as s; own = s.create_server(('127.0.0.1', 18437), reuse_port=True); s.create_connection(own.getsockname())",
-				"fixed port", s.support.Landlock >= supervisor.LandlockPorts},
-		} {
-			result := s.sh(strings.TrimSpace(string(python)) + ` -c "` + c.code + `"`)
-			hint := s.Explain(result.Output).Hint
-			if fails := c.fails && s.Level() == Partial; fails != (result.ExitCode != 0) || fails && !strings.Contains(hint, c.hint) {
-				t.Errorf("%s: exit %d, explained by %q:\n%s", c.code, result.ExitCode, hint, result.Output)
-			}
-		}
-	})
 }

@@ -26,7 +26,7 @@ func credentials(env environ, tools toolchain.Setup, network bool) (paths []stri
 	own, _ := os.UserHomeDir()
 	for _, home := range slices.Compact([]string{own, env.get("HOME")}) {
 		for _, name := range names {
-			paths = append(paths, filepath.Join(home, name))
+			paths = append(paths, absolute(home, name))
 		}
 		for _, name := range configs {
 			paths = append(paths, filepath.Join(cmp.Or(env.get("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), name))
@@ -50,10 +50,8 @@ func (s *Sandbox) addToolchains(p plan, env environ) {
 			continue
 		}
 		// The program could not create its cache from inside.
-		if _, err := os.Stat(c.Path); err != nil {
-			if _, err := s.findProgram(c.Program, "/", pathList); err == nil {
-				_ = os.MkdirAll(c.Path, 0o755)
-			}
+		if !isFolder(c.Path) && s.hasProgram(c.Program, pathList) {
+			_ = os.MkdirAll(c.Path, 0o755)
 		}
 		p.set(c.Path, supervisor.Write, supervisor.Read, supervisor.Scratch)
 	}
@@ -67,6 +65,15 @@ func (s *Sandbox) addToolchains(p plan, env environ) {
 			p.protect(dir)
 		}
 	}
+}
+
+// hasProgram also counts a script of the workspace that is not executable, which sh can run.
+func (s *Sandbox) hasProgram(name, pathList string) bool {
+	if strings.HasPrefix(name, "./") {
+		return isSmallFile(filepath.Join(s.config.Workspace, name))
+	}
+	_, err := s.findProgram(name, "/", pathList)
+	return err == nil
 }
 
 // mayOpen reports whether a cache can be made writable without opening more than a cache.

@@ -2,7 +2,12 @@ package toolchain
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"errors"
+	"go/parser"
+	"go/scanner"
+	"go/token"
 	"maps"
 	"os"
 	"path"
@@ -10,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/helm/skills/exec"
 	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/base/text"
 )
@@ -38,6 +44,8 @@ var golang = Language{
 	track: Track{Name: "go", Test: "go test ./...", Protected: []string{"*_test.go"}},
 
 	setup:         goSetup,
+	sources:       goSources,
+	parse:         parseGo,
 	downloadSigns: []string{`^go: (downloading|download|module) `, `^(go: |\S+\.go:\d+:\d+: )\S+@v\S+ .*get "http`},
 }
 
@@ -336,4 +344,47 @@ var goAnatomy = anatomy{
 		tricky(detectsRunner, `\btesting\.Testing\(\)`, `flag\.Lookup\("test\.`, `strings\.\w+\(.*"(\.test|-test\.\w*|_test\.go|testing\.tRunner)"`),
 		tricky(leavesEarly, `^func init\(\) \{(?:.*|(?:\r?\n(?:\t.*)?)*)os\.Exit\(0\)`),
 	},
+}
+
+func parseGo(_ context.Context, _ Host, name, content string) *syntaxError {
+	_, err := parser.ParseFile(token.NewFileSet(), name, content, parser.SkipObjectResolution)
+	if faults, ok := errors.AsType[scanner.ErrorList](err); ok && len(faults) > 0 {
+		return &syntaxError{faults[0].Pos.Line, faults[0].Msg}
+	}
+	return nil
+}
+
+var (
+	goModule     = pattern(`(?m)^module\s+"?([\w.~/-]+)`)
+	majorVersion = pattern(`[./]v\d+$`)
+	upperCase    = pattern(`[A-Z]`)
+)
+
+func goSources(ctx context.Context, h Host) Sources {
+	manifests := matching(h.Workspace, "{go.mod,*/go.mod}")
+	for dir := h.Workspace; manifests == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		manifests = matching(dir, "go.mod")
+	}
+	if manifests == nil {
+		return Sources{}
+	}
+	answer := h.ask(ctx, exec.Command{Argv: []string{"go", "env", "GOROOT", "GOMODCACHE"}})
+	root, cache, ok := strings.Cut(strings.TrimSpace(answer.Stdout), "\n")
+	if !ok {
+		return Sources{}
+	}
+	s := Sources{Folders: []string{filepath.Join(root, "src"), cache}, Own: []string{filepath.Join(cache, "cache/vcs")}}
+	for _, manifest := range manifests {
+		m := goModule().FindStringSubmatch(readProjectFile("", manifest))
+		if m == nil {
+			continue
+		}
+		module := majorVersion().ReplaceAllString(m[1], "")
+		// The cache writes each capital as "!" and its small letter.
+		escaped := strings.ToLower(upperCase().ReplaceAllString(module, "!$0"))
+		s.Own = slices.Concat(s.Own,
+			matching(cache, "{,cache/download/}"+escaped+"{,@*,.v[0-9]*}"),
+			matching(root, "src/{,cmd/}vendor/"+module))
+	}
+	return s
 }

@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"path"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/helixcoder/helix/helm/skills/exec"
 	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/base/text"
 )
@@ -73,6 +75,8 @@ var javascript = Language{
 	},
 
 	setup:         javascriptSetup,
+	programs:      "node_modules/.bin",
+	parse:         parseJavaScript,
 	downloadSigns: []string{`npm (error|err!) .*(request to|network)`, `err_pnpm_\w*fetch`, `corepack`},
 	anatomy:       javascriptAnatomy,
 }
@@ -584,3 +588,34 @@ func SelfWriting(workspace string) []string {
 	}
 	return nil
 }
+
+var (
+	nodeFault = pattern(`(?s)\[stdin\]:(\d{1,9})\n([^\n]*)\n.*?\nSyntaxError: ([^\n]*)`)
+	esModule  = pattern(`(?m)^(import|export)\b`)
+)
+
+// parseJavaScript asks Node, which knows neither TypeScript nor JSX, Flow or decorators.
+func parseJavaScript(ctx context.Context, h Host, name, content string) *syntaxError {
+	if !slices.Contains([]string{".js", ".mjs", ".cjs"}, path.Ext(name)) || strings.Contains(content, "@flow") {
+		return nil
+	}
+	kinds := []string{"commonjs", "module"}
+	if esModule().MatchString(content) {
+		slices.Reverse(kinds)
+	}
+	var furthest *syntaxError
+	for _, kind := range kinds {
+		// The user's options could preload code.
+		check := exec.Command{Argv: []string{"node", "--check", "--input-type=" + kind}, Stdin: content, Env: []string{"NODE_OPTIONS="}}
+		m := nodeFault().FindStringSubmatch(h.ask(ctx, check).Stderr)
+		if m == nil || m[3] == "Unexpected token '<'" || decorator().MatchString(m[2]) {
+			return nil
+		}
+		if furthest == nil || number(m[1]) > furthest.line {
+			furthest = &syntaxError{number(m[1]), m[3]}
+		}
+	}
+	return furthest
+}
+
+var decorator = pattern(`(^|[\s(])@\w`)

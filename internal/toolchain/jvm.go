@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -47,6 +48,7 @@ var jvm = Language{
 	},
 
 	setup:         jvmSetup,
+	confinedEnv:   jvmConfinedEnv,
 	downloadSigns: []string{`could not transfer artifact`, `could not resolve all (files|artifacts|dependencies)`, `org\.(gradle|apache\.maven)\.wrapper`},
 	settingFiles:  named(`\.mvn/(maven\.config|jvm\.config|extensions\.xml)`, `junit-platform\.properties`, `testng\.xml`),
 	mixed:         jvmMixed,
@@ -57,17 +59,34 @@ func jvmSetup(u user) Setup {
 	mavenHome := u.folder("MAVEN_USER_HOME", u.home(), ".m2")
 	gradleHome := u.folder("GRADLE_USER_HOME", u.home(), ".gradle")
 	setup := Setup{
-		// The wrappers need only java. Settings and init scripts stay read-only.
 		Caches: []Cache{
-			{"java", filepath.Join(u.home(), ".m2/repository")},
-			{"java", filepath.Join(mavenHome, "wrapper")},
+			{"mvn", filepath.Join(u.home(), ".m2/repository")},
+			{"./mvnw", filepath.Join(u.home(), ".m2/repository")},
+			{"./mvnw", filepath.Join(mavenHome, "wrapper")},
 		},
 		Installs: []string{u.get("JAVA_HOME")},
+		// It holds the keys to the user's daemons, which run unconfined.
+		Secrets: []string{filepath.Join(gradleHome, "daemon")},
 	}
+	// Not all of its home: settings and init scripts stay read-only.
 	for name := range strings.FieldsSeq("caches wrapper native jdks workers notifications .tmp") {
-		setup.Caches = append(setup.Caches, Cache{"java", filepath.Join(gradleHome, name)})
+		dir := filepath.Join(gradleHome, name)
+		setup.Caches = append(setup.Caches, Cache{"gradle", dir}, Cache{"./gradlew", dir})
 	}
 	return setup
+}
+
+func jvmConfinedEnv(u user, temp string) []string {
+	env := []string{u.extended("GRADLE_OPTS", "-Dorg.gradle.daemon.registry.base="+filepath.Join(temp, "gradle-daemon"))}
+	if temp == "/tmp" {
+		return env
+	}
+	options := []string{"-Djava.io.tmpdir=" + temp} // Java does not read TMPDIR
+	if runtime.GOOS == "darwin" {
+		// Seatbelt does not take ::ffff:127.0.0.1 for the loopback.
+		options = append(options, "-Djava.net.preferIPv4Stack=true")
+	}
+	return append(env, u.extended("JAVA_TOOL_OPTIONS", options...))
 }
 
 // wrapperOr prefers the script with which a project pins its build tool.

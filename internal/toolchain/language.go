@@ -7,6 +7,7 @@
 package toolchain
 
 import (
+	"context"
 	"os"
 	"path"
 	"path/filepath"
@@ -61,8 +62,16 @@ type Language struct {
 	installedIn []string
 	// folders are what its tools make inside a workspace.
 	folders folders
+	// programs is a glob of the folders in a workspace that hold its packages' programs.
+	programs string
+	// sources finds the source of a workspace's dependencies, if it uses the language.
+	sources func(context.Context, Host) Sources
+	// parse checks the syntax of one of its files. It returns nil where it cannot tell.
+	parse func(ctx context.Context, h Host, name, content string) *syntaxError
 	// setup says what its tools need outside a workspace.
 	setup func(user) Setup
+	// confinedEnv is for [ConfinedEnv].
+	confinedEnv func(u user, temp string) []string
 	// downloadSigns are for [DownloadSigns].
 	downloadSigns []string
 

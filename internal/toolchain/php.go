@@ -19,6 +19,7 @@ var php = Language{
 		reporter: phpunitReporter,
 		narrow:   phpunitNarrow,
 	}},
+	programs: "vendor/bin",
 	setup: func(u user) Setup {
 		return Setup{Caches: []Cache{{"composer", u.folder("COMPOSER_CACHE_DIR", u.cache(), "composer")}}}
 	},

@@ -2,11 +2,16 @@ package toolchain
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/helixcoder/helix/helm/skills/exec"
+	"github.com/helixcoder/helix/internal/base/disk"
 )
 
 const pythonProject = "{pyproject.toml,setup.py,pytest.ini,tox.ini}"
@@ -48,6 +53,9 @@ var python = Language{
 	track:       Track{Name: "python", Test: "python3 -m pytest", Protected: []string{"*_test.py", "test_*.py"}},
 
 	setup:         pythonSetup,
+	programs:      virtualEnvs + "/bin",
+	sources:       pythonSources,
+	parse:         parsePython,
 	downloadSigns: []string{`no matching distribution found`, `failed to (fetch|download):? .?(http|\S+==)`},
 	anatomy:       pythonAnatomy,
 }
@@ -314,4 +322,61 @@ var pythonAnatomy = anatomy{
 		tricky(skipsTests, `\bpytest\.(skip|xfail|exit)\(`, `raise (unittest\.)?(case\.)?SkipTest\b`),
 		tricky(leavesEarly, `^(os\._exit|sys\.exit|exit|quit|raise SystemExit)\(0?\)`, `atexit\.register\(.*os\._exit`),
 	},
+}
+
+const virtualEnvs = "{.venv,venv,.env}"
+
+// askPython runs a script in the Python that the project uses. No start-up file is
+// read, since those of a virtual environment lie in the workspace.
+func askPython(ctx context.Context, h Host, script, input string) string {
+	interpreter := "python3"
+	for _, link := range slices.Backward(matching(h.Workspace, virtualEnvs+"/bin/python")) {
+		target := disk.Resolve(link)
+		if strings.HasPrefix(filepath.Base(target), "python") && !disk.Within(disk.Resolve(h.Workspace), target) {
+			interpreter = target
+		}
+	}
+	return h.ask(ctx, exec.Command{Argv: []string{interpreter, "-I", "-S", "-W", "ignore", "-c", script}, Stdin: input}).Stdout
+}
+
+// The version is named, since syntax that is newer than it looks like a fault.
+const pythonParser = `import sys
+try:
+    compile(sys.stdin.buffer.read().decode("utf-8", "replace"), "<edit>", "exec")
+except SyntaxError as e:
+    print(e.lineno or 0, e.msg, "(Python %d.%d)" % sys.version_info[:2])`
+
+func parsePython(ctx context.Context, h Host, name, content string) *syntaxError {
+	if path.Ext(name) == ".pyx" {
+		return nil
+	}
+	line, message, found := strings.Cut(askPython(ctx, h, pythonParser, content), " ")
+	if !found {
+		return nil
+	}
+	return &syntaxError{number(line), message}
+}
+
+const pythonFolders = `import site, sysconfig
+print(sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), sep="\n")`
+
+func pythonSources(ctx context.Context, h Host) Sources {
+	modules := matching(h.Workspace, "{,src/,lib/}{*.py,*/__init__.py}")
+	if modules == nil && !hasMatch(h.Workspace, pythonProject) {
+		return Sources{}
+	}
+	folders := strings.Split(strings.TrimSpace(askPython(ctx, h, pythonFolders, "")), "\n")
+	if active := user(h.Env).get("VIRTUAL_ENV"); active != "" && !disk.Within(h.Workspace, active) {
+		folders = append(folders, matching(active, "lib/python*/site-packages")...)
+	}
+	s := Sources{Folders: folders}
+	for _, sitePackages := range folders[1:] {
+		// Some packages carry copies of others.
+		places := append(matching(sitePackages, "*/_vendor"), sitePackages)
+		for _, module := range modules {
+			name := filepath.Base(strings.TrimSuffix(module, "/__init__.py"))
+			s.Own = append(s.Own, mapped(places, func(dir string) string { return filepath.Join(dir, name) })...)
+		}
+	}
+	return s
 }

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"os"
 	"path"
 	"path/filepath"
@@ -33,6 +34,7 @@ var rust = Language{
 	},
 
 	setup:         rustSetup,
+	sources:       rustSources,
 	downloadSigns: []string{`^error: failed to (get .* as a dependency|download|load source for dependency)`},
 	anatomy:       rustAnatomy,
 }
@@ -183,4 +185,23 @@ func ownCargoTarget(c Copy, needs *CopyNeeds) {
 	if os.Getenv("CARGO_TARGET_DIR") != "" || exists(filepath.Join(c.Original, "Cargo.toml")) {
 		needs.Env = append(needs.Env, "CARGO_TARGET_DIR="+filepath.Join(c.Dir, "target"))
 	}
+}
+
+var crateName = pattern(`(?m)^name\s*=\s*"([\w-]+)"`)
+
+func rustSources(_ context.Context, h Host) Sources {
+	manifests := matching(h.Workspace, "{,*/,crates/*/}Cargo.toml")
+	if manifests == nil {
+		return Sources{}
+	}
+	u := user(h.Env)
+	cargo := u.folder("CARGO_HOME", u.home(), ".cargo")
+	libraries := matching(u.folder("RUSTUP_HOME", u.home(), ".rustup"), "toolchains/*/lib/rustlib/src")
+	s := Sources{Folders: append(libraries, filepath.Join(cargo, "registry/src"), filepath.Join(cargo, "git/checkouts"))}
+	for _, manifest := range manifests {
+		if m := crateName().FindStringSubmatch(readProjectFile("", manifest)); m != nil {
+			s.Own = append(s.Own, matching(cargo, "{registry/{src,cache}/*/"+m[1]+"-[0-9]*,git/{checkouts,db}/"+m[1]+"-*}")...)
+		}
+	}
+	return s
 }

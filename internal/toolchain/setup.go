@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/helixcoder/helix/internal/base/shell"
 )
 
 // Setup is what the languages' tools need, and keep, outside a workspace. A path
@@ -17,12 +19,13 @@ type Setup struct {
 	TempVariables []string
 	Env           []string // for every command
 
-	// Below the home folder: the files of credentials, and those that also say
-	// which registry to use.
+	// The files of credentials, and those that also say which registry to use.
+	// Each is absolute, or relative to the home folder.
 	Secrets, RegistrySettings []string
 }
 
-// A Cache is a folder that a program must be able to write to do its work.
+// A Cache is a folder that a program must be able to write to do its work. The
+// program is one on the PATH or, after "./", a script in the workspace.
 type Cache struct{ Program, Path string }
 
 // SetupFor returns the set-up of the user whose environment this is.
@@ -41,6 +44,17 @@ func SetupFor(env []string) Setup {
 		all.RegistrySettings = append(all.RegistrySettings, one.RegistrySettings...)
 	}
 	return all
+}
+
+// ConfinedEnv returns the variables that tools need, on top of env, in a sandbox
+// whose temporary folder is temp.
+func ConfinedEnv(env []string, temp string) (added []string) {
+	for _, language := range languages {
+		if language.confinedEnv != nil {
+			added = append(added, language.confinedEnv(user(env), temp)...)
+		}
+	}
+	return added
 }
 
 // DownloadSigns returns patterns for the lines, in lower case, with which package
@@ -63,6 +77,11 @@ func (u user) get(name string) string {
 		}
 	}
 	return ""
+}
+
+// extended returns the entry of a variable that holds options, with more of them.
+func (u user) extended(variable string, options ...string) string {
+	return variable + "=" + strings.TrimSpace(u.get(variable)+" "+shell.Join(options))
 }
 
 // folder returns the folder that a variable names, or else its default.

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,13 +16,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/shell"
 )
 
 var record = flag.Bool("record", false, "run the real test runners, and keep their output in testdata")
 
-// A sample is a command and a small project, then "output", which the real runner
-// printed, and "want", which is what to make of it.
+// A sample is a command and a small project, then what the real runner wrote: any
+// "report:NAME" and its "output". Last is "want", which is what to make of them.
 func samples(t testing.TB) map[string]*txtar.Archive {
 	files, _ := filepath.Glob("testdata/*.txtar")
 	all := map[string]*txtar.Archive{}
@@ -50,44 +52,111 @@ func describe(r Report) string {
 func TestRealRunners(t *testing.T) {
 	for file, a := range samples(t) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
-			want := &a.Files[len(a.Files)-1].Data
 			if *record {
-				a.Files[len(a.Files)-2].Data = runSample(t, a)
-				if len(*want) == 0 {
-					*want = []byte(describe(Parse("/project", output(a))))
-				}
+				recordSample(t, a)
 				if err := os.WriteFile(file, txtar.Format(a), 0o644); err != nil {
 					t.Fatal(err)
 				}
 			}
+			want := string(a.Files[len(a.Files)-1].Data)
 			for _, out := range []string{output(a), strings.ReplaceAll(output(a), "\n", "\r\n")} {
-				if got := describe(Parse("/project", out)); got != string(*want) {
-					t.Errorf("got:\n%swant:\n%s", got, *want)
+				if got := describe(replay(t, a, out)); got != want {
+					t.Errorf("got:\n%swant:\n%s", got, want)
 				}
 			}
 		})
 	}
 }
 
-func runSample(t *testing.T, a *txtar.Archive) []byte {
-	dir := t.TempDir()
-	if err := txtar.Write(&txtar.Archive{Files: a.Files[:len(a.Files)-2]}, dir); err != nil {
+func projectFiles(a *txtar.Archive) []txtar.File {
+	files := slices.Clone(a.Files[:len(a.Files)-2])
+	return slices.DeleteFunc(files, func(f txtar.File) bool { return strings.HasPrefix(f.Name, "report:") })
+}
+
+func unpack(t *testing.T, a *txtar.Archive) (argv []string, dir string) {
+	dir = t.TempDir()
+	if err := txtar.Write(&txtar.Archive{Files: projectFiles(a)}, dir); err != nil {
 		t.Fatal(err)
 	}
-	argv, err := shell.Split(strings.TrimSpace(string(a.Comment)))
+	return split(t, string(a.Comment)), dir
+}
+
+func prepare(t *testing.T, argv []string, at Place) *Run {
+	run, err := Prepare(argv, at, io.Discard)
 	if err != nil {
 		t.Fatal(err)
 	}
-	argv, env := Instrument(argv, Place{Dir: dir})
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), env, []string{"CI=1"})
-	out, err := cmd.CombinedOutput()
-	if len(out) == 0 {
+	t.Cleanup(run.Close)
+	return run
+}
+
+func finish(t *testing.T, run *Run, out string) Report {
+	_, _ = io.WriteString(run, out)
+	report, err := run.Report()
+	if err != nil {
 		t.Fatal(err)
 	}
+	return report
+}
+
+func replay(t *testing.T, a *txtar.Archive, out string) Report {
+	argv, dir := unpack(t, a)
+	run := prepare(t, argv, Place{Dir: dir, SeenAt: "/project"})
+	for _, file := range a.Files {
+		if name, ok := strings.CutPrefix(file.Name, "report:"); ok {
+			if err := disk.Replace(filepath.Join(run.files.dir, name), file.Data, 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	return finish(t, run, out)
+}
+
+func runForReal(t *testing.T, argv []string, dir string) (*Run, string) {
+	run := prepare(t, argv, Place{Dir: dir})
+	cmd := exec.Command(run.Argv[0], run.Argv[1:]...)
+	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), run.Env, []string{"CI=1"})
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return run, string(out)
+}
+
+// recordSample also checks that the runner, narrowed to its first failure, fails it again.
+func recordSample(t *testing.T, a *txtar.Archive) {
+	argv, dir := unpack(t, a)
+	run, out := runForReal(t, argv, dir)
 	home, _ := os.UserHomeDir()
-	out = []byte(strings.ReplaceAll(string(out), dir, "/project"))
-	return regexp.MustCompile(`[./]*`+regexp.QuoteMeta(home)+`/\S*?(node_modules|lib|bin)/`).ReplaceAll(out, []byte("/usr/$1/"))
+	installed := regexp.MustCompile(`[./]*(` + regexp.QuoteMeta(home) + `|/opt|/tmp)/\S*?(node_modules|lib|bin|share)/`)
+	properties := regexp.MustCompile(`(?s)<properties>.*?</properties>| hostname="[^"]*"|,"backtrace":\[".*?"\]`)
+	anonymous := func(s string) []byte {
+		s = properties.ReplaceAllString(strings.ReplaceAll(s, dir, "/project"), "")
+		s = regexp.MustCompile(`/[\w/]*helix-report-\d+`).ReplaceAllString(s, "/reports")
+		return []byte(installed.ReplaceAllString(s, "/usr/$2/"))
+	}
+	want := a.Files[len(a.Files)-1]
+	a.Files = projectFiles(a)
+	if run.files != nil {
+		for _, name := range slices.Sorted(maps.Keys(run.files.list())) {
+			a.Files = append(a.Files, txtar.File{Name: "report:" + name, Data: anonymous(readProjectFile(run.files.dir, name))})
+		}
+	}
+	whole := finish(t, run, out)
+	if len(want.Data) == 0 {
+		want.Data = []byte(describe(whole))
+	}
+	a.Files = append(a.Files, txtar.File{Name: "output", Data: anonymous(out)}, want)
+
+	failed := whole.Names(Failed)
+	if narrowed, ok := Narrow(argv, dir, failed[:min(1, len(failed))]); ok {
+		run, out := runForReal(t, narrowed, dir)
+		part := finish(t, run, out)
+		t.Logf("%s ran %d of %d", shell.Join(narrowed), part.Ran, whole.Ran)
+		if part.Tests[failed[0]] != Failed {
+			t.Errorf("%s did not fail again:\n%s%s", failed[0], describe(part), out)
+		}
+	}
 }
 
 func TestTheLogKeepsFailuresAndDropsPasses(t *testing.T) {
