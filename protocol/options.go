@@ -24,6 +24,9 @@ type Options struct {
 	Model    string `json:"model,omitempty"`
 	BaseURL  string `json:"base_url,omitempty"`
 	Effort   string `json:"effort,omitempty"`
+	// Escalate lists the models that take over when a run would end as failed,
+	// each as key=value pairs of provider, model and effort.
+	Escalate []string `json:"escalate,omitempty"`
 	// Prices and MCPConfig are paths on the engine's machine.
 	Prices    string `json:"prices,omitempty"`
 	MCPConfig string `json:"mcp_config,omitempty"`
@@ -33,6 +36,7 @@ type Options struct {
 
 	Test           string   `json:"test,omitempty"`
 	QuickTest      string   `json:"quick_test,omitempty"`
+	Format         string   `json:"format,omitempty"`
 	TestTimeout    Duration `json:"test_timeout,omitempty"`
 	NoTest         bool     `json:"no_test,omitempty"`
 	NoBaseline     bool     `json:"no_baseline,omitempty"`

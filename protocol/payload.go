@@ -202,7 +202,7 @@ type TestChanges struct {
 type RunCompleted struct {
 	Status Status `json:"status"`
 	Proof  Proof  `json:"proof"`
-	// Summary is the model's last message.
+	// Summary is the model's own account of its work.
 	Summary string `json:"summary"`
 	// Reason is the engine's own account of the status.
 	Reason         string      `json:"reason"`
@@ -212,6 +212,8 @@ type RunCompleted struct {
 	ChangedFiles   []string    `json:"changed_files"`
 	OpenRisks      []string    `json:"open_risks"`
 	Tests          TestChanges `json:"tests,omitzero"`
+	// GaveUp says that the model declared that it cannot do the task.
+	GaveUp bool `json:"gave_up,omitempty"`
 	// Permanent marks an error that every further run would meet too, such as a
 	// wrong key or model name.
 	Permanent bool `json:"permanent,omitempty"`

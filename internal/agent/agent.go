@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/helixcoder/helix/internal/base/redact"
@@ -16,11 +17,8 @@ import (
 	"github.com/helixcoder/helix/protocol"
 )
 
-const (
-	maxSteps = 300 // replies in a run
-	// maxTruncated counts replies in a row that reached the output limit.
-	maxTruncated = 3
-)
+// maxSteps counts a model's replies in a run.
+const maxSteps = 300
 
 // Tools carries out the model's calls.
 type Tools interface {
@@ -34,6 +32,12 @@ type Verifier interface {
 	Verify(ctx context.Context, iteration int) (verify.Verdict, error)
 	// Blocked says why the run cannot go on, or is empty.
 	Blocked() string
+	// Fingerprint differs whenever the workspace does.
+	Fingerprint(context.Context) string
+	// News is what the model has yet to be told, such as a red baseline.
+	News() string
+	// TakeBack undoes all that the run has changed.
+	TakeBack(context.Context) error
 }
 
 // Agent is the part of a session that lasts from run to run.
@@ -48,14 +52,17 @@ type Agent struct {
 // Task is what one run is to do, and with what.
 type Task struct {
 	Prompt string
+	// Brief describes the workspace. It is empty if the conversation has had one.
+	Brief string
 	// Undone is the latest run, if the user has taken it back.
 	Undone *UndoneRun
 	// Options has a Test only if the run is verified.
-	Options  protocol.Options
-	Model    model.Model
-	Info     model.Info
-	Tools    Tools
-	Verifier Verifier
+	Options protocol.Options
+	Contender
+	// Escalations take over, in order, when the run would end as failed.
+	Escalations []Contender
+	Tools       Tools
+	Verifier    Verifier
 }
 
 // run is the state of one task.
@@ -64,15 +71,22 @@ type run struct {
 	Task
 	request model.Request // without its messages
 	cost    protocol.CostUpdated
-	circles circles
+	progress
 
 	turn, iterations int
-	summary          string
 	retrieved        []string
-	deniedTool       string // of the latest write or command that was refused
-	denial           string // why it was
-	declined         bool   // a gate was answered no
 	guessedCost      bool
+}
+
+// progress is the state of one model's attempt at the task.
+type progress struct {
+	firstTurn, firstIteration int // the run's counts when it began
+	circles                   circles
+	summary                   string
+	deniedTool                string // of the latest write or command that was refused
+	denial                    string // why it was
+	declined                  bool   // a gate was answered no
+	gaveUp                    bool
 }
 
 // ending stops a run early, with a status of its own.
@@ -102,9 +116,11 @@ func (a *Agent) Run(ctx context.Context, task Task) protocol.RunCompleted {
 	}
 	r := a.begin(task)
 	a.Conversation.Pin(task.Prompt)
-	r.tell(r.undoneNote() + task.Prompt)
-	verdict, err := r.iterate(ctx)
-	return r.conclude(ctx, verdict, err)
+	if len(task.Escalations) > 0 {
+		// The session's next run starts with its own model again.
+		defer a.Conversation.ModelChanged()
+	}
+	return r.attempt(ctx)
 }
 
 func (a *Agent) begin(task Task) *run {
@@ -121,20 +137,27 @@ func (a *Agent) begin(task Task) *run {
 // iterate lets the model work and verifies the outcome, until that is good or
 // the iterations run out.
 func (r *run) iterate(ctx context.Context) (verify.Verdict, error) {
+	var judged, account string // the tree and the summary that the last feedback was about
 	for {
 		stopped := r.work(ctx)
 		// After a model that failed, the user still learns what state it left the tests in.
 		if stopped != nil && !modelFailed(stopped) {
 			return verify.Verdict{}, stopped
 		}
+		onlyAnswered := judged != "" && judged == r.Verifier.Fingerprint(ctx)
+		if onlyAnswered && account != r.summary {
+			r.summary = strings.TrimSpace(account + "\n\n" + r.summary)
+		}
 		verdict, err := r.Verifier.Verify(ctx, r.iterations+1)
 		if err != nil {
 			return verdict, err
 		}
 		r.iterations++
-		if stopped != nil || !r.worthAnotherRound(verdict) {
+		if stopped != nil || onlyAnswered || !r.worthAnotherRound(verdict) {
 			return verdict, stopped
 		}
+		judged = r.Verifier.Fingerprint(ctx)
+		account = r.summary
 		r.tell(r.Redactor.String(verdict.Feedback))
 	}
 }
@@ -142,29 +165,47 @@ func (r *run) iterate(ctx context.Context) (verify.Verdict, error) {
 func (r *run) worthAnotherRound(verdict verify.Verdict) bool {
 	keptFromWork := r.declined && len(r.Verifier.Changes().Files) == 0
 	improvable := verdict.Status != protocol.StatusOK && verdict.Feedback != ""
-	return improvable && !keptFromWork && r.iterations < r.Options.MaxIters
+	return improvable && !keptFromWork && r.iterations-r.firstIteration < r.Options.MaxIters
 }
 
-// work runs the model until it stops calling tools.
+// work runs the model until it finishes, or stops calling tools.
 func (r *run) work(ctx context.Context) error {
-	truncated := 0
-	for r.turn < maxSteps {
+	misfires := 0
+	for r.turn-r.firstTurn < maxSteps {
 		reply, err := r.ask(ctx)
-		if isFault(err, model.Truncated) && truncated < maxTruncated {
-			truncated++
-			r.notice(protocol.Warn, "the reply reached the output limit and was dropped; asking for smaller pieces")
-			r.tell(cutOffAdvice)
+		if m := r.misfireOf(reply, err); m != nil {
+			if misfires == maxMisfires {
+				return m.err
+			}
+			misfires++
+			r.notice(protocol.Warn, "%s", m.notice)
+			r.tell(m.advice)
 			continue
 		}
 		if err != nil || len(reply.Calls) == 0 {
 			return err
 		}
-		truncated = 0
-		if err := r.callTools(ctx, reply.Calls); err != nil {
+		misfires = 0
+		finish, err := r.callTools(ctx, reply.Calls)
+		if err != nil {
 			return err
+		}
+		if finish != nil {
+			return r.finish(*finish)
 		}
 	}
 	return end(protocol.StatusFailed, "The model was stopped after %d steps.", maxSteps)
+}
+
+// finish shows the summary as the model's last words, which is what it is.
+func (r *run) finish(f tools.Finish) error {
+	r.summary = f.Summary
+	r.Emit(protocol.TextDelta{Turn: r.turn, Text: f.Summary})
+	if f.GaveUp {
+		r.gaveUp = true
+		return end(protocol.StatusFailed, "The model says that it cannot do the task.")
+	}
+	return nil
 }
 
 func isFault(err error, kind model.Kind) bool {

@@ -43,11 +43,13 @@ func do(calls ...string) (t turn) {
 
 // stage stands in for the model, the tools and the verifier.
 type stage struct {
-	t        *testing.T
-	dir      string
-	script   []turn
-	verdicts []verify.Verdict // in order; then ok
-	options  protocol.Options
+	t           *testing.T
+	dir         string
+	script      []turn
+	verdicts    []verify.Verdict // in order; then ok
+	options     protocol.Options
+	escalations []Contender
+	news        string
 	// outcomes are by tool. Any other call succeeds.
 	outcomes map[string]tools.Outcome
 	took     time.Duration // by each call
@@ -74,7 +76,7 @@ func (s *stage) Stream(_ context.Context, req model.Request, _ func(string)) (mo
 	return model.Reply{Message: next.reply, Usage: model.Usage{Output: 1}}, next.err
 }
 
-func (s *stage) Specs() []model.Tool { return nil }
+func (s *stage) Specs() []model.Tool { return []model.Tool{{Name: "write"}} }
 
 func (s *stage) Prepare(_ context.Context, call model.Call) tools.Step {
 	var args struct{ Path string }
@@ -105,6 +107,18 @@ func (s *stage) note(list *[]string, entry string) {
 
 func (s *stage) Changes() workbench.Changes { return workbench.Changes{Files: s.changed} }
 
+func (s *stage) Fingerprint(context.Context) string { return "tree " + strings.Join(s.changed, " ") }
+
+func (s *stage) News() (news string) {
+	news, s.news = s.news, ""
+	return news
+}
+
+func (s *stage) TakeBack(context.Context) error {
+	s.changed = nil
+	return nil
+}
+
 func (s *stage) Blocked() string { return "" }
 
 func (s *stage) Verify(context.Context, int) (verify.Verdict, error) {
@@ -123,7 +137,7 @@ func (s *stage) run() protocol.RunCompleted {
 		Redactor:     redact.New(),
 		Emit:         func(protocol.Payload) {},
 	}
-	return a.Run(s.t.Context(), Task{Prompt: "THE-TASK", Options: s.options, Model: s, Tools: s, Verifier: s})
+	return a.Run(s.t.Context(), Task{Prompt: "THE-TASK", Options: s.options, Contender: Contender{Model: s}, Escalations: s.escalations, Tools: s, Verifier: s})
 }
 
 // lastTold is the latest message of the nth request.
@@ -148,7 +162,7 @@ func TestWritesRunAloneAndNeighbouringReadsTogether(t *testing.T) {
 }
 
 func TestOnlyTruncatedRepliesInARowEndARun(t *testing.T) {
-	cut := slices.Repeat([]turn{fault(model.Truncated)}, maxTruncated)
+	cut := slices.Repeat([]turn{fault(model.Truncated)}, maxMisfires)
 	apart := newStage(t, slices.Concat(cut, []turn{do("read a")}, cut)...)
 	if result := apart.run(); result.Status != protocol.StatusOK {
 		t.Errorf("with a whole reply between them: %+v", result)
@@ -199,5 +213,76 @@ func TestARunThatWasKeptFromAllItsWorkIsBlocked(t *testing.T) {
 	s.verdicts = []verify.Verdict{red("STILL-RED")}
 	if result := s.run(); result.Status != protocol.StatusBlocked || len(s.requests) != 2 {
 		t.Errorf("after %d requests: %+v", len(s.requests), result)
+	}
+}
+
+func finishing(summary string, gaveUp bool) tools.Outcome {
+	return tools.Outcome{Finish: &tools.Finish{Summary: summary, GaveUp: gaveUp}}
+}
+
+func TestAFinishCountsUnlessAnotherCallNeedsAttention(t *testing.T) {
+	s := newStage(t, do("finish", "miss a"), do("break a", "finish"), do("write a", "finish"))
+	s.outcomes = map[string]tools.Outcome{"finish": finishing("DID-IT", false), "miss": {Failed: true}, "break": {Doubtful: true}}
+	result := s.run()
+	if result.Status != protocol.StatusOK || result.Summary != "DID-IT" || len(s.requests) != 3 || !s.lastTold(1).Results[0].Failed {
+		t.Errorf("after %d requests: %+v", len(s.requests), result)
+	}
+}
+
+func TestGivingUpFailsEvenOnGreenTests(t *testing.T) {
+	s := newStage(t, do("finish"))
+	s.outcomes = map[string]tools.Outcome{"finish": finishing("NO-WAY", true)}
+	if result := s.run(); result.Status != protocol.StatusFailed || !result.GaveUp || len(s.requests) != 1 {
+		t.Errorf("after %d requests: %+v", len(s.requests), result)
+	}
+}
+
+func TestAnAnswerThatChangesNothingEndsTheRun(t *testing.T) {
+	s := newStage(t, do("write a"), say("Wrote a."), do("read b"), say("That failure is older."))
+	s.verdicts = slices.Repeat([]verify.Verdict{red("RED")}, 4)
+	if result := s.run(); result.Summary != "Wrote a.\n\nThat failure is older." || len(s.requests) != 4 {
+		t.Errorf("after %d requests: %+v", len(s.requests), result)
+	}
+}
+
+func TestNewsComesWithTheNextResults(t *testing.T) {
+	s := newStage(t, do("read a"), do("read b"))
+	s.news = "RED-BASELINE"
+	if s.run(); s.lastTold(1).Text != "RED-BASELINE" || s.lastTold(2).Text != "" {
+		t.Errorf("told %q, then %q", s.lastTold(1).Text, s.lastTold(2).Text)
+	}
+}
+
+func TestRepliesThatAreNeitherCallsNorAnswers(t *testing.T) {
+	for reply, misfires := range map[string]bool{
+		" \n": true,
+		"Adding it.\n<function=write>\n<parameter=path>a</parameter>\n</function>": true,
+		`<tool_call>{"name": "write", "arguments": {}}</tool_call>`:                true,
+		"```json\n{\"name\": \"write\", \"arguments\": {}}\n```":                   true,
+		`[TOOL_CALLS]write{"path": "a"}`:                                           true,
+		"Some models send <function=write> as text, which is a fault.":             false,
+		`The file holds {"name": "demo"}`:                                          false,
+	} {
+		s := newStage(t, slices.Repeat([]turn{say(reply)}, 10)...)
+		result := s.run()
+		if misfires != (result.Status == protocol.StatusFailed) || misfires != (len(s.requests) == maxMisfires+1) {
+			t.Errorf("%q, after %d requests: %+v", reply, len(s.requests), result)
+		}
+	}
+}
+
+func TestAnEscalationStartsAfreshWithItsOwnIterations(t *testing.T) {
+	stronger := newStage(t, do("write b"), say("one"), do("write c"), say("two"))
+	s := newStage(t, do("write a"), say("one"), do("write litter"), say("CHEAP-ACCOUNT"))
+	s.escalations = []Contender{{Model: stronger}, {Model: nil}}
+	s.verdicts = slices.Repeat([]verify.Verdict{red("RED")}, 3)
+	s.options.MaxIters = 2
+	result := s.run()
+	if result.Status != protocol.StatusOK || result.Iterations != 4 || !slices.Equal(result.ChangedFiles, []string{"b", "c"}) {
+		t.Errorf("%+v", result)
+	}
+	opening := stronger.requests[0].Messages
+	if len(opening) != 1 || !strings.HasPrefix(opening[0].Text, "THE-TASK") || !strings.Contains(opening[0].Text, "CHEAP-ACCOUNT") {
+		t.Errorf("the stronger model got %+v", opening)
 	}
 }

@@ -29,25 +29,29 @@ const (
 // step is a call and what came of it.
 type step struct {
 	model.Call
-	tools.Step
+	prepared tools.Step
 	tools.Outcome
 	took time.Duration
 }
 
 // callTools runs the calls of a turn in order, neighbouring reads side by side,
 // and answers every one of them, even when the run is cancelled.
-func (r *run) callTools(ctx context.Context, calls []model.Call) error {
+func (r *run) callTools(ctx context.Context, calls []model.Call) (*tools.Finish, error) {
 	steps := make([]step, len(calls))
 	for i, call := range calls {
-		steps[i] = step{Call: call, Step: r.Tools.Prepare(ctx, call)}
+		steps[i] = step{Call: call, prepared: r.Tools.Prepare(ctx, call)}
 	}
 	for rest := steps; len(rest) > 0; {
 		n := max(leadingReads(rest), 1)
 		r.runTogether(ctx, rest[:n])
 		rest = rest[n:]
 	}
+	finish := r.settleFinish(steps)
 
 	answer := r.answer(steps)
+	if finish == nil { // or else the verdict says more
+		answer.Text += r.Redactor.String(r.Verifier.News())
+	}
 	repeats := r.circles.observe(steps)
 	if repeats == warnRepeats {
 		r.notice(protocol.Warn, "the model is repeating itself, and was told so")
@@ -55,14 +59,33 @@ func (r *run) callTools(ctx context.Context, calls []model.Call) error {
 	}
 	r.Conversation.Add(answer)
 	if repeats >= maxRepeats {
-		return end(protocol.StatusFailed, "The model went in circles: it kept calling %s with the same arguments and the same result.", text.Line(calls[0].Name, 64))
+		return nil, end(protocol.StatusFailed, "The model went in circles: it kept calling %s with the same arguments and the same result.", text.Line(calls[0].Name, 64))
 	}
-	return ctx.Err()
+	return finish, ctx.Err()
+}
+
+// settleFinish returns the turn's finish, unless another of its calls makes that
+// void. Only then is its outcome known, and reported.
+func (r *run) settleFinish(steps []step) (finish *tools.Finish) {
+	void := slices.ContainsFunc(steps, func(s step) bool { return s.Failed || s.Doubtful })
+	for i := range steps {
+		s := &steps[i]
+		switch {
+		case s.Finish == nil:
+			continue
+		case void:
+			s.Outcome = tools.Outcome{Output: voidFinishAdvice, Failed: true}
+		default:
+			finish = s.Finish
+		}
+		r.report(*s)
+	}
+	return finish
 }
 
 func leadingReads(steps []step) int {
 	n := 0
-	for n < len(steps) && steps[n].Class == protocol.ClassRead {
+	for n < len(steps) && steps[n].prepared.Class == protocol.ClassRead {
 		n++
 	}
 	return n
@@ -86,7 +109,7 @@ func (r *run) answer(steps []step) model.Message {
 
 func (r *run) runTogether(ctx context.Context, steps []step) {
 	for _, s := range steps {
-		r.Emit(protocol.ToolRequested{Call: s.ID, Tool: s.Name, Class: s.Class, Args: s.Args})
+		r.Emit(protocol.ToolRequested{Call: s.ID, Tool: s.Name, Class: s.prepared.Class, Args: s.prepared.Args})
 	}
 	var group errgroup.Group
 	group.SetLimit(parallelReads)
@@ -98,7 +121,9 @@ func (r *run) runTogether(ctx context.Context, steps []step) {
 	}
 	_ = group.Wait()
 	for _, s := range steps {
-		r.report(s)
+		if s.Finish == nil {
+			r.report(s)
+		}
 	}
 }
 
@@ -108,14 +133,14 @@ func (s *step) carryOut(ctx context.Context) {
 		return
 	}
 	began := time.Now()
-	s.Outcome = s.Run(ctx)
+	s.Outcome = s.prepared.Run(ctx)
 	s.took = time.Since(began)
 }
 
 // report emits a call's outcome, and notes what the run's result needs of it.
 func (r *run) report(s step) {
 	event := protocol.ToolCompleted{
-		Call: s.ID, Tool: s.Name, Class: s.Class, OK: !s.Failed,
+		Call: s.ID, Tool: s.Name, Class: s.prepared.Class, OK: !s.Failed,
 		Output: text.Clip(s.Output, maxEventOutput), Diff: s.Diff, DurationMS: s.took.Milliseconds(),
 	}
 	if s.Failed {

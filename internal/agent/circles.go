@@ -37,7 +37,7 @@ func (c *circles) observe(steps []step) int {
 	news := false
 	for _, s := range steps {
 		output := s.Output
-		if s.Class == protocol.ClassExec {
+		if s.prepared.Class == protocol.ClassExec {
 			output = strings.Map(withoutDigits, output)
 		}
 		key := sha256.Sum256([]byte(s.Name + "\x00" + string(s.Args) + "\x00" + output))

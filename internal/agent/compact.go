@@ -102,10 +102,8 @@ func dropOutput(messages []model.Message, target int) []model.Message {
 // summarize asks the model for a summary. If even that request is too long, or
 // the reply is empty, a plain list of the latest calls stands in.
 func (r *run) summarize(ctx context.Context, messages []model.Message) (string, error) {
-	asking := Conversation{messages: slices.Clone(messages)}
-	asking.add(model.Message{Role: model.User, Text: summaryRequest})
 	request := r.request
-	request.Messages = asking.messages
+	request.Messages = followedBy(messages, summaryRequest)
 	request.NoCalls = true
 	reply, err := r.send(ctx, request, r.observer())
 	if isFault(err, model.Overflow) || isFault(err, model.Truncated) {

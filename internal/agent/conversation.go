@@ -74,6 +74,13 @@ func (c *Conversation) add(m model.Message) {
 	}
 }
 
+// followedBy returns a copy of messages that ends with the user's text.
+func followedBy(messages []model.Message, text string) []model.Message {
+	c := Conversation{messages: slices.Clone(messages)}
+	c.add(model.Message{Role: model.User, Text: text})
+	return c.messages
+}
+
 // Pin marks words of the user's that no compaction may lose.
 func (c *Conversation) Pin(words string) {
 	c.pins = append(c.pins, words)

@@ -20,6 +20,7 @@ func (r *run) conclude(ctx context.Context, verdict verify.Verdict, stopped erro
 		Proof:          cmp.Or(verdict.Proof, protocol.ProofNone),
 		Reason:         verdict.Reason,
 		Tests:          verdict.Tests,
+		GaveUp:         r.gaveUp,
 		Summary:        r.summary,
 		CostUSD:        r.cost.USD,
 		Iterations:     r.iterations,

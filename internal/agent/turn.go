@@ -82,8 +82,8 @@ func (r *run) observer() model.Observer {
 			r.Emit(protocol.Notice{Level: protocol.Warn, Message: message, WaitMS: wait.Milliseconds()})
 		},
 		Proceed: func() error {
-			if limit := r.Options.MaxCost; limit > 0 && r.cost.USD >= limit {
-				return end(protocol.StatusOverBudget, "The run cost %s, which reaches the limit of %s.", text.USD(r.cost.USD, true), text.USD(limit, true))
+			if err := r.withinBudget(); err != nil {
+				return err
 			}
 			if why := r.Verifier.Blocked(); why != "" {
 				return end(protocol.StatusBlocked, "%s", why)
@@ -91,6 +91,13 @@ func (r *run) observer() model.Observer {
 			return nil
 		},
 	}
+}
+
+func (r *run) withinBudget() error {
+	if limit := r.Options.MaxCost; limit > 0 && r.cost.USD >= limit {
+		return end(protocol.StatusOverBudget, "The run cost %s, which reaches the limit of %s.", text.USD(r.cost.USD, true), text.USD(limit, true))
+	}
+	return nil
 }
 
 func (r *run) charge(u model.Usage) {

@@ -66,7 +66,7 @@ func (opt option[T]) keepUnder(c Ceiling, o *protocol.Options) (allowed bool) {
 	if rule == nil {
 		rule = closed
 	}
-	top := bound[T]{given: *opt.in(&c.given), limit: *opt.in(&c.limits), autonomy: c.given.Autonomy}
+	top := bound[T]{given: *opt.in(&c.given), limit: *opt.in(&c.limits), operator: &c.given}
 	*opt.in(o), allowed = rule(*opt.in(o), top)
 	return allowed
 }
@@ -74,7 +74,7 @@ func (opt option[T]) keepUnder(c Ceiling, o *protocol.Options) (allowed bool) {
 // A bound is one option of a [Ceiling].
 type bound[T any] struct {
 	given, limit T
-	autonomy     bool // the operator approves every gate
+	operator     *protocol.Options // all that was given
 }
 
 // A limit returns the value that applies, and whether what was asked for is allowed.
@@ -113,7 +113,17 @@ func ifGranted(asked bool, top bound[bool]) (bool, bool) { return asked, !asked 
 
 func alreadyAllowed(asked []string, top bound[[]string]) ([]string, bool) {
 	isNew := func(rule string) bool { return !slices.Contains(top.limit, rule) }
-	return slices.Concat(asked, top.given), top.autonomy || !slices.ContainsFunc(asked, isNew)
+	return slices.Concat(asked, top.given), top.operator.Autonomy || !slices.ContainsFunc(asked, isNew)
+}
+
+// atOpenProviders keeps escalations with the operator's provider, if one was named.
+func atOpenProviders(asked []string, top bound[[]string]) ([]string, bool) {
+	isElsewhere := func(value string) bool {
+		spec, _ := ParseSpec("", value)
+		_, allowed := openUnlessGiven(spec.Provider, bound[string]{given: top.operator.Provider})
+		return !allowed && !slices.Contains(top.limit, value)
+	}
+	return or(asked, top.given), !slices.ContainsFunc(asked, isElsewhere)
 }
 
 func addedToLimit(asked []string, top bound[[]string]) ([]string, bool) {

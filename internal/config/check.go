@@ -64,6 +64,18 @@ func checkProvider(_, name string) error {
 	return err
 }
 
+func checkEscalations(flag string, specs []string) error {
+	if len(specs) > maxEscalations {
+		return fmt.Errorf("%s is given %d times: the limit is %d", flag, len(specs), maxEscalations)
+	}
+	for _, value := range specs {
+		if _, err := ParseSpec(flag, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func checkCommand(flag, command string) error {
 	if _, err := shell.Split(command); err != nil {
 		return fmt.Errorf("%s: %w", flag, err)

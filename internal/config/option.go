@@ -19,6 +19,7 @@ type option[T any] struct {
 	// run, as --autonomy does, has no place there.
 	inFile   bool
 	path     bool // it is made absolute
+	addsUp   bool // the lists from all sources are joined
 	fallback T
 	choices  []string // for completion
 	check    func(flag string, value T) error
@@ -90,9 +91,9 @@ func (opt option[T]) checkIn(o *protocol.Options) error {
 	return opt.check("--"+flagName(opt.name), value)
 }
 
-// fill gives an unset option the value of a weaker source. Lists add up.
+// fill gives an unset option the value of a weaker source.
 func (opt option[T]) fill(o, from *protocol.Options) {
-	if list, ok := any(opt.in(o)).(*[]string); ok {
+	if list, ok := any(opt.in(o)).(*[]string); ok && opt.addsUp {
 		*list = slices.Concat(*list, *any(opt.in(from)).(*[]string))
 		return
 	}

@@ -12,6 +12,7 @@ import (
 const (
 	// maxIters is the most iterations that a run may be given.
 	maxIters           = 6
+	maxEscalations     = 5
 	defaultMaxIters    = 4
 	defaultTestTimeout = 10 * time.Minute
 )
@@ -46,6 +47,11 @@ var table = []row{
 		flags: AgentFlags, inFile: true, choices: providers.Efforts, check: checkEffort,
 		served: open[string], worker: open[string],
 	},
+	option[[]string]{
+		name: "escalate", help: "if the run would fail, start afresh with this `spec`, such as model=claude-opus-4-8,effort=high",
+		flags: AgentFlags, inFile: true, check: checkEscalations,
+		served: atOpenProviders, worker: open[[]string],
+	},
 	option[string]{
 		name: "prices", help: "a JSON `file` of prices, over the built-in table",
 		flags: AgentFlags | WorkerFlags, inFile: true, path: true,
@@ -64,6 +70,11 @@ var table = []row{
 	},
 	option[string]{
 		name: "quick_test", help: "a faster `command` that must pass before --test runs",
+		flags: AgentFlags, inFile: true, check: checkCommand,
+		served: asConfigured, worker: open[string],
+	},
+	option[string]{
+		name: "format", help: "a `command` that formats the changed files before each verify",
 		flags: AgentFlags, inFile: true, check: checkCommand,
 		served: asConfigured, worker: open[string],
 	},
@@ -126,12 +137,12 @@ var table = []row{
 	},
 	option[[]string]{
 		name: "allow", help: "approve what fits this `rule`, such as write or 'exec.run(go test *)'",
-		flags: AgentFlags | SkillFlags, inFile: true,
+		flags: AgentFlags | SkillFlags, inFile: true, addsUp: true,
 		served: alreadyAllowed, worker: open[[]string],
 	},
 	option[[]string]{
 		name: "deny", help: "refuse what fits this `rule`, such as 'read(secrets/**)'",
-		flags: AgentFlags | SkillFlags, inFile: true,
+		flags: AgentFlags | SkillFlags, inFile: true, addsUp: true,
 		served: addedToLimit, worker: open[[]string],
 	},
 	option[string]{

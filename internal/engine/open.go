@@ -158,6 +158,9 @@ func (s *session) assemble(stored journal.Content) (err error) {
 		return err
 	}
 	s.warn(s.endpoint.Warnings...)
+	if err := s.connectEscalations(); err != nil {
+		return err
+	}
 	redactor := redact.New(append(s.env.Secrets(o.Workspace), s.endpoint.Key)...)
 	s.log.session = s.id
 	s.log.redactor = redactor
@@ -191,13 +194,6 @@ func (s *session) assemble(stored journal.Content) (err error) {
 	}
 	s.log.finishInterrupted(s.changedBy)
 	return nil
-}
-
-func (s *session) connect(settings config.Settings) (config.Endpoint, error) {
-	if s.script != nil {
-		return config.Endpoint{Model: s.script(), Info: demo.Info}, nil
-	}
-	return s.env.Endpoint(settings)
 }
 
 // changedBy lists the files that the session's latest run changed.

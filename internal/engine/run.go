@@ -28,6 +28,9 @@ func (s *session) run(prompt string) (protocol.RunRef, error) {
 	}
 	prompt = s.log.redactor.String(strings.ToValidUTF8(prompt, "\uFFFD"))
 	return s.start(prompt, func(ctx context.Context, run *workbench.Run, task agent.Task) protocol.RunCompleted {
+		if s.agent.Conversation.Empty() {
+			task.Brief = run.Brief(ctx, task.Prompt)
+		}
 		if !task.Options.Interactive {
 			run.StartBaseline()
 		}
@@ -91,12 +94,12 @@ func (s *session) start(prompt string, do work) (protocol.RunRef, error) {
 	s.cancel = cancel
 	run := s.bench.Begin(ctx, s.id, ref.Run, s.log.emit)
 	task := agent.Task{
-		Prompt:   prompt,
-		Options:  s.settings.Options,
-		Model:    s.endpoint.Model,
-		Info:     s.endpoint.Info,
-		Tools:    run.Tools(&s.seen, s.gates.ask),
-		Verifier: run,
+		Prompt:      prompt,
+		Options:     s.settings.Options,
+		Contender:   contender(s.settings, s.endpoint),
+		Escalations: s.escalations,
+		Tools:       run.Tools(&s.seen, s.gates.ask),
+		Verifier:    run,
 	}
 	task.Options.Test = s.bench.Test
 	s.running.Go(func() {

@@ -18,16 +18,17 @@ import (
 
 // session is one conversation in one workspace, with at most one run going.
 type session struct {
-	id       string
-	env      *config.Env
-	script   func() model.Model
-	stateDir string
-	warnings []string // from opening
-	log      *eventLog
-	gates    *gates
-	bench    *workbench.Bench
-	agent    *agent.Agent
-	seen     tools.Seen
+	id          string
+	env         *config.Env
+	script      func() model.Model
+	stateDir    string
+	warnings    []string // from opening
+	log         *eventLog
+	gates       *gates
+	bench       *workbench.Bench
+	agent       *agent.Agent
+	escalations []agent.Contender
+	seen        tools.Seen
 
 	running   sync.WaitGroup
 	closeOnce sync.Once

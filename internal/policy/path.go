@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/helixcoder/helix/internal/base/disk"
 )
 
 // maxWildcards bounds the stars and alternatives of a glob, since the time to
@@ -171,4 +173,13 @@ func (ws workspace) exists() func(string) bool {
 		_, err := os.Lstat(filepath.Join(string(ws), ws.relative(name)))
 		return err == nil
 	}
+}
+
+// behindLinks returns the path that name leads to, relative to ws if it lies inside.
+func (ws workspace) behindLinks(name string) string {
+	name = ws.relative(name)
+	if ws == "" || outside(name) {
+		return name
+	}
+	return ws.relative(filepath.ToSlash(disk.Resolve(filepath.Join(string(ws), name))))
 }

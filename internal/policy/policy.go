@@ -138,7 +138,7 @@ func (p *Policy) Decide(a Action, opDefault helm.Permission) Decision {
 	switch {
 	case c.printsHistory && slices.ContainsFunc(p.deny, func(r rule) bool { return r.withholds() }):
 		return Decision{Permission: helm.Deny, Reason: "this git command could print a file that a rule of the user's withholds; use search_files, or git.diff or git.show through call_skill, which leave such files out"}
-	case slices.ContainsFunc(p.allow, func(r rule) bool { return r.allows(c) }):
+	case p.allows(c):
 		return Decision{Permission: helm.Allow}
 	case opDefault == helm.Deny:
 		return Decision{Permission: helm.Deny, Reason: a.Op + " is denied unless a rule allows it"}
@@ -205,6 +205,7 @@ func (p *Policy) WithheldGlobs() []string {
 type call struct {
 	Action
 	commands      [][]string
+	line          *floor.Line // nil unless the command is shell text
 	touches       []touch
 	printsHistory bool // see [floor.Reach]
 }
@@ -231,6 +232,7 @@ func (p *Policy) examine(a Action) (call, error) {
 			return c, fmt.Errorf("this command is always refused: %w", err)
 		}
 		c.commands = reach.Commands
+		c.line = reach.Line
 		c.printsHistory = reach.PrintsHistory
 		add("fs.read", reach.Reads)
 		add("fs.write", reach.Writes)

@@ -31,6 +31,8 @@ type Config struct {
 	Redactor  *redact.Redactor
 	// Run starts commands. GitWriter starts those of git's operations that write .git.
 	Run, GitWriter exec.Runner
+	// Shell names the program that runs shell text.
+	Shell func() string
 	// Explain names the sandbox's likely part in a failed command, or returns "".
 	Explain func(output string) string
 	// Plugins may wait, so only search_skills and call_skill use it.

@@ -49,6 +49,7 @@ func newBench(t testing.TB, content files, rules policy.Config, adjust ...func(*
 	must(t, err)
 	c := Config{
 		Workspace: b.dir, Policy: p, Redactor: redact.New("correct-horse-77"), Run: exec.Local,
+		Shell:   func() string { return "sh" },
 		Explain: func(string) string { return "" },
 		Plugins: func(context.Context) []helm.Skill { return nil },
 	}
@@ -143,9 +144,9 @@ func (b *bench) fails(name string, a args, want ...string) Outcome {
 func TestSpecs(t *testing.T) {
 	reads := "read_file list_files search_files "
 	for want, rules := range map[string]policy.Config{
-		reads + "search_skills call_skill":                                              {ReadOnly: true, AllowExec: true},
-		reads + "write_file edit_file delete_file search_skills call_skill":             {},
-		reads + "write_file edit_file delete_file run_command search_skills call_skill": {AllowExec: true},
+		reads + "search_skills call_skill":                                                     {ReadOnly: true, AllowExec: true},
+		reads + "write_file edit_file delete_file finish search_skills call_skill":             {},
+		reads + "write_file edit_file delete_file run_command finish search_skills call_skill": {AllowExec: true},
 	} {
 		var names []string
 		specs := newBench(t, nil, rules).Specs()
@@ -153,7 +154,7 @@ func TestSpecs(t *testing.T) {
 			names = append(names, spec.Name)
 		}
 		encoded, err := json.Marshal(specs)
-		if got := strings.Join(names, " "); got != want || err != nil || len(encoded) >= 3000 {
+		if got := strings.Join(names, " "); got != want || err != nil || len(encoded) >= 3100 {
 			t.Errorf("%+v: tools %q in %d bytes (%v)", rules, got, len(encoded), err)
 		}
 		t.Logf("%d tools: %d bytes", len(specs), len(encoded))
@@ -178,8 +179,8 @@ func TestMalformedCalls(t *testing.T) {
 	b.fails("open_file", args{}, `no tool "open_file"`, "read_file")
 	b.fails("git.push", args{}, "search_skills")
 	b.fails("tool.search_skills", args{"query": "x"}, "no operation")
-	b.fails("read_file", args{"file": "a"}, `unknown field "file"`, `missing field "path"`)
-	b.fails("read_file", args{"path": "a", "offset": "2"}, `"offset" must be integer`)
+	b.fails("read_file", args{"where": "a"}, `unknown field "where"`, `missing field "path"`)
+	b.fails("read_file", args{"path": "a", "offset": "two"}, `"offset" must be integer`)
 	b.fails("edit_file", args{"path": "a", "old": "x"}, `missing field "new"`)
 	b.fails("call_skill", args{"name": "fs.read", "path": "a"}, "inside args")
 	b.fails("write_file", args{"path": "a\x00b", "content": ""}, "NUL")

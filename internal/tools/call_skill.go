@@ -27,6 +27,9 @@ func (c *call) route(ctx context.Context) (json.RawMessage, error) {
 		if !c.findOffered(c.asked.Name) {
 			return nil, c.noSuchTool()
 		}
+		if c.tool == editFile && hasEditList(c.asked.Args) {
+			c.find(patchFile, c.Box.direct, patchFile.op)
+		}
 		return c.asked.Args, nil
 	}
 	name, args, err := unwrap(c.asked.Args)
@@ -80,14 +83,11 @@ func unwrap(raw json.RawMessage) (name string, args json.RawMessage, err error) 
 		Name string          `json:"name"`
 		Args json.RawMessage `json:"args"`
 	}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
+	closed := json.RawMessage(`{"type":"object","properties":{"name":{},"args":{}},"additionalProperties":false}`)
+	decoder := json.NewDecoder(bytes.NewReader(forgive(raw, closed)))
 	decoder.DisallowUnknownFields()
 	if decoder.Decode(&in) != nil || in.Name == "" {
 		return "", nil, errors.New(`call_skill takes {"name": "skill.operation", "args": {...}}, with the operation's own fields inside args`)
-	}
-	var quoted string
-	if json.Unmarshal(in.Args, &quoted) == nil { // some models send the object as a string
-		in.Args = json.RawMessage(quoted)
 	}
 	return in.Name, in.Args, nil
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,6 +20,12 @@ var editFile = define(spec{
 
 // patchFile is several edits of one file.
 var patchFile = define(spec{op: "fs.patch"}, touchesForPatch, patch)
+
+// hasEditList recognises several edits given to edit_file, as some agents' edit tools take them.
+func hasEditList(args json.RawMessage) bool {
+	var given struct{ Edits json.RawMessage }
+	return json.Unmarshal(args, &given) == nil && given.Edits != nil && !isEmpty(given.Edits)
+}
 
 // touchesForEdit asks for no fresh read, since an edit changes only text that is still there.
 func touchesForEdit(c *call, in fs.EditInput) (reach, error) {

@@ -31,6 +31,9 @@ type Outcome struct {
 	Diff      string
 	Retrieved string   // the file that was read
 	Paths     []string // what a file operation reached, links resolved
+	// Doubtful says that the call worked, but with a result that the model must look at.
+	Doubtful bool
+	Finish   *Finish
 }
 
 // Declined is a gate's answer of no.

@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -31,6 +32,8 @@ type Caller struct {
 // A Step is a call that has been parsed, and waits for its turn.
 type Step struct {
 	Class protocol.Class
+	// Args are the arguments as they were understood.
+	Args json.RawMessage
 	// Run carries the call out. Whatever goes wrong is an outcome for the model to act on.
 	Run func(context.Context) Outcome
 }
@@ -61,7 +64,7 @@ type plan struct {
 func (c Caller) Prepare(ctx context.Context, asked model.Call) Step {
 	next := &call{Caller: c, asked: asked}
 	unparsed := next.parse(ctx)
-	return Step{Class: next.class(), Run: func(ctx context.Context) Outcome {
+	return Step{Class: next.class(), Args: next.asked.Args, Run: func(ctx context.Context) Outcome {
 		if unparsed != nil {
 			return next.present(ctx, Outcome{}, unparsed)
 		}
@@ -81,6 +84,14 @@ func (c *call) parse(ctx context.Context) error {
 		return err
 	}
 	c.request, err = c.helm.Parse(c.op.Name, args)
+	if err == nil {
+		return nil
+	}
+	args = forgive(args, c.op.InputSchema)
+	c.request, err = c.helm.Parse(c.op.Name, args)
+	if err == nil && c.asked.Name != callSkill.Name {
+		c.asked.Args = args
+	}
 	return err
 }
 
@@ -165,7 +176,7 @@ func (c *call) judgeAgain() error {
 
 func (c *call) changesFiles() bool {
 	writes := slices.Contains(c.op.Effects, helm.Write) || slices.Contains(c.op.Effects, helm.Exec)
-	return writes && !c.indirect
+	return writes && !c.unrecorded
 }
 
 // changeable returns the paths that the call may change, or nil for any.

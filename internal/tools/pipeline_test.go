@@ -185,7 +185,7 @@ func TestACallInsideAnother(t *testing.T) {
 	type copies struct {
 		Paths []string `json:"paths"`
 	}
-	indirect := func(*call, copies) (reach, error) { return reach{indirect: true}, nil }
+	indirect := func(*call, copies) (reach, error) { return reach{unrecorded: true}, nil }
 	writeEach := defineOwn(spec{name: "write_each"}, helm.Write, indirect, func(ctx context.Context, c *call, in copies) (o Outcome, _ error) {
 		for _, path := range in.Paths {
 			o.Output += c.Prepare(ctx, toCall("write_file", args{"path": path, "content": "x"})).Run(ctx).Output

@@ -138,7 +138,7 @@ func TestCommandOutput(t *testing.T) {
 	if o := b.ok("run_command", run("echo first; yes é | head -n 500000; echo last"), "first", "last", "was cut"); strings.Contains(o.Output, "\uFFFD") {
 		t.Error("a character was cut")
 	}
-	if o := b.fails("run_command", args{"command": "a | b"}, "sh -c"); o.Denied {
+	if o := b.fails("run_command", args{"command": "a | | b"}, "does not parse"); o.Denied {
 		t.Error("a slip of syntax counts as denied")
 	}
 	b.fails("run_command", args{"command": "./no-such-program"}, "no-such-program")

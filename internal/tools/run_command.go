@@ -23,16 +23,29 @@ const (
 )
 
 var runCommand = define(spec{
-	name: "run_command", op: "exec.run", fields: "command timeout_s",
-	description: "Run a program in the workspace, with no shell and no input.",
+	name: "run_command", op: "exec.run", fields: "command cwd timeout_s", bare: "command",
+	description: "Run a shell command in the workspace, with no input.",
 }, touchesForCommand, command)
 
+// withShell makes a command that needs a shell one that starts it.
+func withShell(program, command string) (string, error) {
+	needed, err := shell.Needed(command)
+	if needed {
+		return shell.Join([]string{program, "-c", command}), nil
+	}
+	if err == nil {
+		_, err = shell.Split(command)
+	}
+	return command, err
+}
+
 func touchesForCommand(c *call, in exec.RunInput) (reach, error) {
-	// The policy would refuse this too, but a slip of syntax is no denial.
-	if _, err := shell.Split(in.Command); err != nil {
+	// The policy would refuse what does not parse, but a slip of syntax is no denial.
+	command, err := withShell("sh", in.Command)
+	if err != nil {
 		return reach{}, err
 	}
-	r := reach{Action: policy.Action{Command: in.Command, Env: in.Env}}
+	r := reach{Action: policy.Action{Command: command, Env: in.Env}}
 	if in.Cwd != "" {
 		r.Dir = c.Box.realFolder(in.Cwd)
 	}
@@ -49,6 +62,7 @@ func (b *Box) realFolder(dir string) string {
 }
 
 func command(ctx context.Context, c *call, in exec.RunInput) (Outcome, error) {
+	in.Command, _ = withShell(c.Box.config.Shell(), in.Command) // it parsed when it was judged
 	result, err := c.Box.commands.Run.Call(ctx, c.helm, in)
 	if stopped, ok := errors.AsType[stoppedCommand](err); ok {
 		return Outcome{Output: strings.Join(c.Box.showStreams(stopped.soFar), "\n")}, err
@@ -106,7 +120,7 @@ func (b *Box) showStreams(r exec.Result) (parts []string) {
 		cut = cut || len(shown) > maxStream
 	}
 	if cut {
-		parts = append(parts, "[the output was cut: ask for less, or send it to a file with sh -c and search that]")
+		parts = append(parts, "[the output was cut: ask for less, or send it to a file and search that]")
 	}
 	return parts
 }

@@ -11,7 +11,7 @@ import (
 )
 
 var searchFiles = define(spec{
-	name: "search_files", op: "fs.search", fields: "pattern path glob",
+	name: "search_files", op: "fs.search", fields: "pattern path glob context",
 	description: "Search file contents by regular expression; gives path:line:text. Skips what git ignores.",
 }, touchesFiles, search)
 

@@ -42,6 +42,13 @@ func (s *Seen) update(path string, change func(*knownPart)) {
 	s.files[path] = part
 }
 
+// Clear forgets every file, for a conversation that starts afresh.
+func (s *Seen) Clear() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.files = nil
+}
+
 func (s *Seen) forget(path string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

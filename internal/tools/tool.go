@@ -16,7 +16,7 @@ import (
 // table holds every tool. Those with a name are offered to the model, in this
 // order. The others are reached through call_skill.
 var table = slices.Concat(
-	[]*tool{readFile, listFiles, searchFiles, writeFile, editFile, deleteFile, runCommand, searchSkills},
+	[]*tool{readFile, listFiles, searchFiles, writeFile, editFile, deleteFile, runCommand, finish, searchSkills},
 	fileOperations, gitOperations, httpOperations,
 )
 
@@ -30,6 +30,9 @@ type spec struct {
 	op          string // helm's name for it; empty for a tool of Helix's own
 	description string
 	fields      string // those of the input that matter; the others are accepted too
+	bare        string // a text field whose description in helm does not hold here
+	// offered, if set, leaves a tool out of the list where it would be of no use.
+	offered func(Caller) bool
 }
 
 // A tool is made by [define] or [defineOwn].
@@ -50,8 +53,9 @@ type reach struct {
 	targets []string
 	// folder says that the targets have files below them, which change too.
 	folder bool
-	// indirect says that it acts only through further calls, each recorded by itself.
-	indirect bool
+	// unrecorded says that it changes nothing on the run's behalf, except through
+	// further calls, which are recorded one by one.
+	unrecorded bool
 	// preview, if set, returns the change to a file's content, or why the call
 	// must not be made. It runs only if the policy has no objection.
 	preview func() (*fs.Change, error)
@@ -115,27 +119,36 @@ func Names() []policy.Tool {
 func (c Caller) Specs() []model.Tool {
 	var specs []model.Tool
 	for _, t := range c.Box.tools {
-		if t.name == "" {
-			continue
-		}
-		op, _ := c.Box.direct.Lookup(t.registeredAs())
-		if c.Box.config.Policy.Offers(op.Name, op.Effects) {
-			specs = append(specs, model.Tool{Name: t.name, Description: t.description, Schema: narrow(op.InputSchema, t.fields)})
+		if op, found := c.Box.direct.Lookup(t.registeredAs()); found && t.name != "" && c.offers(t, op) {
+			specs = append(specs, model.Tool{Name: t.name, Description: t.description, Schema: t.narrow(op.InputSchema)})
 		}
 	}
 	return append(specs, callSkill)
 }
 
-// narrow keeps the named fields of a derived schema, in that order.
-func narrow(schema json.RawMessage, fields string) json.RawMessage {
+func (c Caller) offers(t *tool, op helm.Info) bool {
+	switch {
+	case t.offered != nil && !t.offered(c):
+		return false
+	case t.declaration != nil:
+		return c.Box.denies(policy.Action{Op: t.name, Effects: op.Effects}) == nil
+	}
+	return c.Box.config.Policy.Offers(op.Name, op.Effects)
+}
+
+// narrow keeps the spec's fields of a derived schema, in their order.
+func (t spec) narrow(schema json.RawMessage) json.RawMessage {
 	var s struct {
 		Properties map[string]json.RawMessage
 		Required   json.RawMessage
 	}
 	_ = json.Unmarshal(schema, &s) // helm made it
-	kept := strings.Fields(fields)
+	kept := strings.Fields(t.fields)
 	for i, name := range kept {
 		kept[i] = fmt.Sprintf("%q:%s", name, s.Properties[name])
+		if name == t.bare {
+			kept[i] = fmt.Sprintf(`%q:{"type":"string"}`, name)
+		}
 	}
 	narrowed := `{"type":"object","properties":{` + strings.Join(kept, ",") + "}"
 	if s.Required != nil {

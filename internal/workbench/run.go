@@ -2,12 +2,16 @@ package workbench
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"sync"
 
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/tools"
 	"github.com/helixcoder/helix/internal/verify"
+	"github.com/helixcoder/helix/internal/workbench/brief"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -17,8 +21,11 @@ import (
 type Run struct {
 	bench    *Bench
 	options  protocol.Options
+	emit     func(protocol.Payload)
 	snapshot *snapshot.Run
 	trial    *verify.Trial // nil if the run is not verified
+	status   *brief.Status // nil unless the run has a brief
+	seen     []*tools.Seen
 
 	mu         sync.Mutex
 	unrecorded error
@@ -36,7 +43,7 @@ type Changes struct {
 
 // Begin starts a run. emit may be called from another goroutine, until [Run.Close] returns.
 func (b *Bench) Begin(ctx context.Context, session, id string, emit func(protocol.Payload)) *Run {
-	r := &Run{bench: b, options: b.config.Settings.Options, snapshot: b.Snapshots.Begin(session, id)}
+	r := &Run{bench: b, options: b.config.Settings.Options, emit: emit, snapshot: b.Snapshots.Begin(session, id)}
 	if b.suite != nil {
 		r.trial = b.suite.Begin(ctx, r.snapshot, emit)
 	}
@@ -60,6 +67,7 @@ func (r *Run) Close() {
 
 // Tools returns the tools for one conversation in this run. ask opens its gates.
 func (r *Run) Tools(seen *tools.Seen, ask func(ctx context.Context, call model.Call, diff string) error) tools.Caller {
+	r.seen = append(r.seen, seen)
 	return tools.Caller{Box: r.bench.tools, Seen: seen, Ask: ask, Change: r.change}
 }
 
@@ -106,8 +114,9 @@ func (r *Run) Changes() Changes {
 	return changes
 }
 
-// Verify judges the workspace as it is now.
+// Verify formats the run's files, and judges the workspace as it is now.
 func (r *Run) Verify(ctx context.Context, iteration int) (verify.Verdict, error) {
+	r.format(ctx)
 	unverified := verify.Verdict{Status: protocol.StatusOK, Proof: protocol.ProofNone}
 	changed := len(r.snapshot.Changes()) > 0
 	switch {
@@ -136,4 +145,28 @@ func ChangedFiles(run *snapshot.Run) []string {
 		paths = append(paths, change.Path)
 	}
 	return paths
+}
+
+// Fingerprint names the tree as it is now. One that cannot be read is like no other.
+func (r *Run) Fingerprint(ctx context.Context) string {
+	tree, err := r.bench.Snapshots.Fingerprint(ctx)
+	if err != nil {
+		return rand.Text()
+	}
+	return tree
+}
+
+// TakeBack undoes all that the run has changed, and goes on recording.
+func (r *Run) TakeBack(ctx context.Context) error {
+	for _, seen := range r.seen {
+		seen.Clear()
+	}
+	undone, err := r.snapshot.TakeBack(ctx)
+	if undone.Kept != "" {
+		r.emit(protocol.Notice{Level: protocol.Warn, Message: "files that may exist nowhere else were kept in " + undone.Kept})
+	}
+	if err == nil && len(undone.Conflicts) > 0 {
+		err = fmt.Errorf("something else has changed %s too", text.List(undone.Conflicts, 5))
+	}
+	return err
 }

@@ -5,6 +5,8 @@ package workbench
 import (
 	"context"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/helixcoder/helix/helm/skills/exec"
 	"github.com/helixcoder/helix/internal/base/redact"
@@ -14,6 +16,7 @@ import (
 	"github.com/helixcoder/helix/internal/tools"
 	"github.com/helixcoder/helix/internal/tools/plugins"
 	"github.com/helixcoder/helix/internal/verify"
+	"github.com/helixcoder/helix/internal/workbench/brief"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 )
 
@@ -42,12 +45,18 @@ type Bench struct {
 	suite   *verify.Suite
 	tools   *tools.Box
 	plugins *plugins.Set
+
+	status     *brief.Status
+	statusRead time.Time
 }
 
 // Open builds a bench. An error is bad usage, found before any file is changed.
 func Open(c Config) (_ *Bench, err error) {
 	b := &Bench{config: c}
 	o := c.Settings.Options
+	if !o.Interactive && o.Session == "" {
+		b.readStatus()
+	}
 	if b.Sandbox, err = NewSandbox(c.Env, o, c.StateDir); err != nil {
 		return nil, err
 	}
@@ -58,6 +67,9 @@ func Open(c Config) (_ *Bench, err error) {
 		return nil, err
 	}
 	if b.suite, b.Test, err = b.newSuite(o, b.Policy); err != nil {
+		return nil, err
+	}
+	if err := b.checkFormat(o); err != nil {
 		return nil, err
 	}
 	if b.suite == nil && !o.NoTest && !o.ReadOnly {
@@ -116,6 +128,7 @@ func (b *Bench) openTools() (err error) {
 		Plugins:   b.plugins.Skills,
 		Run:       b.runner(false),
 		GitWriter: b.runner(true),
+		Shell:     sync.OnceValue(b.shell),
 		Explain:   func(output string) string { return b.Sandbox.Explain(output).Hint },
 	})
 	if err != nil {
@@ -130,4 +143,12 @@ func (b *Bench) runner(writableGit bool) exec.Runner {
 		box := b.confined(b.Policy).With(func(c *sandbox.Config) { c.WritableGit = writableGit })
 		return box.Runner()(ctx, c)
 	}
+}
+
+// shell prefers bash, since that is what models write for.
+func (b *Bench) shell() string {
+	if b.Sandbox.LookPath("bash") == nil {
+		return "bash"
+	}
+	return "sh"
 }

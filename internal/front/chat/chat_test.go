@@ -165,7 +165,7 @@ func TestLinesAndPastesArriveWhole(t *testing.T) {
 	d.shows("> a\n  b\n  c\n  d\n  [paste 1: 2 lines]")
 	const want = "a\nb\nc\nd\nall:\n\tmake"
 	d.say("")
-	if d.lastRequest().Prompts[0] != want {
+	if !strings.HasSuffix(d.lastRequest().Prompts[0], "\n\n"+want) {
 		t.Errorf("sent %q", d.lastRequest().Prompts)
 	}
 	d.input(up)

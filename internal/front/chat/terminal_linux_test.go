@@ -79,7 +79,7 @@ func TestOnARealTerminal(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	if prompts := server.Requests()[0].Prompts; len(prompts) != 1 || prompts[0] != "fix this\nnow" {
+	if prompts := server.Requests()[0].Prompts; len(prompts) != 1 || !strings.HasSuffix(prompts[0], "\n\nfix this\nnow") {
 		t.Errorf("sent %q", prompts)
 	}
 	if bytes.Contains(output, []byte(ansi.SetModeAltScreenSaveCursor)) {

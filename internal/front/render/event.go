@@ -30,7 +30,7 @@ func (s Style) Event(p protocol.Payload) string {
 	case protocol.TurnDiscarded:
 		return s.Paint(Yellow, "! that reply was discarded: "+text.Line(p.Reason, maxSentence)) + "\n"
 	case protocol.ToolRequested:
-		args := arguments(p.Args, maxArgument, func(name string) bool { return p.Class == protocol.ClassWrite && inDiff(name) })
+		args := arguments(p.Args, maxArgument, func(name string) bool { return shownElsewhere(p, name) })
 		return fmt.Sprintf("%s %s %s %s\n", s.Paint(Cyan, "→"), s.Paint(Bold, Name(text.Head(p.Tool, maxArgument))), s.Paint(Faint, "["+Name(string(p.Class))+"]"), args)
 	case protocol.PermissionResolved:
 		return s.resolved(p)
@@ -51,6 +51,14 @@ func (s Style) Event(p protocol.Payload) string {
 		return s.Paint(Yellow, "! "+text.Line(p.Message, maxSentence)) + "\n"
 	}
 	return ""
+}
+
+// shownElsewhere reports whether an argument shows in a diff, or as the model's last words.
+func shownElsewhere(p protocol.ToolRequested, name string) bool {
+	if p.Tool == "finish" {
+		return name == "summary"
+	}
+	return p.Class == protocol.ClassWrite && inDiff(name)
 }
 
 // inDiff reports whether a diff shows a write's argument better than its value does.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -40,7 +41,20 @@ type Reach struct {
 	Reads, Writes, Removes []string
 	// PrintsHistory says that it may print any file from git's own copies, which no sandbox hides.
 	PrintsHistory bool
+	// Line is set if the command is just `sh -c` of some text.
+	Line *Line
 }
+
+// A Line is shell text, as far as allow rules need to know it.
+type Line struct {
+	Commands  [][]string // those that the shell itself starts
+	Redirects []string   // the files that it writes
+	// SetsVariables says that a command may not be what it seems, as after PATH=.
+	SetsVariables bool
+}
+
+// HasUnknown reports whether only running a command would give all of a word.
+func HasUnknown(word string) bool { return strings.Contains(word, Unknown) }
 
 // Inspect returns the reach of c, and an error that says why if c must not run.
 func Inspect(c Command) (Reach, error) {
@@ -56,6 +70,9 @@ func Inspect(c Command) (Reach, error) {
 		in.variable(name, value)
 	}
 	in.command(c.Argv)
+	if len(c.Argv) == 3 && slices.Contains([]string{"sh", "bash"}, c.Argv[0]) && c.Argv[1] == "-c" {
+		in.Line = &in.line
+	}
 	return in.Reach, in.err
 }
 
@@ -65,6 +82,7 @@ type inspector struct {
 	err    error
 	dir    string
 	depth  int
+	line   Line
 	exists func(string) bool
 }
 
@@ -95,6 +113,9 @@ func (in *inspector) command(argv []string) {
 	if in.depth > MaxDepth {
 		in.fail(fmt.Errorf("it is wrapped more than %d deep; run the inner command directly", MaxDepth))
 		return
+	}
+	if in.depth == 1 {
+		in.line.Commands = append(in.line.Commands, argv)
 	}
 	in.depth++
 	defer func() { in.depth-- }()

@@ -47,13 +47,17 @@ func (in *inspector) visit(node syntax.Node) bool {
 			argv[i] = literal(arg)
 		}
 		in.command(argv)
+	case *syntax.ForClause, *syntax.ArithmCmd, *syntax.ArithmExp, *syntax.LetClause, *syntax.TestClause, *syntax.CoprocClause:
+		in.line.SetsVariables = true
 	case *syntax.Assign:
+		in.line.SetsVariables = true
 		if n.Name != nil && n.Value != nil {
 			in.variable(n.Name.Value, literal(n.Value))
 		}
 	case *syntax.Redirect:
 		in.redirect(n.Op, literal(n.Word))
 	case *syntax.FuncDecl:
+		in.line.SetsVariables = true
 		in.refuseIf(n.Name != nil && forks(n.Body, n.Name.Value), "it starts copies of itself without end")
 		in.subshell([]*syntax.Stmt{n.Body})
 		return false
@@ -70,6 +74,7 @@ func (in *inspector) redirect(op syntax.RedirOperator, target string) {
 		isDescriptor := op == syntax.DplOut && strings.Trim(target, "0123456789-") == ""
 		if !isDescriptor {
 			in.write(target)
+			in.line.Redirects = append(in.line.Redirects, in.resolve(target))
 		}
 	}
 }

@@ -27,13 +27,14 @@ func Open(env *config.Env, o protocol.Options) (*Sample, error) {
 		return nil, err
 	}
 	s := &Sample{}
-	for _, own := range []*string{&o.Provider, &o.Model, &o.BaseURL, &o.Prices, &o.MCPConfig, &o.Test, &o.QuickTest} {
+	for _, own := range []*string{&o.Provider, &o.Model, &o.BaseURL, &o.Prices, &o.MCPConfig, &o.Test, &o.QuickTest, &o.Format} {
 		if *own != "" {
 			s.Warnings = []string{"the demo has its own model and tests: add --workspace DIR to use yours"}
 		}
 		*own = ""
 	}
 	o.Effort = ""
+	o.Escalate = nil
 	o.AllowExec = false
 	if !o.NoTest && !o.ReadOnly {
 		o.Test = Test

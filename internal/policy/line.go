@@ -1,0 +1,54 @@
+package policy
+
+import (
+	"slices"
+
+	"github.com/helixcoder/helix/helm"
+	"github.com/helixcoder/helix/internal/base/shell"
+	"github.com/helixcoder/helix/internal/policy/floor"
+)
+
+// allowsLine reports whether the allow rules cover each command of a line for
+// `sh -c`, and each file that it redirects into.
+func (p *Policy) allowsLine(c call) bool {
+	if c.line == nil || c.line.SetsVariables || len(c.Env) > 0 {
+		return false
+	}
+	for _, argv := range c.line.Commands {
+		if !p.allowsPart(argv) && !p.staysInside(argv) {
+			return false
+		}
+	}
+	for _, target := range c.line.Redirects {
+		write := Action{Op: "fs.write", Effects: []helm.Effect{helm.Write}, Paths: []string{target, p.workspace.behindLinks(target)}}
+		if target != "/dev/null" && (floor.HasUnknown(target) || !p.allowsAction(write)) {
+			return false
+		}
+	}
+	return len(c.line.Commands) > 0
+}
+
+// allowsPart covers no word that the shell would make up, since that could be any option.
+func (p *Policy) allowsPart(argv []string) bool {
+	if slices.ContainsFunc(argv, floor.HasUnknown) {
+		return false
+	}
+	return p.allowsAction(Action{Op: "exec.run", Effects: []helm.Effect{helm.Exec}, Command: shell.Join(argv)})
+}
+
+// staysInside recognises a cd that does no more than a call's cwd, which needs no rule.
+func (p *Policy) staysInside(argv []string) bool {
+	if len(argv) != 2 || argv[0] != "cd" || isOption(argv[1]) || floor.HasUnknown(argv[1]) {
+		return false
+	}
+	return argv[1] != "~" && !outside(p.workspace.relative(argv[1]))
+}
+
+func (p *Policy) allowsAction(a Action) bool {
+	c, err := p.examine(a)
+	return err == nil && p.allows(c)
+}
+
+func (p *Policy) allows(c call) bool {
+	return slices.ContainsFunc(p.allow, func(r rule) bool { return r.allows(c) }) || p.allowsLine(c)
+}
