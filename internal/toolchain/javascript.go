@@ -49,10 +49,16 @@ var javascript = Language{
 		{commands: []string{"ava"}, narrow: avaNarrow, reader: func(*Parser) reader { return &ava{} }},
 		{
 			name: "bun test", commands: []string{"bun test"}, needsFolder: true,
-			reporter: bunReporter,
-			narrow:   narrowByTitle("--test-name-pattern", "-t"),
+			reporter:   bunReporter,
+			readReport: readBunReport,
+			narrow:     narrowByTitle("--test-name-pattern", "-t"),
 		},
-		{name: "deno test", commands: []string{"deno test"}, needsFolder: true, reporter: denoReporter, narrow: denoNarrow},
+		{
+			name: "deno test", commands: []string{"deno test"}, needsFolder: true,
+			reporter: denoReporter,
+			narrow:   denoNarrow,
+			reader:   func(*Parser) reader { return &deno{} },
+		},
 		{commands: []string{"--test"}, narrow: nodeNarrow, reader: func(*Parser) reader { return &nodeSpec{} }},
 	},
 	folders:   folders{dependencies: []string{"node_modules", "bower_components"}, neverSource: []string{"node_modules"}},
@@ -127,6 +133,34 @@ func bunReporter(args []string, at Place) []string {
 	}
 	return addFlags(args, "--reporter=junit", "--reporter-outfile="+at.reportFile())
 }
+
+// readBunReport takes out the test that bun makes up for a file that does not load.
+func readBunReport(content string, into *filedReport) error {
+	err := readJUnit(content, into)
+	for _, name := range into.Names(Failed) {
+		if file, ok := strings.CutSuffix(name, " > (unhandled error)"); ok {
+			delete(into.Tests, name)
+			into.Ran--
+			into.unbuilt(file)
+		}
+	}
+	return err
+}
+
+// deno reads what Deno's report file leaves out.
+type deno struct{ Report }
+
+var denoUnbuilt = lineWith(`^(?:Uncaught error from (?:\./)?(\S+) FAILED|error: Type checking failed\.|error: Module not found ".*)$`, "error")
+
+func (d *deno) read(line string) bool {
+	if m := denoUnbuilt(line); m != nil {
+		d.Runner = "deno test"
+		d.unbuilt(cmp.Or(m[1], "every module"))
+	}
+	return false
+}
+
+func (d *deno) report() *Report { return &d.Report }
 
 func denoReporter(args []string, at Place) []string {
 	if hasFlag(args, "--junit-path") {
@@ -502,6 +536,8 @@ func (a *ava) read(line string) bool {
 		}
 	} else if m := avaUnbuilt(line); m != nil {
 		a.unbuilt(m[1])
+	} else if strings.HasPrefix(line, "  ✘ Timed out while running tests") {
+		a.Cut = true
 	} else if avaTotal(line) != nil && a.details {
 		a.Runner = "ava"
 		a.Counted = true

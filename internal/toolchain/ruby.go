@@ -66,6 +66,9 @@ func rspecReporter(args []string, at Place) []string {
 func readRSpec(content string, into *filedReport) error {
 	var report struct {
 		Messages []string
+		Summary  struct {
+			Errors int `json:"errors_outside_of_examples_count"`
+		}
 		Examples []struct {
 			File   string `json:"file_path"`
 			Title  string `json:"full_description"`
@@ -79,6 +82,7 @@ func readRSpec(content string, into *filedReport) error {
 		status := map[string]Status{"passed": Passed, "pending": Skipped}[example.Status]
 		into.addTest(joinNames(strings.TrimPrefix(example.File, "./"), example.Title), cmp.Or(status, Failed), "")
 	}
+	into.Cut = into.Cut || report.Summary.Errors > 0
 	for _, message := range report.Messages {
 		if m := rspecUnloaded().FindStringSubmatch(message); m != nil {
 			into.unbuilt(text.Line(m[1], maxName))
@@ -87,7 +91,7 @@ func readRSpec(content string, into *filedReport) error {
 	return nil
 }
 
-var rspecUnloaded = pattern(`An error occurred while loading (?:\./)?(.+)\.\n`)
+var rspecUnloaded = pattern(`An error occurred while loading (?:\./)?(\S+)\.\s`)
 
 // rspecNarrow filters by title only where no file is known: RSpec makes up the
 // title of a one-line example as it runs it, too late for the filter.

@@ -30,6 +30,7 @@ type testRun struct {
 	passed  bool
 	summary string
 	output  string
+	ending  string // of the output, if no failure could be named
 }
 
 // baseline tells whether the tests pass, and whether the sandbox is why they do not.
@@ -42,7 +43,7 @@ func (x *examination) baseline(ctx context.Context, box *sandbox.Sandbox, argv [
 		x.note("baseline", Good, "the tests pass: %s", inside.summary)
 		return
 	}
-	clue := cmp.Or(box.Explain(inside.output).Hint, "Their output ends: "+text.Tail(strings.TrimSpace(inside.output), 400))
+	clue := cmp.Or(box.Explain(inside.output).Hint, inside.ending)
 	x.note("baseline", Weak, "the tests fail: %s. %s", inside.summary, clue)
 	switch {
 	case box.Level() == sandbox.Off:
@@ -102,9 +103,13 @@ func (x *examination) runTests(ctx context.Context, box *sandbox.Sandbox, argv [
 		summary += fmt.Sprintf(", %d failed (%s)", len(failed), text.List(failed, 3))
 	}
 	redactor := redact.New(x.env.Secrets(s.Workspace)...)
-	return testRun{
+	result := testRun{
 		passed:  ended.ExitCode == 0 && len(failed) == 0,
 		summary: redactor.String(summary),
 		output:  redactor.String(log.String()),
-	}, nil
+	}
+	if len(failed) == 0 && result.output != "" {
+		result.ending = "Their output ends: " + text.Tail(strings.TrimSpace(result.output), 400)
+	}
+	return result, nil
 }
