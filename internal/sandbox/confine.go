@@ -30,6 +30,7 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec, writable [
 		spec.Env = append(spec.Env, toolchain.ConfinedEnv(spec.Env, "/tmp")...)
 		spec.Jail = p.jail(s.support, s.config.AllowNet)
 		spec.Jail.StandIn = s.standIn
+		spec.Env = append(spec.Env, s.lfsVariables("/tmp")...)
 		return release, nil
 	}
 
@@ -43,6 +44,7 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec, writable [
 		spec.Env = append(spec.Env, name+"="+temp)
 	}
 	spec.Env = append(spec.Env, toolchain.ConfinedEnv(spec.Env, temp)...)
+	spec.Env = append(spec.Env, s.lfsVariables(temp)...)
 	checkGit := func() error { return nil }
 	if s.support.Method == seatbelt {
 		spec.Argv = seatbeltArgv(*spec, p.sorted(), s.config.AllowNet)

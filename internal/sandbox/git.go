@@ -60,6 +60,17 @@ func (p plan) addRepository(workspace string, writable bool) {
 	}
 }
 
+// lfsVariables has Git LFS work in a temporary folder while .git is read-only. It
+// writes there for any file that git looks into, so even git status would fail.
+func (s *Sandbox) lfsVariables(temp string) []string {
+	_, folders := gitFolders(s.config.Workspace)
+	usesLFS := slices.ContainsFunc(folders, func(dir string) bool { return isFolder(filepath.Join(dir, "lfs")) })
+	if !usesLFS || s.config.WritableGit {
+		return nil
+	}
+	return []string{"GIT_CONFIG_PARAMETERS='lfs.storage=" + filepath.Join(temp, ".lfs") + "'"}
+}
+
 // watchGit is for the method that cannot make .git read-only. The function that
 // it returns fails if a hook or the configuration has changed since.
 func watchGit(workspace string) func() error {
