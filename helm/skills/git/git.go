@@ -5,7 +5,8 @@
 // never becomes an option or a pattern. The repository's configuration runs no
 // code: hooks, file monitors, external diffs, text conversion, signing and its
 // own filters are off, submodules are not entered, and nothing is fetched.
-// Filters in the user's global configuration, such as Git LFS, still run.
+// Filters in the user's global configuration, such as Git LFS, still run. So do
+// the installed git-lfs and git-crypt, in their standard settings, to read a file.
 //
 // Paths are relative to the directory given to [New]. When that is a subfolder
 // of a repository, files outside it are not reported.

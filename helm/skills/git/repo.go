@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	osexec "os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,22 +44,52 @@ func (r repo) open(ctx context.Context) (repo, error) {
 		return r, err
 	}
 	r.prefix = strings.TrimSuffix(prefix, "\n")
-	listing, err := r.read(ctx, "config", "--list", "--name-only", "--show-scope", "-z")
+	listing, err := r.read(ctx, "config", "--list", "--show-scope", "-z")
 	if err != nil {
 		return r, err
 	}
 	for pair := range slices.Chunk(records(listing), 2) {
-		scope, key := pair[0], pair[len(pair)-1]
+		scope := pair[0]
+		key, value, _ := strings.Cut(pair[len(pair)-1], "\n")
 		section := key[:max(0, strings.LastIndexByte(key, '.'))]
+		local := scope == "local" || scope == "worktree"
 		switch {
 		case strings.HasPrefix(section, "hook."):
 			r.off = append(r.off, section+".enabled")
-		case strings.HasPrefix(section, "filter.") && (scope == "local" || scope == "worktree"):
+		case local && strings.HasPrefix(section, "filter."):
 			r.filter = strings.TrimPrefix(section, "filter.")
-			r.off = append(r.off, section+".clean", section+".smudge", section+".process", section+".required")
+			if !isStandardFilter(key, value) {
+				r.turnOff(r.filter)
+			}
+		case local && strings.HasPrefix(section, "lfs.extension."): // which has LFS run a program
+			r.filter = "lfs"
+			r.turnOff(r.filter)
 		}
 	}
 	return r, nil
+}
+
+func (r *repo) turnOff(filter string) {
+	for _, setting := range []string{"clean", "smudge", "process", "required"} {
+		r.off = append(r.off, "filter."+filter+"."+setting)
+	}
+}
+
+// isStandardFilter reports whether a setting is one that the installed Git LFS or
+// git-crypt makes. Without those, git takes their unchanged files for modified.
+func isStandardFilter(key, value string) bool {
+	switch key {
+	case "filter.lfs.required", "filter.git-crypt.required":
+		return true
+	case "filter.lfs.clean", "filter.lfs.smudge", "filter.lfs.process":
+		return slices.Contains([]string{"git-lfs clean -- %f", "git-lfs smudge -- %f", "git-lfs filter-process"}, value)
+	case "filter.git-crypt.clean", "filter.git-crypt.smudge":
+		installed, err := osexec.LookPath("git-crypt")
+		program, verb, _ := strings.Cut(value, `" `)
+		isInstalled := err == nil && (program == `"`+installed || program == `"git-crypt`)
+		return isInstalled && (verb == "clean" || verb == "smudge")
+	}
+	return false
 }
 
 // run runs git to a successful end.

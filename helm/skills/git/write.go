@@ -83,8 +83,8 @@ func names(changes []Change) (paths []string) {
 	return paths
 }
 
-// unfiltered refuses to move content past a filter that is turned off, which
-// could store in the clear what the repository keeps encrypted.
+// unfiltered refuses to move content past a filter of the repository's. With the
+// filter off, that could store in the clear what the repository keeps encrypted.
 func (r repo) unfiltered() error {
 	if r.filter != "" {
 		return fmt.Errorf("the repository's configuration defines the filter %q, which this needs and may not run: use git itself", r.filter)

@@ -130,5 +130,9 @@ func borrowRepository(gitDir, newGitDir string) error {
 	for _, name := range []string{"HEAD", "index"} {
 		err = errors.Join(err, copyEntry(filepath.Join(gitDir, name), filepath.Join(newGitDir, name)))
 	}
+	// git-crypt keeps its keys with each working tree.
+	if keys := filepath.Join(gitDir, "git-crypt"); exists(keys) {
+		err = errors.Join(err, os.Symlink(keys, filepath.Join(newGitDir, "git-crypt")))
+	}
 	return err
 }

@@ -208,6 +208,10 @@ func commit(ctx context.Context, dir string) error {
 			return err
 		}
 	}
+	// Files went in as they are. The user's filters, such as Git LFS, would take them for changed.
+	if filtered, _ := repo.Run(ctx, "grep", "--files-with-matches", "filter=", "--", "*.gitattributes"); filtered != "" {
+		return disk.Replace(filepath.Join(dir, ".git", "info", "attributes"), []byte("* -filter\n"), 0o644)
+	}
 	return nil
 }
 
