@@ -67,7 +67,7 @@ func (r *run) callTools(ctx context.Context, calls []model.Call) (*tools.Finish,
 // settleFinish returns the turn's finish, unless another of its calls makes that
 // void. Only then is its outcome known, and reported.
 func (r *run) settleFinish(steps []step) (finish *tools.Finish) {
-	void := slices.ContainsFunc(steps, func(s step) bool { return s.Failed || s.Doubtful })
+	void := needAttention(steps)
 	for i := range steps {
 		s := &steps[i]
 		switch {
@@ -81,6 +81,17 @@ func (r *run) settleFinish(steps []step) (finish *tools.Finish) {
 		r.report(*s)
 	}
 	return finish
+}
+
+// needAttention reports whether a call failed, or left a file in doubt that no later call changed.
+func needAttention(steps []step) bool {
+	for i, s := range steps {
+		changesAgain := func(later step) bool { return later.Diff != "" && slices.Equal(later.Paths, s.Paths) }
+		if s.Failed || s.Doubtful && !slices.ContainsFunc(steps[i+1:], changesAgain) {
+			return true
+		}
+	}
+	return false
 }
 
 func leadingReads(steps []step) int {

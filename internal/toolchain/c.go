@@ -22,6 +22,11 @@ var cFamily = Language{
 	}},
 	testFiles: testStem + `\.(c|cc|cpp)$|` + named(`test_[^/]*\.(c|cc|cpp)`),
 
+	syntax: syntax{declaration: capturing(
+		`^\s*(?:typedef\s+)?(?:struct|class|enum|union)\s+NAME[^;]*$`,
+		`^#\s*define\s+NAME`,
+		`^\w[^=(;]*?[\s*&:]NAME\s*\([^;]*$`,
+	)},
 	track: Track{Name: "cpp", Test: `sh -c 'cmake -B build -DEXERCISM_RUN_ALL_TESTS=1 && cmake --build build'`, Protected: []string{"CMakeLists.txt"}},
 
 	setup:        cSetup,

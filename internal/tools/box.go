@@ -19,6 +19,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/policy"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 // maxPage is the bytes of content in a result.
@@ -29,8 +30,12 @@ type Config struct {
 	Workspace string
 	Policy    *policy.Policy
 	Redactor  *redact.Redactor
-	// Run starts commands. GitWriter starts those of git's operations that write .git.
-	Run, GitWriter exec.Runner
+	// Run starts the model's commands, and Git the commands of git's operations.
+	// GitWriter starts those among them that write .git.
+	Run, Git, GitWriter exec.Runner
+	Toolchain           toolchain.Host
+	// Dependencies may take a moment, so it is called only for a path outside the workspace.
+	Dependencies func() Dependencies
 	// Shell names the program that runs shell text.
 	Shell func() string
 	// Explain names the sandbox's likely part in a failed command, or returns "".
@@ -48,6 +53,8 @@ type Box struct {
 	files    *fs.Ops
 	commands *exec.Ops
 	masks    *masks
+	outside  func() *outside
+	opened   []*os.Root
 
 	// Deriving schemas takes time, so operations are registered as they are needed.
 	direct      *helm.Helm // those of the offered tools, and so of the first request
@@ -65,8 +72,9 @@ func New(c Config) (*Box, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the workspace: %w", err)
 	}
-	b := &Box{config: c, tools: table, root: root, masks: newMasks(c.Redactor)}
+	b := &Box{config: c, tools: table, root: root, opened: []*os.Root{root}, masks: newMasks(c.Redactor)}
 	b.files = fs.New(root, fs.Options{Withhold: c.Policy.Withheld, Redact: b.masks.apply, MaxText: maxPage})
+	b.outside = sync.OnceValue(b.openOutside)
 	b.commands = exec.New(c.Workspace, exec.Options{Runner: b.start})
 
 	// The pipeline has decided before helm sees a call.
@@ -79,8 +87,12 @@ func New(c Config) (*Box, error) {
 	return b, nil
 }
 
-// Close releases the workspace.
-func (b *Box) Close() { _ = b.root.Close() }
+// Close releases the workspace. No call may be under way.
+func (b *Box) Close() {
+	for _, root := range b.opened {
+		_ = root.Close()
+	}
+}
 
 // everything returns the built-in skills and the plugins that are ready.
 func (b *Box) everything(ctx context.Context) *helm.Helm {

@@ -16,6 +16,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/policy"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 type (
@@ -49,9 +50,11 @@ func newBench(t testing.TB, content files, rules policy.Config, adjust ...func(*
 	must(t, err)
 	c := Config{
 		Workspace: b.dir, Policy: p, Redactor: redact.New("correct-horse-77"), Run: exec.Local,
-		Shell:   func() string { return "sh" },
-		Explain: func(string) string { return "" },
-		Plugins: func(context.Context) []helm.Skill { return nil },
+		Toolchain:    toolchain.Host{Workspace: b.dir, Run: exec.Local},
+		Dependencies: func() Dependencies { return Dependencies{} },
+		Shell:        func() string { return "sh" },
+		Explain:      func(string) string { return "" },
+		Plugins:      func(context.Context) []helm.Skill { return nil },
 	}
 	b.caller = Caller{
 		Seen: &Seen{},
@@ -154,7 +157,7 @@ func TestSpecs(t *testing.T) {
 			names = append(names, spec.Name)
 		}
 		encoded, err := json.Marshal(specs)
-		if got := strings.Join(names, " "); got != want || err != nil || len(encoded) >= 3100 {
+		if got := strings.Join(names, " "); got != want || err != nil || len(encoded) >= 3300 {
 			t.Errorf("%+v: tools %q in %d bytes (%v)", rules, got, len(encoded), err)
 		}
 		t.Logf("%d tools: %d bytes", len(specs), len(encoded))

@@ -52,23 +52,29 @@ func touchesForPatch(c *call, in fs.PatchInput) (reach, error) {
 }
 
 func edit(ctx context.Context, c *call, in fs.EditInput) (Outcome, error) {
-	return c.edited(c.Box.files.Edit.Call(ctx, c.helm, in))
-}
-
-func patch(ctx context.Context, c *call, in fs.PatchInput) (Outcome, error) {
-	return c.edited(c.Box.files.Patch.Call(ctx, c.helm, in))
-}
-
-func (c *call) edited(w fs.Written, err error) (Outcome, error) {
+	written, err := c.Box.files.Edit.Call(ctx, c.helm, in)
 	if err != nil {
 		return Outcome{}, err
 	}
+	return c.edited(ctx, written), nil
+}
+
+func patch(ctx context.Context, c *call, in fs.PatchInput) (Outcome, error) {
+	written, err := c.Box.files.Patch.Call(ctx, c.helm, in)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return c.edited(ctx, written), nil
+}
+
+func (c *call) edited(ctx context.Context, w fs.Written) Outcome {
 	c.Seen.edited(c.change, w)
+	output := fmt.Sprintf("Edited %s (%s).", w.Path, text.Count(w.Replaced, "replacement"))
 	switch {
 	case w.Replaced == 0:
-		return Outcome{Output: showWritten(w, c.change)}, nil
+		output = showWritten(w, c.change)
 	case w.Reindented:
-		return Outcome{Output: fmt.Sprintf("Edited %s. old differed in its indentation, and the file's own was kept.", w.Path)}, nil
+		output = fmt.Sprintf("Edited %s. old differed in its indentation, and the file's own was kept.", w.Path)
 	}
-	return Outcome{Output: fmt.Sprintf("Edited %s (%s).", w.Path, text.Count(w.Replaced, "replacement"))}, nil
+	return c.checked(ctx, output)
 }

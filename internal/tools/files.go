@@ -72,11 +72,6 @@ func (c *call) changesContent(guard func(*fs.Change) error) (reach, error) {
 	return r, err
 }
 
-func (b *Box) isFolder(path string) bool {
-	info, err := b.root.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // diff compares redacted texts: a hunk alone may not show that a line is part of a key.
 func (b *Box) diff(c *fs.Change) string {
 	if c == nil {

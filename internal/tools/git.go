@@ -25,7 +25,7 @@ func touchesForAdd(_ *call, in git.AddInput) (reach, error) {
 
 func (b *Box) gitSkill() helm.Skill {
 	c := b.config
-	o := git.Options{Withhold: c.Policy.Withheld, Runner: c.Run, WriteRunner: c.GitWriter}
+	o := git.Options{Withhold: c.Policy.Withheld, Runner: c.Git, WriteRunner: c.GitWriter}
 	ops := git.New(c.Workspace, o)
 	// A checkout rewrites files, so it must also keep off those that may be read but not written.
 	o.Withhold = func(path string) bool {

@@ -13,22 +13,22 @@ import (
 
 var listFiles = define(spec{
 	name: "list_files", op: "fs.list", fields: "path glob",
-	description: "List files and folders at any depth, nearest first. Skips what git ignores.",
-}, touchesFiles, list)
+	description: "List files and folders at any depth, nearest first. Skips what git ignores. Dependencies' source is readable too: the path / says where.",
+}, touchesForReading, list)
 
 func list(ctx context.Context, c *call, in fs.ListInput) (Outcome, error) {
-	listing, err := c.Box.files.List.Call(ctx, c.helm, in)
+	listing, err := c.tree.files.List.Call(ctx, c.tree.helm, in)
 	if err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{Output: showListing(listing)}, nil
+	return Outcome{Output: showListing(listing, c.tree.top)}, nil
 }
 
-func showListing(l fs.Listing) string {
+func showListing(l fs.Listing, top string) string {
 	suffixes := map[fs.Kind]string{fs.KindFolder: "/", fs.KindLink: " (link)", fs.KindOther: " (special)"}
 	var lines []string
 	for _, e := range l.Entries {
-		lines = append(lines, text.Reveal(e.Path)+suffixes[e.Kind])
+		lines = append(lines, top+text.Reveal(e.Path)+suffixes[e.Kind])
 	}
 	slices.Sort(lines)
 	if l.Next > 0 {

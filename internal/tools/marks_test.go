@@ -64,7 +64,7 @@ func TestNamesThatAreNotUTF8(t *testing.T) {
 }
 
 func TestChangesThatWouldSpoilAFileUnseen(t *testing.T) {
-	b := newBench(t, files{"n.ipynb": `{"source": ["a = 1"]}`, "data.bin": "a\x00b"}, policy.Config{})
+	b := newBench(t, files{"n.ipynb": `{"nbformat": 4, "cells": [{"cell_type": "code", "source": ["a = 1"]}]}`, "data.bin": "a\x00b"}, policy.Config{})
 	b.fails("edit_file", args{"path": "n.ipynb", "old": "1", "new": "2\nprint(a)"}, "is JSON")
 	b.ok("edit_file", args{"path": "n.ipynb", "old": "1", "new": `2\n", "print(a)`})
 	b.ok("read_file", args{"path": "data.bin"}, "binary")

@@ -15,19 +15,30 @@ const maxLine = 4000
 var readFile = define(spec{
 	name: "read_file", op: "fs.read", fields: "path offset limit",
 	description: "Read a text file. A long one comes in pages. ⟦U+001B⟧ and the like stand for raw bytes, in all file tools.",
-}, touchesFiles, read)
+}, touchesForReading, read)
 
 func read(ctx context.Context, c *call, in fs.ReadInput) (Outcome, error) {
-	page, err := c.Box.files.Read.Call(ctx, c.helm, in)
-	if err != nil && c.Box.isFolder(c.targets[0]) {
+	page, err := c.tree.files.Read.Call(ctx, c.tree.helm, in)
+	if err != nil && c.namesFolder() {
 		err = fmt.Errorf("%w: use list_files", err)
 	}
 	if err != nil {
 		return Outcome{}, err
 	}
 	page = c.Box.masks.revealPage(page)
+	if len(c.targets) == 0 { // a dependency's file
+		return Outcome{Output: showPage(page)}, nil
+	}
 	c.Seen.read(page)
 	return Outcome{Output: showPage(page), Retrieved: page.Path}, nil
+}
+
+func (c *call) namesFolder() bool {
+	if len(c.targets) == 0 {
+		return false
+	}
+	info, err := c.Box.root.Stat(c.targets[0])
+	return err == nil && info.IsDir()
 }
 
 func showPage(p fs.Page) string {

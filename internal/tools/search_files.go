@@ -13,21 +13,24 @@ import (
 var searchFiles = define(spec{
 	name: "search_files", op: "fs.search", fields: "pattern path glob context",
 	description: "Search file contents by regular expression; gives path:line:text. Skips what git ignores.",
-}, touchesFiles, search)
+}, touchesForReading, search)
 
 func search(ctx context.Context, c *call, in fs.SearchInput) (Outcome, error) {
-	found, err := c.Box.files.Search.Call(ctx, c.helm, in)
+	found, err := c.tree.files.Search.Call(ctx, c.tree.helm, in)
 	if err != nil {
 		return Outcome{}, err
 	}
 	if len(found.Matches) == 0 && in.Glob != "" && c.fitsNoFile(ctx, in) {
 		return Outcome{Output: "Nothing was searched: no file fits the glob. Write one like *.go or src/**/*.{ts,tsx}. What git ignores is searched only when path names it."}, nil
 	}
+	for i, match := range found.Matches {
+		found.Matches[i].Path = c.tree.top + match.Path
+	}
 	return Outcome{Output: c.Box.masks.reveal(showMatches(found, in.Offset))}, nil
 }
 
 func (c *call) fitsNoFile(ctx context.Context, in fs.SearchInput) bool {
-	listing, err := c.Box.files.List.Call(ctx, c.helm, fs.ListInput{Path: in.Path, Glob: in.Glob})
+	listing, err := c.tree.files.List.Call(ctx, c.tree.helm, fs.ListInput{Path: in.Path, Glob: in.Glob})
 	isFile := func(e fs.Entry) bool { return e.Kind == fs.KindFile }
 	return err == nil && listing.Next == 0 && !slices.ContainsFunc(listing.Entries, isFile)
 }

@@ -51,6 +51,7 @@ type reach struct {
 	// targets are the files that it reads or changes, with links resolved. A call
 	// that writes or executes, and names none, may change any file.
 	targets []string
+	tree    tree // where a call that reads is to look
 	// folder says that the targets have files below them, which change too.
 	folder bool
 	// unrecorded says that it changes nothing on the run's behalf, except through

@@ -82,6 +82,9 @@ func (r *Run) change(ctx context.Context, paths []string, do func() error) error
 	if why := r.Blocked(); why != "" {
 		return errors.New(why)
 	}
+	if r.bench.isAttempt() {
+		r.bench.sources() // while the project's files still say what it is called
+	}
 	var own error
 	err := r.snapshot.Record(ctx, paths, func() error {
 		own = do()

@@ -13,6 +13,7 @@ import (
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/policy"
 	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/tools"
 	"github.com/helixcoder/helix/internal/tools/plugins"
 	"github.com/helixcoder/helix/internal/verify"
@@ -45,6 +46,7 @@ type Bench struct {
 	suite   *verify.Suite
 	tools   *tools.Box
 	plugins *plugins.Set
+	sources func() toolchain.Sources
 
 	status     *brief.Status
 	statusRead time.Time
@@ -113,6 +115,7 @@ func (b *Bench) Configure(allow, deny []string, readOnly bool) error {
 // openTools also starts the plugins, in the background.
 func (b *Bench) openTools() (err error) {
 	c := b.config
+	b.sources = sync.OnceValue(func() toolchain.Sources { return b.host().Sources(context.Background()) })
 	b.plugins = plugins.Start(plugins.Config{
 		Workspace: c.Settings.Workspace,
 		UserHome:  c.Env.Home(),
@@ -122,14 +125,17 @@ func (b *Bench) openTools() (err error) {
 		Notice:    c.Warn,
 	})
 	b.tools, err = tools.New(tools.Config{
-		Workspace: c.Settings.Workspace,
-		Policy:    b.Policy,
-		Redactor:  c.Redactor,
-		Plugins:   b.plugins.Skills,
-		Run:       b.runner(false),
-		GitWriter: b.runner(true),
-		Shell:     sync.OnceValue(b.shell),
-		Explain:   func(output string) string { return b.Sandbox.Explain(output).Hint },
+		Workspace:    c.Settings.Workspace,
+		Policy:       b.Policy,
+		Redactor:     c.Redactor,
+		Plugins:      b.plugins.Skills,
+		Run:          b.runForModel,
+		Git:          b.runner(nil),
+		GitWriter:    b.runner(func(c *sandbox.Config) { c.WritableGit = true }),
+		Toolchain:    b.host(),
+		Dependencies: b.dependencies,
+		Shell:        sync.OnceValue(b.shell),
+		Explain:      func(output string) string { return b.Sandbox.Explain(output).Hint },
 	})
 	if err != nil {
 		b.plugins.Close()
@@ -137,10 +143,13 @@ func (b *Bench) openTools() (err error) {
 	return err
 }
 
-// runner starts each command under the rules as they are then.
-func (b *Bench) runner(writableGit bool) exec.Runner {
+// runner starts each command under the rules as they are then. change may be nil.
+func (b *Bench) runner(change func(*sandbox.Config)) exec.Runner {
 	return func(ctx context.Context, c exec.Command) (exec.Result, error) {
-		box := b.confined(b.Policy).With(func(c *sandbox.Config) { c.WritableGit = writableGit })
+		box := b.confined(b.Policy)
+		if change != nil {
+			box = box.With(change)
+		}
 		return box.Runner()(ctx, c)
 	}
 }

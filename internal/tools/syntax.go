@@ -1,0 +1,32 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"path"
+
+	"github.com/helixcoder/helix/helm/skills/fs"
+	"github.com/helixcoder/helix/internal/toolchain"
+)
+
+// checked is the outcome of a write, with where it broke the file's syntax, if it
+// did. The write stands, since the model's next edit may be the other half.
+func (c *call) checked(ctx context.Context, output string) Outcome {
+	fault := c.Box.config.Toolchain.BrokenSyntax(ctx, c.change.Path, c.change.Before, c.change.After)
+	if fault == "" {
+		return Outcome{Output: output}
+	}
+	return Outcome{Output: output + " This breaks its syntax: " + fault, Doubtful: true}
+}
+
+// refuseBrokenNotebook refuses a change after which Jupyter could not open a
+// notebook. Tests seldom load one, so nothing else would notice.
+func refuseBrokenNotebook(c *fs.Change) error {
+	if path.Ext(c.Path) != ".ipynb" || c.Removed {
+		return nil
+	}
+	if fault := (toolchain.Host{}).BrokenSyntax(context.Background(), c.Path, c.Before, c.After); fault != "" {
+		return fmt.Errorf(`this would break the notebook (%s): it is JSON, and a cell's source is a list of strings, with \n and \" escaped`, fault)
+	}
+	return nil
+}

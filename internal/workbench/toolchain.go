@@ -1,0 +1,40 @@
+package workbench
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/helixcoder/helix/helm/skills/exec"
+	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/toolchain"
+	"github.com/helixcoder/helix/internal/tools"
+)
+
+// host asks the languages' own tools, in the sandbox.
+func (b *Bench) host() toolchain.Host {
+	return toolchain.Host{Workspace: b.config.Settings.Workspace, Env: b.config.Env.ChildEnv(), Run: b.runner(nil)}
+}
+
+// dependencies leaves out other versions of the project itself, which may hold the answer to the task.
+func (b *Bench) dependencies() tools.Dependencies {
+	sources := b.sources()
+	return tools.Dependencies{Folders: sources.Folders, Withheld: slices.Concat(sources.Own, b.config.Settings.Hide)}
+}
+
+// isAttempt reports whether the bench is for an attempt in an eval.
+func (b *Bench) isAttempt() bool { return b.config.Settings.Ephemeral }
+
+// runForModel starts a command of the model's, with the project's own programs first on the PATH.
+func (b *Bench) runForModel(ctx context.Context, c exec.Command) (exec.Result, error) {
+	if own := toolchain.ProgramFolders(b.config.Settings.Workspace); len(own) > 0 {
+		path := strings.Join(append(own, b.config.Env.Real("PATH")), string(os.PathListSeparator))
+		c.Env = append([]string{"PATH=" + path}, c.Env...)
+	}
+	return b.runner(func(c *sandbox.Config) {
+		if b.isAttempt() {
+			c.Hide = slices.Concat(c.Hide, b.sources().Own)
+		}
+	})(ctx, c)
+}
