@@ -184,7 +184,7 @@ func TestResetLosesNoUncommittedWork(t *testing.T) {
 
 	start := must(open(t, repo.Dir, "my [suite].json").Start(t.Context()))
 	ref := must(start.Save(t.Context()))
-	must(0, start.Reset(t.Context()))
+	must(start.Reset(t.Context(), false))
 	if got := listing(repo.Dir); got != ".gitignore assumed data deleted edited my [suite].json staged" || repo.Read("edited")+repo.Read("assumed") != "11" {
 		t.Fatalf("after the reset: %s", got)
 	}
@@ -204,7 +204,7 @@ func TestResetSparesOutputsSettingsAndSecrets(t *testing.T) {
 	start := must(open(t, repo.Dir, "junit.xml", "suite.json").Start(t.Context(), filepath.Join(repo.Dir, "ci/prices.json")))
 	ref := must(start.Save(t.Context()))
 	repo.Git("add", "--all") // as an attempt might
-	must(0, start.Reset(t.Context()))
+	must(start.Reset(t.Context(), false))
 	if got := repo.Read("junit.xml") + repo.Read("suite.json") + repo.Read("ci/prices.json") + repo.Read("app/.env") + repo.Read("local.conf"); got != "1234old" {
 		t.Errorf("after the reset: %q", got)
 	}
@@ -217,7 +217,7 @@ func TestResetOfAnEmptyCommit(t *testing.T) {
 	repo := evaltest.New(t, nil)
 	start := must(open(t, repo.Dir).Start(t.Context()))
 	repo.Commit("The attempt's", files{"a": "1"})
-	if err := start.Reset(t.Context()); err != nil || listing(repo.Dir) != "" {
+	if _, err := start.Reset(t.Context(), false); err != nil || listing(repo.Dir) != "" {
 		t.Errorf("got %v, with %s", err, listing(repo.Dir))
 	}
 }
@@ -233,7 +233,7 @@ func TestResetTakesBackCommitsAndMovesNoOtherBranch(t *testing.T) {
 	}
 	repo.Commit("The attempt's", files{"a": "2"})
 	repo.Git("switch", "--quiet", "feature")
-	must(0, start.Reset(t.Context()))
+	must(start.Reset(t.Context(), false))
 	if got := repo.Git("rev-parse", "HEAD", "main", "feature"); got != start.Commit+"\n"+start.Commit+"\n"+feature || listing(repo.Dir) != "a" {
 		t.Errorf("got %s with %s", got, listing(repo.Dir))
 	}

@@ -97,8 +97,9 @@ func (st *Start) Save(ctx context.Context) (ref string, err error) {
 }
 
 // Reset puts the workspace back. It is git reset --hard and git clean -fd, in
-// steps that can leave out the spared files.
-func (st *Start) Reset(ctx context.Context) error {
+// steps that can leave out the spared files. With careful, it destroys nothing,
+// but moves it into the folders that it returns.
+func (st *Start) Reset(ctx context.Context, careful bool) (kept []string, err error) {
 	// If an attempt changed branch, a reset alone would move that branch.
 	head := []string{"symbolic-ref", "HEAD", st.branch}
 	if st.branch == "" {
@@ -107,13 +108,26 @@ func (st *Start) Reset(ctx context.Context) error {
 	// A git that is killed leaves its lock behind.
 	g := steps{ctx: context.WithoutCancel(ctx)}
 	repo := st.source.git()
+	keep := func(listFlags ...string) {
+		if !careful {
+			return
+		}
+		names := split(g.run(repo, slices.Concat([]string{"ls-files", "-z"}, listFlags, st.paths)...))
+		dir, err := setAside(repo.Dir, names)
+		g.err = errors.Join(g.err, err)
+		if dir != "" {
+			kept = append(kept, dir)
+		}
+	}
 	g.run(repo, head...)
 	g.run(repo, "reset", "--quiet", "--mixed", "--no-recurse-submodules", st.Commit)
+	keep("--modified")
 	if g.run(repo, append([]string{"ls-files"}, st.paths...)...) != "" { // or restore would refuse
 		g.run(repo, append([]string{"restore", "--quiet", "--no-recurse-submodules"}, st.paths...)...)
 	}
+	keep(append([]string{"--others", "--exclude-standard"}, st.spare...)...)
 	g.run(repo, append([]string{"clean", "--quiet", "-fd"}, st.spare...)...)
-	return g.err
+	return kept, g.err
 }
 
 // steps runs git commands until one fails.

@@ -20,10 +20,6 @@ import (
 	"github.com/helixcoder/helix/internal/base/walk"
 )
 
-// KeptFolder is where an undo leaves files that may be the only copy of something.
-// It lies at the workspace's top, and ignores itself.
-const KeptFolder = ".helix-kept"
-
 // secretFiles go into no commit, where a sandbox could not hide them.
 var secretFiles = []string{".env", ".env.local"}
 

@@ -10,6 +10,8 @@ import (
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 )
 
+const keptIn = "an attempt's files may hold the only copy of something ignored, and are kept in "
+
 // Workspace is one that is reset before each attempt. Git knows nothing of ignored
 // files, and would delete one that an attempt had renamed. So each attempt is
 // recorded, and taken back before the reset.
@@ -55,20 +57,29 @@ func Open(ctx context.Context, start *checkout.Start, stateDir string, warn func
 
 // Attempt resets the workspace, and runs do in it.
 func (w *Workspace) Attempt(ctx context.Context, do func() error) error {
-	err := w.takeBack(ctx, w.attempts)
-	if err == nil {
-		err = w.start.Reset(ctx)
-	}
-	if err != nil {
+	if err := w.reset(ctx); err != nil {
 		return fmt.Errorf("the workspace could not be reset: %w", err)
 	}
 	return w.attempts.Record(ctx, nil, do)
 }
 
+func (w *Workspace) reset(ctx context.Context) error {
+	// What is left after the taking back was too large to record, or ignored at the time.
+	careful := w.attempts.MayHoldOnlyCopy()
+	if err := w.takeBack(ctx, w.attempts); err != nil {
+		return err
+	}
+	kept, err := w.start.Reset(ctx, careful)
+	for _, dir := range kept {
+		w.warn(keptIn + dir)
+	}
+	return err
+}
+
 func (w *Workspace) takeBack(ctx context.Context, run *snapshot.Run) error {
 	undone, err := run.TakeBack(ctx)
 	if undone.Kept != "" {
-		w.warn("an attempt's files may hold the only copy of something ignored, and are kept in " + undone.Kept)
+		w.warn(keptIn + undone.Kept)
 	}
 	for name, why := range undone.Failures {
 		return fmt.Errorf("%s cannot be put back: %s", name, why)

@@ -48,12 +48,13 @@ func (s *Store) restore(root *os.Root, e edit) error {
 	} else {
 		err = write(root, temp, data, st.Mode)
 	}
+	// In another user's folder, or to stay theirs, a file must be rewritten where it is.
+	foreign := errors.Is(err, fs.ErrPermission) || err == nil && giveTo(e.Owner, root, temp) != nil
+	if foreign && rewritable && write(root, name, data, st.Mode) == nil {
+		return nil
+	}
 	if err != nil {
 		return err
-	}
-	// Another user's file stays theirs only if it is rewritten where it is.
-	if giveTo(e.Owner, root, temp) != nil && rewritable && write(root, name, data, st.Mode) == nil {
-		return nil
 	}
 	if err := root.Rename(temp, name); err == nil || !rewritable {
 		return err

@@ -75,7 +75,7 @@ func (r *Run) withdraw() (protocol.Undone, error) {
 			r.journal.Moves = nil
 			r.journal.AtRisk = false
 			r.journal.Commanded = false
-			r.traces.touched = false
+			r.traces = traces{made: r.traces.made}
 		}
 		return nil
 	})

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"time"
 
 	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
@@ -229,7 +228,9 @@ func (v *reversal) keepStranded(p plan) {
 	for _, e := range p.edits {
 		if e.Before.isFile() && v.fates[string(e.Path)] != nil {
 			stranded[e.Before.Hash] = true
-			suspectAll = suspectAll || p.Commanded || !e.After.isFile()
+			// After a mere failure, the next undo brings it back.
+			lasting := errors.Is(v.fates[string(e.Path)], errConflict)
+			suspectAll = suspectAll || lasting && (p.Commanded || !e.After.isFile())
 		}
 	}
 	for _, e := range p.edits {
@@ -251,7 +252,7 @@ func (v *reversal) keep(e edit) error {
 		return err
 	}
 	if v.kept == "" {
-		if err := v.makeKeptFolder(); err != nil {
+		if v.kept, err = checkout.NewKeptFolder(v.root); err != nil {
 			return err
 		}
 	}
@@ -263,17 +264,4 @@ func (v *reversal) keep(e edit) error {
 		return err
 	}
 	return write(v.root, name, data, e.After.Mode)
-}
-
-func (v *reversal) makeKeptFolder() error {
-	if err := v.root.MkdirAll(checkout.KeptFolder, 0o777); err != nil {
-		return err
-	}
-	ignore := path.Join(checkout.KeptFolder, ".gitignore")
-	_ = v.root.Remove(ignore) // it could be a link
-	if err := v.root.WriteFile(ignore, []byte("*\n"), 0o644); err != nil {
-		return err
-	}
-	v.kept = path.Join(checkout.KeptFolder, time.Now().Format("20060102-150405"))
-	return nil
 }

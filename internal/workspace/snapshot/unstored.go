@@ -93,8 +93,9 @@ func (d difference) within(top string) []string {
 
 // traces are what a run's steps have done that bears on [standing.AtRisk].
 type traces struct {
-	touched bool            // something irreplaceable has changed
-	made    map[string]bool // the ignored and large things that the run made itself
+	produced bool            // an ignored or large thing has been written
+	touched  bool            // something irreplaceable has changed
+	made     map[string]bool // the ignored and large things that the run made itself
 }
 
 // endangers reports whether the run's files may hold all that is left of
@@ -117,6 +118,7 @@ func (r *Run) endangers(d difference, moved map[string]bool) bool {
 		fresh := a.Modified >= d.started
 		switch {
 		case a.opaque():
+			t.produced = true
 			t.made[name] = t.made[name] || fresh && b.grade == absent
 		case a.state().isFile():
 			r.journal.Commanded = r.journal.Commanded || d.Whole
@@ -125,15 +127,23 @@ func (r *Run) endangers(d difference, moved map[string]bool) bool {
 			}
 		}
 	}
-	produced := r.journal.Commanded || len(t.made) > 0
+	mayBeCopied := r.journal.Commanded || t.produced
 	for name, b := range d.before {
 		if !b.opaque() {
 			delete(older, b.hash)
-		} else if produced && !t.touched && b.Mode.IsDir() && r.irreplaceable(name, b) {
+		} else if mayBeCopied && !t.touched && b.Mode.IsDir() && r.irreplaceable(name, b) {
 			t.touched = d.disturbed(r.store.abs(name))
 		}
 	}
 	return r.journal.Commanded && t.touched || len(older) > 0
+}
+
+// MayHoldOnlyCopy reports whether something irreplaceable may have ended up in what
+// the run wrote, be that on its record or not.
+func (r *Run) MayHoldOnlyCopy() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.journal.AtRisk || r.traces.touched || len(r.journal.Moves) > 0
 }
 
 // irreplaceable reports whether what a step found at a path is someone's work,

@@ -1,0 +1,52 @@
+package isolate
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/helixcoder/helix/internal/eval/evaltest"
+	"github.com/helixcoder/helix/internal/workspace/checkout"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestAResetLosesNoIgnoredData(t *testing.T) {
+	const grow = "dd if=/dev/null of=data/x bs=1048576 seek=17; " // past what is stored
+	for script, wantAt := range map[string]string{
+		"mv data set": "data",
+		"mv data set; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm moved": "data",
+		"mv data/x tracked":                               checkout.KeptFolder,
+		"tar cf packed.tar data; rm -r data":              checkout.KeptFolder,
+		"mkdir set; mv data/x set; echo set > .gitignore": checkout.KeptFolder,
+		grow + "mv data/x large":                          checkout.KeptFolder,
+	} {
+		repo := evaltest.New(t, evaltest.Files{".gitignore": "/data\n", "tracked": "1"})
+		repo.Write(evaltest.Files{"data/x": "ONLY"})
+		source := must(checkout.Open(t.Context(), repo.Dir, nil))
+		w := must(Open(t.Context(), must(source.Start(t.Context())), t.TempDir(), func(...string) {}))
+		attempt := exec.Command("sh", "-ec", script)
+		attempt.Dir = repo.Dir
+		must(0, w.Attempt(t.Context(), attempt.Run))
+		must(0, w.Attempt(t.Context(), func() error { return nil }))
+		must(0, source.Close())
+
+		found := false
+		_ = filepath.WalkDir(filepath.Join(repo.Dir, wantAt), func(file string, _ fs.DirEntry, _ error) error {
+			data, _ := os.ReadFile(file)
+			found = found || strings.Contains(string(data), "ONLY")
+			return nil
+		})
+		if status := repo.Git("status", "--porcelain"); !found || status != "" || repo.Read("tracked") != "1" {
+			t.Errorf("after %q, the data is in %s: %t, and the status is %q", script, wantAt, found, status)
+		}
+	}
+}
