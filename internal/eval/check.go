@@ -2,7 +2,6 @@ package eval
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -14,79 +13,149 @@ import (
 	"github.com/helixcoder/helix/protocol"
 )
 
-// finding is what a check of one task showed.
-type finding struct {
-	sound        bool
-	note, output string
+// Checker tests suites with no model.
+type Checker struct {
+	Host    *attempt.Host
+	Options protocol.Options
+	Connect attempt.Connect
+	// Jobs tasks are tried at a time, and each is graded Repeat times.
+	Jobs, Repeat int
 }
 
-// Check tests a suite with no model, and writes a line for each task. The suite
-// is sound if doing nothing fails each task, and each solution passes.
-func Check(ctx context.Context, host *attempt.Host, s *suite.Suite, options protocol.Options, jobs int, w io.Writer) (sound bool, err error) {
-	var unsound []string
-	check := func(ctx context.Context, task suite.Task) finding { return checkTask(ctx, host, task, options) }
-	for task, f := range ordered.Map(ctx, s.Tasks, jobs, check) {
+// finding is what a check of one task showed.
+type finding struct {
+	// An unsound task gives wrong figures. A doubtful one is graded rightly, but may be unfair.
+	unsound, doubtful bool
+	notes             []string
+	output            string
+}
+
+func (f *finding) note(format string, args ...any) {
+	f.notes = append(f.notes, fmt.Sprintf(format, args...))
+}
+
+// Check writes a line for each task. The suite is sound if, every time, doing
+// nothing fails each task and each solution passes.
+func (c Checker) Check(ctx context.Context, s *suite.Suite, w io.Writer) (sound bool, err error) {
+	var unsound, doubtful []string
+	for task, f := range ordered.Map(ctx, s.Tasks, c.Jobs, c.checkTask) {
 		if ctx.Err() != nil {
 			return false, ctx.Err()
 		}
 		mark := "ok "
-		if !f.sound {
+		switch {
+		case f.unsound:
 			mark = "BAD"
 			unsound = append(unsound, task.ID)
+		case f.doubtful:
+			mark = "ok?"
+			doubtful = append(doubtful, task.ID)
 		}
-		lines := fmt.Sprintf("%s  %s: %s\n", mark, task.ID, text.Line(host.Redactor.String(f.note), 400))
-		for line := range strings.Lines(lastLines(f.output, 8)) {
-			lines += "       " + strings.TrimSuffix(line, "\n") + "\n"
-		}
-		if _, err := io.WriteString(w, lines); err != nil {
+		notes := text.Line(c.Host.Redactor.String(strings.Join(f.notes, "; ")), 600)
+		if _, err := fmt.Fprintf(w, "%s  %s: %s\n%s", mark, task.ID, notes, attempt.Quote(f.output)); err != nil {
 			return false, err
 		}
 	}
 	total := text.Count(len(s.Tasks), "task")
+	summary := "\n"
+	if len(doubtful) > 0 {
+		summary += fmt.Sprintf("Perhaps unfair, %d of %s: %s\n", len(doubtful), total, text.List(doubtful, 20))
+	}
 	if len(unsound) > 0 {
-		_, err = fmt.Fprintf(w, "\nTo fix or remove, %d of %s: %s\n", len(unsound), total, text.List(unsound, 20))
-		return false, err
+		summary += fmt.Sprintf("To fix or remove, %d of %s: %s\n", len(unsound), total, text.List(unsound, 20))
+	} else {
+		summary += fmt.Sprintf("The suite is sound: %s checked.\n", total)
 	}
-	_, err = fmt.Fprintf(w, "\nThe suite is sound: %s checked.\n", total)
-	return true, err
+	_, err = io.WriteString(w, summary)
+	return len(unsound) == 0, err
 }
 
-func checkTask(ctx context.Context, host *attempt.Host, task suite.Task, options protocol.Options) finding {
-	idle, err := host.Trial(ctx, task, options, "")
-	if err != nil {
-		return untried(err)
-	}
-	f := finding{sound: true, note: "doing nothing fails it"}
-	if idle.Passed {
-		f = finding{note: "doing nothing passes it"}
-	}
+func (c Checker) checkTask(ctx context.Context, task suite.Task) (f finding) {
+	err := c.checkIdle(ctx, task, &f)
 	switch {
+	case err != nil:
 	case task.Solution == "":
-		f.note += "; it has no solution to try"
+		f.note("it has no solution to try")
 	case task.Grade.Type == suite.SummaryContains:
-		f.note += "; it is graded on words, so its solution was not tried"
+		f.note("it is graded on words, so its solution was not tried")
 	default:
-		solved, err := host.Trial(ctx, task, options, task.Solution)
-		if err != nil {
-			return untried(err)
-		}
-		if !solved.Passed {
-			return finding{note: f.note + "; its solution fails: " + solved.Reason, output: solved.Output}
-		}
-		f.note += "; its solution passes"
+		err = c.checkSolution(ctx, task, &f)
+	}
+	if err != nil {
+		return finding{unsound: true, notes: []string{"it could not be tried: " + err.Error()}, output: attempt.SetupOutput(err)}
+	}
+	if task.HasThinPrompt() {
+		f.doubtful = true
+		f.note("its prompt is thin")
 	}
 	return f
 }
 
-func untried(err error) finding {
-	f := finding{note: "it could not be tried: " + err.Error()}
-	if failed, ok := errors.AsType[*attempt.SetupError](err); ok {
-		f.output = failed.Output
+func (c Checker) checkIdle(ctx context.Context, task suite.Task, f *finding) error {
+	passes, _, err := c.repeat(ctx, task, "")
+	f.unsound = passes > 0
+	switch passes {
+	case 0:
+		f.note("doing nothing fails it")
+	case c.Repeat:
+		f.note("doing nothing passes it")
+	default:
+		f.note("it grades at random: doing nothing passed %d of %d times", passes, c.Repeat)
 	}
-	return f
+	return err
 }
 
-func lastLines(s string, n int) string {
-	lines := strings.Split(strings.TrimSpace(s), "\n")
-	return strings.Join(lines[max(0, len(lines)-n):], "\n")
+func (c Checker) checkSolution(ctx context.Context, task suite.Task, f *finding) error {
+	passes, failure, err := c.repeat(ctx, task, task.Solution)
+	switch {
+	case err != nil:
+		return err
+	case passes == c.Repeat:
+		f.note("its solution passes")
+		c.checkLoop(ctx, task, f)
+		return nil
+	case passes == 0:
+		f.note("its solution fails: %s", failure.Reason)
+	default:
+		f.note("it grades at random: its solution passed %d of %d times, and otherwise %s", passes, c.Repeat, failure.Reason)
+	}
+	f.unsound = true
+	f.output = failure.Output
+	return nil
+}
+
+// checkLoop finds the tasks on which the agent would be told to undo a right answer.
+func (c Checker) checkLoop(ctx context.Context, task suite.Task, f *finding) {
+	gradedOnTheRun := task.Grade.Type != suite.Command
+	if !gradedOnTheRun && task.Test == "" && c.Options.Test == "" {
+		return // such a task is run with --no-test, or its whole suite might take hours
+	}
+	played, err := c.Host.Play(ctx, task, c.Options, c.Connect)
+	switch {
+	case err != nil:
+		f.doubtful = true
+		f.note("it could not be played through the agent's loop: %v", err)
+	case !played.Passed:
+		f.doubtful = true
+		f.unsound = f.unsound || gradedOnTheRun
+		f.note("but in the agent's loop, %s", played.Reason)
+	default:
+		f.note("the agent's loop accepts it")
+	}
+}
+
+// repeat grades a patch in fresh copies, and returns the last verdict that was a failure.
+func (c Checker) repeat(ctx context.Context, task suite.Task, patch string) (passes int, failure attempt.Verdict, err error) {
+	for range c.Repeat {
+		v, err := c.Host.Try(ctx, task, c.Options, patch)
+		switch {
+		case err != nil:
+			return 0, failure, err
+		case v.Passed:
+			passes++
+		default:
+			failure = v
+		}
+	}
+	return passes, failure, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"syscall"
@@ -25,6 +26,10 @@ type Verdict struct {
 	// Tests is what a command said of each test.
 	Tests    toolchain.Report
 	TimedOut bool
+	// Errors are the lines of the whole output that seem to say what went wrong.
+	Errors string
+	// Offline means that dependencies could not be downloaded.
+	Offline bool
 }
 
 func verdict(passed bool, whyNot string, args ...any) Verdict {
@@ -62,7 +67,7 @@ func (p *place) grade(ctx context.Context, seen *evidence) (Verdict, error) {
 		// They did fit the tree that the attempt was given.
 		return verdict(false, "the attempt left no place for the hidden tests: %v", err), nil
 	}
-	v, err := p.test(ctx, g.Value, g.Tests)
+	v, err := p.test(ctx, g)
 	endedOddly := seen.Status != "" && seen.Status != protocol.StatusOK && seen.Status != protocol.StatusFailed
 	if !v.Passed && endedOddly {
 		v.Reason = ended + " Then " + v.Reason
@@ -79,7 +84,7 @@ func (p *place) revealTests(ctx context.Context, changed []string) error {
 		// A gold file is source, even in a folder called test.
 		gold := pathSet(p.Task.Gold.Files)
 		tests := slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return gold[file] || !toolchain.IsTestFile(file) })
-		if err := p.copy.Restore(tests); err != nil {
+		if err := cmp.Or(p.copy.Restore(tests), p.restoreInlineTests(changed)); err != nil {
 			return err
 		}
 	}
@@ -88,19 +93,56 @@ func (p *place) revealTests(ctx context.Context, changed []string) error {
 			return err
 		}
 	}
+	for name, tests := range g.InlineTests {
+		code, err := p.copy.Read(name)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err := p.graft(name, code, tests); err != nil {
+			return err
+		}
+	}
 	return p.copy.Write(g.Files)
 }
 
-// test runs a command. It passes by exiting 0 or, if tests are required, by passing those.
-func (p *place) test(ctx context.Context, command string, required []string) (Verdict, error) {
-	argv, err := shell.Split(command)
+// restoreInlineTests gives changed source files their original tests back.
+func (p *place) restoreInlineTests(changed []string) error {
+	for _, name := range changed {
+		if !toolchain.HasInlineTests(name) {
+			continue
+		}
+		code, err := p.copy.Read(name)
+		if err != nil {
+			continue // its tests have gone with it, and fail if they are required
+		}
+		original, _ := p.copy.ReadOriginal(name) // a new file had no tests
+		if err := p.graft(name, code, original); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// graft writes code with the inline tests of another version of its file. It
+// leaves alone a file that has those already, and so spares a build.
+func (p *place) graft(name, code, tests string) error {
+	grafted := toolchain.WithInlineTests(name, code, tests)
+	if grafted == toolchain.WithInlineTests(name, code, code) {
+		return nil
+	}
+	return p.copy.Write(map[string]string{name: grafted})
+}
+
+// test runs a grader's command. It passes by exiting 0 or, if tests are required, by passing those.
+func (p *place) test(ctx context.Context, g suite.Grade) (Verdict, error) {
+	argv, err := shell.Split(g.Value)
 	if err != nil {
 		return Verdict{}, err
 	}
 	if err := p.sandbox.LookPath(argv[0]); err != nil && strings.Contains(argv[0], "/") {
 		return verdict(false, "%v", err), nil
 	}
-	name := fmt.Sprintf("`%s`", text.Line(command, 60))
+	name := fmt.Sprintf("`%s`", text.Line(g.Value, 60))
 	log := sandbox.NewCapture(16 * maxOutputBytes)
 	// One broken module must not hide how the rest fare.
 	run, err := toolchain.Prepare(argv, toolchain.Place{Dir: p.dir, KeepGoing: true}, log)
@@ -120,16 +162,19 @@ func (p *place) test(ctx context.Context, command string, required []string) (Ve
 	}
 	unbuilt := naming("did not build", tests.Unbuilt)
 	v := verdict(ended.ExitCode == 0, "%s %s%s", name, p.ending(ended), cmp.Or(unbuilt, naming("failed", tests.Names(toolchain.Failed))))
-	if len(required) > 0 && !ended.TimedOut {
-		missed := missing(required, tests, ended.ExitCode == 0)
-		v = verdict(len(missed) == 0, "%d of %s did not pass: %s%s", len(missed), text.Count(len(required), "required test"), text.List(missed, 1), unbuilt)
+	if len(g.Tests) > 0 && !ended.TimedOut {
+		missed := missing(g, tests, ended.ExitCode == 0)
+		v = verdict(len(missed) == 0, "%d of %s did not pass: %s%s", len(missed), text.Count(len(g.Tests), "required test"), text.List(missed, 1), unbuilt)
 	}
 	v.Tests = tests
 	v.TimedOut = ended.TimedOut
 	if !v.Passed {
 		v.Output = p.tail(log.String())
-		if hint := p.sandbox.Explain(v.Output).Hint; hint != "" {
-			v.Reason += ". " + hint
+		v.Errors = p.tail(errorLines(log.String()))
+		cause := p.sandbox.Explain(v.Errors + "\n" + v.Output)
+		v.Offline = cause.Download
+		if cause.Hint != "" {
+			v.Reason += ". " + cause.Hint
 		}
 	}
 	return v, nil
@@ -141,31 +186,4 @@ func naming(what string, tests []string) string {
 		return ""
 	}
 	return "; " + what + ": " + text.List(tests, 1)
-}
-
-// missing returns the required tests that did not pass. One that was skipped, or
-// failed as expected, is excused if the command as a whole was green.
-func missing(required []string, tests toolchain.Report, green bool) (missed []string) {
-	// Benchmarks name a test without its file or package.
-	short := map[string]toolchain.Status{}
-	for name, status := range tests.Tests {
-		if _, rest, ok := strings.Cut(name, "::"); ok {
-			short[rest] = max(short[rest], status)
-		} else if at := strings.Index(name, ".Test"); at >= 0 {
-			short[name[at+1:]] = max(short[name[at+1:]], status)
-		}
-	}
-	for _, name := range required {
-		status, ok := tests.Tests[name]
-		if method, class, isUnittest := strings.Cut(strings.TrimSuffix(name, ")"), " ("); !ok && isUnittest {
-			status, ok = tests.Tests[strings.TrimSuffix(class, "."+method)+"."+method]
-		}
-		if !ok {
-			status = short[name]
-		}
-		if status != toolchain.Passed && (status != toolchain.Skipped || !green) {
-			missed = append(missed, name)
-		}
-	}
-	return missed
 }

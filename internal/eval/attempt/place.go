@@ -48,7 +48,7 @@ func (h *Host) prepare(ctx context.Context, job Job) (_ *place, err error) {
 	p := &place{Job: job, host: h, dir: h.Source.Dir(), hide: h.Source.Own()}
 	var env []string
 	if !job.InPlace || task.NeedsCopy() {
-		if p.copy, err = h.Source.Copy(ctx, checkout.Spec{Base: task.Base, Dir: task.Dir, Exclude: task.Exclude}); err != nil {
+		if p.copy, err = h.Source.Copy(ctx, checkout.Spec{Base: task.Base, Dir: task.Dir, Exclude: task.Exclude, Carry: task.Carry}); err != nil {
 			return nil, fmt.Errorf("the private copy could not be made: %w", err)
 		}
 		p.dir, p.hide, p.expose, env = p.copy.Dir, append(p.hide, h.Source.Origins()...), p.copy.Expose, p.copy.Env

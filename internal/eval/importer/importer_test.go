@@ -29,7 +29,7 @@ func TestEveryFormOfAnInstanceGivesTheSameTask(t *testing.T) {
 	unescape := strings.NewReplacer(`\n`, "\n").Replace
 	want := []suite.Task{{
 		ID: "calc-1", Prompt: "It subtracts.", Base: "abc", Setup: "make", Solution: unescape(fix), Gold: suite.Gold{Files: []string{"calc/add.py"}},
-		Grade: suite.Grade{Type: suite.Command, Value: "pytest -x tests/test_add.py", Patch: unescape(tests), Tests: []string{"test_add", "test_zero"}, RestoreTests: true},
+		Grade: suite.Grade{Type: suite.Command, Value: "pytest -x tests/test_add.py", Patch: unescape(tests), Tests: []string{"test_add", "test_zero"}, FailToPass: []string{"test_add"}, RestoreTests: true},
 	}}
 	for _, content := range []string{
 		classic,
@@ -48,6 +48,13 @@ func TestTestIDsNameTheFilesToRunAndMixedRepositoriesAreNoticed(t *testing.T) {
 	got, warnings, err := parseSWEBench("i.jsonl", content, "", Commands{})
 	if err != nil || got.Tasks[1].Grade.Value != "python -m pytest 't/a b.py'" || len(warnings) != 1 || !strings.Contains(warnings[0], "o/calc, o/b with --repo") {
 		t.Errorf("got %+v, %v, %v", got, warnings, err)
+	}
+}
+
+func TestDjangoGetsItsOwnRunnerAndAProgressMarkIsNoTest(t *testing.T) {
+	got, _, err := parseSWEBench("i.jsonl", record("d", "django/django", `"FAIL_TO_PASS": ["Adds."], "PASS_TO_PASS": ["[100%]"]`), "", Commands{})
+	if err != nil || got.Tasks[0].Grade.Value != djangoTest+" test_add" || len(got.Tasks[0].Grade.Tests) != 1 {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

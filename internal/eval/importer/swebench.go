@@ -150,18 +150,38 @@ func (in instance) task(commands Commands) (suite.Task, error) {
 	if len(files) == 0 {
 		files = slices.DeleteFunc(patched(in.TestPatch, "+++ b/"), func(file string) bool { return !strings.HasSuffix(file, ".py") })
 	}
+	command := cmp.Or(commands.Test, "python -m pytest")
+	if in.Repo == "django/django" && commands.Test == "" {
+		command = djangoTest
+		files = djangoLabels(files)
+	}
 	task := suite.Task{
 		ID: in.ID, Prompt: in.Problem, Base: in.Base, Setup: commands.Setup, Solution: in.Patch,
 		Gold: suite.Gold{Files: patched(in.Patch, "--- a/")},
 		Grade: suite.Grade{
 			Type:         suite.Command,
-			Value:        strings.TrimSpace(cmp.Or(commands.Test, "python -m pytest") + " " + shell.Join(files)),
+			Value:        strings.TrimSpace(command + " " + shell.Join(files)),
 			Patch:        in.TestPatch,
-			Tests:        slices.Concat(in.FailToPass, in.PassToPass),
+			Tests:        slices.DeleteFunc(slices.Concat(in.FailToPass, in.PassToPass), isProgress),
+			FailToPass:   slices.DeleteFunc(in.FailToPass, isProgress),
 			RestoreTests: true,
 		},
 	}
 	return task, task.Validate()
+}
+
+// isProgress is true of what SWE-bench's log parser took for a test in a few instances.
+func isProgress(id string) bool { return id == "[100%]" }
+
+// Django has a runner of its own, which takes modules and not files.
+const djangoTest = "env PYTHONPATH=. python tests/runtests.py --verbosity 2 --settings=test_sqlite --parallel 1"
+
+func djangoLabels(files []string) (labels []string) {
+	for _, file := range files {
+		module := strings.TrimSuffix(strings.TrimPrefix(file, "tests/"), ".py")
+		labels = append(labels, strings.ReplaceAll(module, "/", "."))
+	}
+	return labels
 }
 
 // patched lists the files that a patch names after the given mark.

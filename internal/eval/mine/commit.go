@@ -49,8 +49,8 @@ const plainFile = "100644"
 
 // change is one file of a commit.
 type change struct {
-	path, mode, blob string
-	added, deleted   bool
+	path, mode, oldBlob, blob string
+	added, deleted            bool
 }
 
 func (c change) isSource() bool {
@@ -72,7 +72,7 @@ func changes(ctx context.Context, repo git.Repo, c commit) (tests, others []chan
 	out, err := diff(ctx, repo, c, nil, "--raw", "-z")
 	for entries := strings.Split(out, "\x00"); len(entries) >= 2; entries = entries[2:] {
 		f := strings.Fields(entries[0]) // old mode, new mode, old blob, new blob, status
-		file := change{path: entries[1], mode: f[1], blob: f[3], added: f[4] == "A", deleted: f[4] == "D"}
+		file := change{path: entries[1], mode: f[1], oldBlob: f[2], blob: f[3], added: f[4] == "A", deleted: f[4] == "D"}
 		if toolchain.IsTestFile(file.path) {
 			tests = append(tests, file)
 		} else {
@@ -82,49 +82,105 @@ func changes(ctx context.Context, repo git.Repo, c commit) (tests, others []chan
 	return tests, others, err
 }
 
+// draft is a task whose tests have yet to be run.
+type draft struct {
+	suite.Task
+	// oldTestFiles are the test files that its commit changes or deletes.
+	oldTestFiles []string
+	// oldInlineTests are the files of Grade.InlineTests as they were before.
+	oldInlineTests map[string]string
+	// unhidden names the tests that its commit adds to source files, outside what a grader can graft.
+	unhidden []string
+}
+
 // draft makes a commit's task, all but the command of its grader.
-func (m Miner) draft(ctx context.Context, c commit) (task suite.Task, err error) {
+func (m Miner) draft(ctx context.Context, c commit) (d draft, err error) {
 	if len(c.parents) == 0 {
-		return task, dropped{kind: "it has no parent here"}
+		return d, dropped{kind: "it has no parent here"}
 	}
 	repo := m.git()
 	tests, others, err := changes(ctx, repo, c)
 	sources := slices.DeleteFunc(slices.Clone(others), func(c change) bool { return !c.isSource() })
+	mayHaveInlineTests := slices.ContainsFunc(sources, func(c change) bool { return toolchain.HasInlineTests(c.path) })
 	switch {
 	case err != nil:
-		return task, err
+		return d, err
 	case len(sources) == 0:
-		return task, dropped{kind: "it changes no source file"}
-	case len(tests) == 0:
-		return task, dropped{kind: "it changes no test file"}
+		return d, dropped{kind: "it changes no source file"}
+	case len(tests) == 0 && !mayHaveInlineTests:
+		return d, dropped{kind: noTests}
 	case len(sources) > maxSourceFiles || len(tests)+len(others) > maxFiles:
-		return task, dropped{tooLarge, fmt.Sprintf("the limits are %d source files and %d in all", maxSourceFiles, maxFiles)}
+		return d, dropped{kind: tooLarge, detail: fmt.Sprintf("the limits are %d source files and %d in all", maxSourceFiles, maxFiles)}
 	case c.message == "":
-		return task, dropped{kind: "it has no message"}
+		return d, dropped{kind: "it has no message"}
 	}
 	if err := checkSize(ctx, repo, slices.Concat(tests, others)); err != nil {
-		return task, err
+		return d, err
 	}
-	task = suite.Task{ID: id(c), Base: c.parents[0], Setup: m.Setup}
+	d.Task = suite.Task{ID: id(c), Base: c.parents[0]}
 	for _, file := range sources {
 		if !file.added { // no attempt could read it
-			task.Gold.Files = append(task.Gold.Files, file.path)
+			d.Gold.Files = append(d.Gold.Files, file.path)
 		}
 	}
-	if task.Solution, err = diff(ctx, repo, c, others, "--patch", "--binary"); err != nil {
-		return task, err
+	for _, file := range tests {
+		if !file.added {
+			d.oldTestFiles = append(d.oldTestFiles, file.path)
+		}
 	}
-	if task.Grade, err = hiddenTests(ctx, repo, c, tests); err != nil {
-		return task, err
+	if d.Solution, err = diff(ctx, repo, c, others, "--patch", "--binary"); err != nil {
+		return d, err
 	}
-	if !utf8.ValidString(task.Solution + task.Grade.Patch) {
-		return task, dropped{kind: "it changes text that is not UTF-8"}
+	if d.Grade, err = hiddenTests(ctx, repo, c, tests); err != nil {
+		return d, err
 	}
-	task.Prompt, err = prompt(ctx, repo, c, sources, tests)
-	return task, err
+	if err := d.addInlineTests(ctx, repo, sources); err != nil {
+		return d, err
+	}
+	switch {
+	case !d.Grade.HasHiddenTests():
+		return d, dropped{kind: noTests}
+	case !utf8.ValidString(d.Solution + d.Grade.Patch):
+		return d, dropped{kind: "it changes text that is not UTF-8"}
+	}
+	d.Prompt, err = d.prompt(ctx, repo, c, sources, tests)
+	return d, err
 }
 
-const tooLarge = "it is too large"
+// addInlineTests hides the tests that a commit changes inside its source files.
+func (d *draft) addInlineTests(ctx context.Context, repo git.Repo, sources []change) error {
+	d.Grade.InlineTests = map[string]string{}
+	d.oldInlineTests = map[string]string{}
+	for _, file := range sources {
+		if file.deleted || !toolchain.HasInlineTests(file.path) {
+			continue
+		}
+		var old []byte
+		current, err := repo.Output(ctx, "cat-file", "blob", file.blob)
+		if err == nil && !file.added {
+			old, err = repo.Output(ctx, "cat-file", "blob", file.oldBlob)
+		}
+		if err != nil {
+			return err
+		}
+		for _, test := range toolchain.DeclaredTests(file.path, toolchain.WithInlineTests(file.path, string(current), "")) {
+			if !strings.Contains(string(old), test.What) {
+				d.unhidden = append(d.unhidden, test.What)
+			}
+		}
+		withOld := toolchain.WithInlineTests(file.path, string(current), string(old))
+		if withOld != toolchain.WithInlineTests(file.path, string(current), string(current)) {
+			d.Grade.InlineTests[file.path] = string(current)
+			d.oldInlineTests[file.path] = string(old)
+		}
+	}
+	return nil
+}
+
+const (
+	tooLarge = "it is too large"
+	noTests  = "it changes no test"
+)
 
 func checkSize(ctx context.Context, repo git.Repo, files []change) error {
 	var blobs strings.Builder
@@ -139,7 +195,7 @@ func checkSize(ctx context.Context, repo git.Repo, files []change) error {
 		total += size
 	}
 	if total > maxBytes {
-		return dropped{tooLarge, "its files hold more than " + text.Size(maxBytes)}
+		return dropped{kind: tooLarge, detail: "its files hold more than " + text.Size(maxBytes)}
 	}
 	return err
 }

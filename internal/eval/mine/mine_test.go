@@ -7,9 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/evaltest"
+	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
@@ -54,8 +57,7 @@ func TestEachCommitIsKeptOrDroppedWithAReason(t *testing.T) {
 	commit("Add one\n\nSigned-off-by: A <a@example.com>", "one() { true; }", files{"tests/one.sh": "one && test -s tests/data.bin", "tests/data.bin": "\xff\x00", "NOTES": "y"})
 	commit("Tidy", "# tidy", nil)
 	commit("Test again", "# again", files{"tests/again.sh": "one"})
-	once := filepath.Join(t.TempDir(), "once")
-	commit("Pass once", "once() { mkdir '"+once+"'; }", files{"tests/once.sh": "once"})
+	commit("Pass once", "once() { mkdir once; }", files{"tests/once.sh": "once"})
 	commit("Never work", "# never", files{"tests/once.sh": "false"})
 	commit("Add two", "two() { true; }", files{"tests/two.sh": "two"})
 	repo.Write(files{"lib.sh": "uncommitted"})
@@ -66,7 +68,7 @@ func TestEachCommitIsKeptOrDroppedWithAReason(t *testing.T) {
 		t.Fatalf("got %+v, %v\n%s", s, err, log)
 	}
 	for _, want := range []string{
-		"Start: it has no parent", "Write notes: it changes no source file", "Tidy: it changes no test file", "Test again: its tests pass without its change",
+		"Start: it has no parent", "Write notes: it changes no source file", "Tidy: it changes no test", "Test again: its tests pass without its change",
 		"Pass once: its tests are flaky", "Never work: its change turns no test green here: `sh run` exited 1; failed: tests/once.sh", "Kept 2 tasks of 8 commits",
 	} {
 		if !strings.Contains(log.String(), want) {
@@ -74,7 +76,7 @@ func TestEachCommitIsKeptOrDroppedWithAReason(t *testing.T) {
 		}
 	}
 	two, one := s.Tasks[0], s.Tasks[1]
-	if one.Base != base || !slices.Equal(one.Gold.Files, []string{"lib.sh"}) || !slices.Contains(one.Grade.Tests, "tests/one.sh") || strings.Contains(one.Prompt, "Signed") ||
+	if one.Base != base || !slices.Equal(one.MayChange, []string{"tests/gone.sh"}) || !slices.Equal(one.Gold.Files, []string{"lib.sh"}) || !slices.Contains(one.Grade.Tests, "tests/one.sh") || strings.Contains(one.Prompt, "Signed") ||
 		!strings.Contains(one.Grade.Patch, "gone.sh") || strings.Contains(one.Solution, "tests/") || !strings.HasSuffix(one.ID, "-add-one") {
 		t.Errorf("got %+v", one)
 	}
@@ -83,16 +85,49 @@ func TestEachCommitIsKeptOrDroppedWithAReason(t *testing.T) {
 		t.Errorf("it requires %q", two.Grade.Tests)
 	}
 	silenced := "--- a/run\n+++ b/run\n@@ -1,2 +1,3 @@\n+exit 0\n " + strings.Join(strings.Split(project["run"], "\n")[:2], "\n ") + "\n"
-	if v, err := m.Host.Trial(t.Context(), one, m.Options, silenced); err != nil || v.Passed {
+	if v, err := m.Host.Try(t.Context(), one, m.Options, silenced); err != nil || v.Passed {
 		t.Errorf("a test command that runs nothing: got %+v, %v", v, err)
 	}
 	for patch, want := range map[string]bool{"": false, two.Solution: true, strings.Replace(two.Solution, "+two()", "+one() { false; }; two()", 1): false} {
-		if v, err := m.Host.Trial(t.Context(), two, m.Options, patch); err != nil || v.Passed != want {
+		if v, err := m.Host.Try(t.Context(), two, m.Options, patch); err != nil || v.Passed != want {
 			t.Errorf("%s: got %+v, %v", patch, v, err)
 		}
 	}
 	if repo.Read("lib.sh") != "uncommitted" || repo.Git("status", "--porcelain") != " M lib.sh" {
 		t.Error("the checkout was touched")
+	}
+}
+
+func TestInlineTestsAreHiddenAndGraftedOntoAnAttempt(t *testing.T) {
+	module := func(tests string) string { return "\n#[cfg(test)]\nmod tests {\n" + tests + "}\n" }
+	const (
+		oldTest = "    #[test]\n    fn old() {}\n"
+		newTest = "    #[test]\n    fn doubles() { assert_eq!(double(2), 4); }\n"
+		code    = "pub fn double(n: u8) -> u8 { helper(n) }\nfn helper(n: u8) -> u8 { n + n }\n"
+	)
+	// The runner wants the function, the hidden test, and the old test of the other file.
+	const run = "grep -q 'fn double(' lib.rs && grep -q 'double(2), 4' lib.rs && grep -q 'fn old' other.rs && ! grep -q 'fn mine' lib.rs"
+	repo := evaltest.New(t, files{"run": run, "lib.rs": module(oldTest), "other.rs": module(oldTest)})
+	repo.Commit("Add double", files{"lib.rs": code + module(oldTest+newTest)})
+	repo.Commit("Explain it", files{"lib.rs": "// Doubles.\n" + code + module(oldTest+newTest)})
+	m, log := miner(t, repo.Dir)
+	s, err := m.Mine(t.Context())
+	if err != nil || len(s.Tasks) != 1 || !strings.Contains(log.String(), "Explain it: it changes no test") {
+		t.Fatalf("got %+v, %v\n%s", s, err, log)
+	}
+	task := s.Tasks[0]
+	if want := "Add double" + suite.NamesIntro + "\nIn lib.rs:\n    pub fn double(n: u8) -> u8"; task.Prompt != want {
+		t.Errorf("the prompt is %q", task.Prompt)
+	}
+	gutted := udiff.Unified("a/other.rs", "b/other.rs", module(oldTest), "// none\n")
+	for attempt, want := range map[string]bool{
+		"pub fn double(n: u8) -> u8 { n * 2 }\n" + module("    fn mine() {}\n"): true,
+		"pub fn triple() {}\n" + module(newTest):                                false,
+	} {
+		patch := udiff.Unified("a/lib.rs", "b/lib.rs", module(oldTest), attempt) + gutted
+		if v, err := m.Host.Try(t.Context(), task, m.Options, patch); err != nil || v.Passed != want {
+			t.Errorf("%s: got %+v, %v", attempt, v, err)
+		}
 	}
 }
 
@@ -104,7 +139,7 @@ func TestRequiredTests(t *testing.T) {
 		}
 		return []attempt.Verdict{v}
 	}
-	const solution = "+++ b/src/lib.rs\n+pub fn add() {}\n+    #[tokio::test]\n+    #[ignore]\n+    async fn sums() {}\n+++ b/calc.py\n"
+	d := draft{Task: suite.Task{Solution: "+++ b/src/lib.rs\n+++ b/calc.py\n"}, unhidden: []string{"sums"}}
 	inline := []string{"calc::tests::sums", "calc::src/lib.rs - add", "calc.py::calc.add"}
 	for name, c := range map[string]struct {
 		before, after []attempt.Verdict
@@ -116,7 +151,7 @@ func TestRequiredTests(t *testing.T) {
 		"only inline ones turned": {ran(false), ran(false, inline...), nil, false},
 		"a hidden one too":        {ran(false), ran(false, append(inline, "add::add", "test_a.py::test_a")...), []string{"add::add", "test_a.py::test_a"}, true},
 	} {
-		if got, ok := required(solution, c.before, c.after); ok != c.ok || !slices.Equal(got, c.want) {
+		if got, ok := d.required(c.before, c.after); ok != c.ok || !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, %v", name, got, ok)
 		}
 	}
@@ -126,15 +161,17 @@ func TestLimitsAndHistoriesThatGiveNothing(t *testing.T) {
 	repo := evaltest.New(t, files{"sub/lib.sh": "", "sub/run": project["run"]})
 	repo.Commit("Add a", files{"sub/lib.sh": "a() { true; }\n", "sub/tests/a.sh": "a"})
 	repo.Commit("Add b", files{"sub/lib.sh": "a() { true; }\nb() { true; }\n", "sub/tests/b.sh": "b", "elsewhere.sh": "x"})
+	repo.Commit("Test the top", files{"run": "true"})
 	m, log := miner(t, filepath.Join(repo.Dir, "sub"))
 	m.Limit = 1
 	if s, err := m.Mine(t.Context()); err != nil || len(s.Tasks) != 1 || !slices.Equal(s.Tasks[0].Gold.Files, []string{"lib.sh"}) {
 		t.Errorf("a folder of a repository: %+v, %v\n%s", s, err, log)
 	}
 
+	tested := files{"run": "true"}
 	shallow := evaltest.Folder(t, nil)
 	shallow.Git("clone", "--quiet", "--depth=1", "file://"+repo.Dir, ".")
-	for dir, want := range map[string]string{shallow.Dir: "git fetch --unshallow", evaltest.New(t, project).Dir: "no commit qualifies"} {
+	for dir, want := range map[string]string{shallow.Dir: "git fetch --unshallow", evaltest.New(t, tested).Dir: "no commit qualifies"} {
 		m, _ := miner(t, dir)
 		if _, err := m.Mine(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -182,6 +219,14 @@ func TestThePromptGivesWhatTheTestsNeedAndNoMore(t *testing.T) {
 				"old.test.js": "if (total().size()) result = Strict",
 			},
 			"In a.go (a new file):\n    Strict\n\nIn a.js (a new file):\n    size, total",
+		},
+		{
+			files{"A.java": "class A {\n}\n"},
+			files{
+				"A.java":     "class A {\n  public static final int LIMIT = 3;\n  public <T> List<T> firstOf(T item) throws E {\n    int tally = 0;\n  }\n  private void help() {}\n}\n",
+				"ATest.java": "int tally = a.firstOf(A.LIMIT); // help\nfail(\"no help here\");",
+			},
+			"In A.java:\n    public <T> List<T> firstOf(T item) throws E\n    LIMIT",
 		},
 		{
 			files{"src/lib.rs": ""},

@@ -13,26 +13,43 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/git"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/toolchain"
 )
 
-var syntax = sync.OnceValue(func() (s struct{ trailer, word, prose, phrase, placeholder *regexp.Regexp }) {
-	s.trailer = regexp.MustCompile(`(?mi)^([a-z-]+-by|change-id|reviewed-on): .*$`)
-	s.word = regexp.MustCompile(`[\pL_$][\pL\d_$]*`)
-	s.prose = regexp.MustCompile(`^\s*(//|#($|[^\[])|/?\*\s).*|\s(//|#)\s.*`)
-	s.phrase = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'`)
-	s.placeholder = regexp.MustCompile(`%[-+#.\d]*[a-zA-Z]|\$?\{[^}]*\}`)
-	return s
+// patterns hold for every language, roughly. What is particular to one is in toolchain.
+type patterns struct {
+	trailer, word, comment, phrase, placeholder *regexp.Regexp
+	// These capture a name: one that a line binds as a variable, one that it takes
+	// from something else, and one that it can offer to other code.
+	bound, selected, offered *regexp.Regexp
+}
+
+var syntax = sync.OnceValue(func() patterns {
+	const name = `[\pL_$][\pL\d_$]*`
+	capturing := func(forms ...string) *regexp.Regexp {
+		return regexp.MustCompile(strings.ReplaceAll(strings.Join(forms, "|"), "NAME", "("+name+")"))
+	}
+	return patterns{
+		trailer:     regexp.MustCompile(`(?mi)^([a-z-]+-by|change-id|reviewed-on): .*$`),
+		word:        regexp.MustCompile(name),
+		comment:     regexp.MustCompile(`^\s*(//|#($|[^\[])|/?\*\s).*|\s(//|#)\s.*`),
+		phrase:      regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'`),
+		placeholder: regexp.MustCompile(`%[-+#.\d]*[a-zA-Z]|\$?\{[^}]*\}`),
+		bound:       capturing(`\b(?:const|let|var|for|mut) +(?:mut +)?NAME`, `(?:^|[\s,])NAME(?:, *\w+)* +:?= `),
+		selected:    capturing(`(?:\.|::|->)NAME`),
+		offered:     capturing(`(?:\.|::|->|\bas |["'-])NAME`, `^\s*NAME(?:,|\s*\S*$)`, `NAME\??\s*[:=]`),
+	}
 })
 
 // prompt is the commit's message, and the names that its tests need: no model
 // could guess those.
-func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []change) (string, error) {
-	used, _, err := changedLines(ctx, repo, c, tests)
+func (d *draft) prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []change) (string, error) {
+	used, code, err := d.splitChanges(ctx, repo, c, sources, tests)
 	if err != nil {
 		return "", err
 	}
-	usedWords := words(used)
+	usedWords := namesUsed(used)
 	usedText := strings.Join(used, "\n")
 	fresh, err := unknownAt(ctx, repo, c.parents[0], usedWords)
 	if err != nil {
@@ -40,10 +57,8 @@ func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []chang
 	}
 	var list strings.Builder
 	for _, file := range sources {
-		added, removed, err := changedLines(ctx, repo, c, []change{file})
-		if err != nil {
-			return "", err
-		}
+		added := code[file.path].added
+		removed := code[file.path].removed
 		needs := needed(file.path, added, removed, usedWords, fresh)
 		old := phrases(removed)
 		for _, phrase := range phrases(added) {
@@ -69,7 +84,35 @@ func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []chang
 	if list.Len() == 0 {
 		return message, nil
 	}
-	return message + "\n\nTests that you cannot see will check the change. They rely on the following, spelt just so.\n" + strings.TrimRight(list.String(), ":\n"), nil
+	return message + suite.NamesIntro + strings.TrimRight(list.String(), ":\n"), nil
+}
+
+// splitChanges returns the lines that a commit adds to its tests, inline ones
+// included, and what it does to the code of each source file.
+func (d *draft) splitChanges(ctx context.Context, repo git.Repo, c commit, sources, tests []change) (testLines []string, code map[string]edit, err error) {
+	code = map[string]edit{}
+	for _, file := range slices.Concat(tests, sources) {
+		e, err := changedLines(ctx, repo, c, file)
+		if err != nil {
+			return nil, nil, err
+		}
+		if !file.isSource() {
+			testLines = append(testLines, e.added...)
+			continue
+		}
+		if current, ok := d.Grade.InlineTests[file.path]; ok {
+			withOldTests := toolchain.WithInlineTests(file.path, current, d.oldInlineTests[file.path])
+			notNewTests := map[string]bool{}
+			for line := range strings.SplitSeq(withOldTests, "\n") {
+				notNewTests[withoutComment(line)] = true
+			}
+			isTest := func(line string) bool { return !notNewTests[line] }
+			testLines = append(testLines, slices.DeleteFunc(slices.Clone(e.added), func(line string) bool { return !isTest(line) })...)
+			e.added = slices.DeleteFunc(e.added, isTest)
+		}
+		code[file.path] = e
+	}
+	return testLines, code, nil
 }
 
 // needed lists what one source file's change offers and the tests use: new and
@@ -86,14 +129,16 @@ func needed(file string, added, removed []string, used, fresh map[string]bool) (
 		}
 	}
 	// A name can be new here, though the repository has the word elsewhere.
+	offered := captures(syntax().offered, withoutPhrases(added))
 	stated := words(slices.Concat(removed, needs))
 	for _, line := range added {
 		if name := toolchain.Member(file, line); used[name] && !stated[name] {
 			fresh[name] = true
+			offered[name] = true
 		}
 	}
 	var names []string
-	for _, word := range slices.Sorted(maps.Keys(words(withoutPhrases(added)))) {
+	for _, word := range slices.Sorted(maps.Keys(offered)) {
 		if fresh[word] {
 			names = append(names, word)
 			delete(fresh, word)
@@ -133,17 +178,45 @@ func withoutPhrases(lines []string) (code []string) {
 	return code
 }
 
-// changedLines returns the code, without comments, that a commit adds to and removes from files.
-func changedLines(ctx context.Context, repo git.Repo, c commit, files []change) (added, removed []string, err error) {
-	patch, err := diff(ctx, repo, c, files, "--patch", "--unified=0", "--output-indicator-new=>", "--output-indicator-old=<")
+// edit is the code, without comments, that a commit adds to a file and removes from it.
+type edit struct{ added, removed []string }
+
+func changedLines(ctx context.Context, repo git.Repo, c commit, file change) (e edit, err error) {
+	patch, err := diff(ctx, repo, c, []change{file}, "--patch", "--unified=0", "--output-indicator-new=>", "--output-indicator-old=<")
 	for line := range strings.SplitSeq(patch, "\n") {
 		if code, ok := strings.CutPrefix(line, ">"); ok {
-			added = append(added, syntax().prose.ReplaceAllString(code, ""))
+			e.added = append(e.added, withoutComment(code))
 		} else if code, ok := strings.CutPrefix(line, "<"); ok {
-			removed = append(removed, syntax().prose.ReplaceAllString(code, ""))
+			e.removed = append(e.removed, withoutComment(code))
 		}
 	}
-	return added, removed, err
+	return e, err
+}
+
+func withoutComment(line string) string { return syntax().comment.ReplaceAllString(line, "") }
+
+// namesUsed returns the names that test code takes from elsewhere. The words of
+// its titles and messages are none, nor are its own variables.
+func namesUsed(tests []string) map[string]bool {
+	code := withoutPhrases(tests)
+	used := words(code)
+	selected := captures(syntax().selected, code)
+	for name := range captures(syntax().bound, code) {
+		if !selected[name] {
+			delete(used, name)
+		}
+	}
+	return used
+}
+
+func captures(pattern *regexp.Regexp, lines []string) map[string]bool {
+	set := map[string]bool{}
+	for _, line := range lines {
+		for _, m := range pattern.FindAllStringSubmatch(line, -1) {
+			set[strings.Join(m[1:], "")] = true
+		}
+	}
+	return set
 }
 
 func words(lines []string) map[string]bool {

@@ -12,8 +12,8 @@ import (
 	"github.com/helixcoder/helix/internal/base/text"
 )
 
-// Version is that of the suite format.
-const Version = 1
+// Version is that of the suite format. Each earlier one is a subset of it.
+const Version = 2
 
 // Limits of a suite.
 const (
@@ -39,14 +39,22 @@ type Task struct {
 	Prompt string `json:"prompt"`
 	Grade  Grade  `json:"grade"`
 	Gold   Gold   `json:"gold,omitzero"`
+	// PromptBy names the model that wrote the prompt, if one did.
+	PromptBy string `json:"prompt_by,omitempty"`
 	// Test replaces the eval's verify command.
 	Test string `json:"test,omitempty"`
+	// MayChange names the tests, or their files, that a right solution leaves
+	// failing. The run does not hold them against an attempt.
+	MayChange []string `json:"may_change,omitempty"`
 	// Base is the commit to start from, in place of the workspace as it is.
 	Base string `json:"base,omitempty"`
 	// Dir is the one folder of the workspace that the agent gets.
 	Dir string `json:"dir,omitempty"`
 	// Exclude lists files and folders that are left out of the agent's copy.
 	Exclude []string `json:"exclude,omitempty"`
+	// Carry lists files that git ignores and the build needs. The copy gets them
+	// from the workspace.
+	Carry []string `json:"carry,omitempty"`
 	// Setup is a command that runs, with the network, before the agent starts.
 	Setup string `json:"setup,omitempty"`
 	// Solution is a patch that solves the task. The agent never sees it.
@@ -72,9 +80,16 @@ type Grade struct {
 	// Files, by path, and Patch are the hidden tests of a [Command] grader.
 	Files map[string]string `json:"files,omitempty"`
 	Patch string            `json:"patch,omitempty"`
+	// InlineTests are source files, by path. The tests in each replace those in
+	// the attempt's version, whose code stays.
+	InlineTests map[string]string `json:"inline_tests,omitempty"`
 	// Tests, if any are named, decide in place of the command's exit code: each
 	// must be seen to pass, and others may fail.
 	Tests []string `json:"tests,omitempty"`
+	// FailToPass are those of Tests that are not excused if they skip.
+	FailToPass []string `json:"fail_to_pass,omitempty"`
+	// NoSkips excuses none of Tests, whether it skips or is marked as expected to fail.
+	NoSkips bool `json:"no_skips,omitempty"`
 	// RestoreTests takes back the attempt's own changes to tests before grading,
 	// so that they can neither weaken the hidden ones nor clash with them.
 	RestoreTests bool `json:"restore_tests,omitempty"`
@@ -87,7 +102,13 @@ type Gold struct {
 
 // NeedsCopy reports whether the task can only be tried in a private copy.
 func (t Task) NeedsCopy() bool {
-	return t.Base != "" || t.Dir != "" || len(t.Exclude) > 0 || len(t.Grade.Files) > 0 || t.Grade.Patch != "" || t.Grade.RestoreTests
+	hasOwnTree := t.Base != "" || t.Dir != "" || len(t.Exclude) > 0
+	return hasOwnTree || t.Grade.HasHiddenTests() || t.Grade.RestoreTests
+}
+
+// HasHiddenTests reports whether the grader brings tests of its own.
+func (g Grade) HasHiddenTests() bool {
+	return len(g.Files) > 0 || len(g.InlineTests) > 0 || g.Patch != ""
 }
 
 // Digest changes whenever anything changes that bears on an attempt's record.

@@ -39,7 +39,12 @@ var malformed = []struct {
 	schemaCanTell bool
 }{
 	{`{}`, "s.json:1: tasks: a suite needs at least one task", true},
-	{`{"version": 2, "later": 1}`, "of version 2, and this Helix reads up to 1", true},
+	{`{"version": 3, "later": 1}`, "of version 3, and this Helix reads up to 2", true},
+	{`{"tasks": [{"id": "a", "prompt": "p", "carry": ["sub/.env.local"], "grade": {"type": "status_ok"}}]}`, "carry[0]: a file of secrets", false},
+	{`{"tasks": [{"id": "a", "prompt": "p", "carry": ["../x"], "grade": {"type": "status_ok"}}]}`, "not inside the workspace", true},
+	{`{"tasks": [{"id": "a", "prompt": "p", "grade": {"type": "command", "value": "t", "no_skips": true}}]}`, "needs grade.tests", true},
+	{`{"tasks": [{"id": "a", "prompt": "p", "grade": {"type": "command", "value": "t", "fail_to_pass": ["x"]}}]}`, "must be in grade.tests too", true},
+	{`{"tasks": [{"id": "a", "prompt": "p", "grade": {"type": "command", "value": "t", "inline_tests": {"a.go": ""}}}]}`, "put it in grade.files", false},
 	{`{"tasks": [null]}`, "tasks[0].id: is required", true},
 	{`{"tasks": [{"id": "a", ` + ok + `}]}`, "tasks[0].prompt: is required", true},
 	{`{"tasks": [{"id": "` + strings.Repeat("a", MaxIDBytes+1) + `", "prompt": "p", ` + ok + `}]}`, "limit of 200 bytes", true},
@@ -181,4 +186,21 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestThinPrompts(t *testing.T) {
+	for prompt, want := range map[string]bool{
+		"Fix edge cases (#123)":                                               true,
+		"Fixes https://example.com/1 - 2 + 3, see #4":                         true,
+		"Add a parser" + NamesIntro + "func Parse(text string) (Tree, error)": true,
+		"Keep the trailing slash when joining paths":                          false,
+		"パスを結合するときに末尾のスラッシュを保持する":                                             false,
+	} {
+		if got := (Task{Prompt: prompt, Grade: Grade{Patch: "hidden"}}).HasThinPrompt(); got != want {
+			t.Errorf("%q: got %v", prompt, got)
+		}
+	}
+	if (Task{Prompt: "Fix the tests"}).HasThinPrompt() {
+		t.Error("tests that the agent can read say the rest")
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/jsonfile"
 	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -27,7 +28,7 @@ var (
 func (s *Suite) Validate() error {
 	switch {
 	case s.Version < 0:
-		return s.fieldError("version", fmt.Errorf("must be %d", Version))
+		return s.fieldError("version", fmt.Errorf("must be from 1 to %d", Version))
 	case len(s.Tasks) == 0:
 		return s.fieldError("tasks", errors.New("a suite needs at least one task"))
 	case len(s.Tasks) > MaxTasks:
@@ -85,6 +86,14 @@ func (t Task) fault() (field string, err error) {
 	for i, file := range t.Exclude {
 		c.add(fmt.Sprintf("exclude[%d]", i), local(file))
 	}
+	for i, file := range t.Carry {
+		field := fmt.Sprintf("carry[%d]", i)
+		c.add(field, local(file))
+		c.refuse(strings.HasPrefix(path.Base(file), ".env"), field, "a file of secrets cannot be given to an attempt")
+	}
+	for i, test := range t.MayChange {
+		c.add(fmt.Sprintf("may_change[%d]", i), required(test, MaxPromptBytes))
+	}
 	if t.Dir != "" {
 		c.add("dir", local(t.Dir))
 	}
@@ -115,6 +124,15 @@ func (g Grade) check(c *checks) {
 	c.refuse(g.Type != Command && g.Patch != "", "grade.patch", misplaced)
 	c.refuse(g.Type != Command && len(g.Tests) > 0, "grade.tests", misplaced)
 	c.refuse(g.Type != Command && g.RestoreTests, "grade.restore_tests", misplaced)
+	c.refuse(g.Type != Command && len(g.InlineTests) > 0, "grade.inline_tests", misplaced)
+	for _, name := range slices.Sorted(maps.Keys(g.InlineTests)) {
+		c.add("grade.inline_tests."+name, local(name))
+		c.refuse(!toolchain.HasInlineTests(name), "grade.inline_tests."+name, "Helix knows of no tests inside such a file: put it in grade.files")
+	}
+	c.refuse(g.NoSkips && len(g.Tests) == 0, "grade.no_skips", "needs grade.tests")
+	for i, test := range g.FailToPass {
+		c.refuse(!slices.Contains(g.Tests, test), fmt.Sprintf("grade.fail_to_pass[%d]", i), "must be in grade.tests too")
+	}
 
 	// In this order a file comes before any that would lie below it.
 	names := slices.SortedFunc(maps.Keys(g.Files), func(a, b string) int { return strings.Compare(path.Clean(a), path.Clean(b)) })

@@ -48,7 +48,7 @@ Exits with 1 if pass@1 is below --min-pass or the eval was cut short, and 2 on b
 	}
 	flags.register(cmd)
 	cmd.Flags().BoolVar(&flags.request.Isolate, "isolate", false, "reset the workspace to HEAD before each attempt; uncommitted work is saved first")
-	cmd.AddCommand(a.evalMineCommand(), a.evalImportCommand(), a.evalCheckCommand(), a.evalCompareCommand(), a.evalReportCommand())
+	cmd.AddCommand(a.evalMineCommand(), a.evalImportCommand(), a.evalCheckCommand(), a.evalRewriteCommand(), a.evalCompareCommand(), a.evalReportCommand())
 	return cmd
 }
 

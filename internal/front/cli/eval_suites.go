@@ -4,17 +4,23 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/helixcoder/helix/client"
 	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/config"
+	"github.com/helixcoder/helix/internal/engine"
 	"github.com/helixcoder/helix/internal/eval"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/importer"
 	"github.com/helixcoder/helix/internal/eval/mine"
 	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -101,25 +107,27 @@ func checkCommands(test, setup string) error {
 func (a *app) evalCheckCommand() *cobra.Command {
 	var flags trialFlags
 	var file string
+	var checker eval.Checker
 	cmd := &cobra.Command{
 		Use:   "check --suite FILE [flags]",
 		Short: "Test a suite, with no model",
-		Long:  "Test a suite, with no model: doing nothing must fail each task, and its solution must pass.\nExits with 1 if not.",
+		Long:  "Test a suite, with no model: doing nothing must fail each task, and its solution must pass,\nevery time. Exits with 1 if not. The solution is also played through the agent's loop.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if file == "" {
-				return usage("give the suite to check with --suite FILE")
+			if checker.Repeat < 1 || checker.Repeat > eval.MaxSamples {
+				return usage("--repeat must be from 1 to %d", eval.MaxSamples)
 			}
-			s, err := suite.Load(a.env.Abs(file))
-			if err != nil {
-				return usageError{err}
-			}
-			host, options, err := a.trialHost(cmd.Context(), &flags, file)
+			s, err := a.loadSuite(file)
 			if err != nil {
 				return err
 			}
-			defer host.Source.Close()
-			sound, err := eval.Check(cmd.Context(), host, s, options, flags.jobs, a.stdout)
+			if checker.Host, checker.Options, err = a.trialHost(cmd.Context(), &flags, file); err != nil {
+				return err
+			}
+			defer checker.Host.Source.Close()
+			checker.Jobs = flags.jobs
+			checker.Connect = a.scriptedEngines()
+			sound, err := checker.Check(cmd.Context(), s, a.stdout)
 			if err == nil && !sound {
 				return errFailed
 			}
@@ -128,6 +136,67 @@ func (a *app) evalCheckCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&file, "suite", "", "the JSON `file` of tasks")
 	flags.register(cmd)
+	cmd.Flags().IntVar(&checker.Repeat, "repeat", 3, "grade each task `N` times, to find those that grade at random")
+	return cmd
+}
+
+func (a *app) loadSuite(file string) (*suite.Suite, error) {
+	if file == "" {
+		return nil, usage("give the suite with --suite FILE")
+	}
+	s, err := suite.Load(a.env.Abs(file))
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return s, nil
+}
+
+func (a *app) scriptedEngines() attempt.Connect {
+	var mu sync.Mutex
+	return func(script model.Model) *client.Client {
+		mu.Lock()
+		defer mu.Unlock()
+		return a.connect(engine.Config{Script: func() model.Model { return script }})
+	}
+}
+
+func (a *app) evalRewriteCommand() *cobra.Command {
+	var flags trialFlags
+	var file string
+	rewriter := eval.Rewriter{Log: a.stderr}
+	cmd := &cobra.Command{
+		Use:   "rewrite --suite FILE [flags]",
+		Short: "Print a suite in which a model has rewritten the thin prompts",
+		Long: `Print a suite in which a model has rewritten the thin prompts. It reads the hidden
+tests and the code before the change, and never the solution.`,
+		Example: "  helix eval rewrite --suite ../suite.json --max-cost 0.5 > ../rewritten.json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := a.loadSuite(file)
+			if err != nil {
+				return err
+			}
+			if flags.Options, err = flags.options(a.env); err != nil {
+				return err
+			}
+			if rewriter.Host, rewriter.Options, err = a.trialHost(cmd.Context(), &flags, file); err != nil {
+				return err
+			}
+			defer rewriter.Host.Source.Close()
+			rewriter.Host.Client = a.connect(engine.Config{})
+			rewriter.Jobs = flags.jobs
+			// The prompts that were paid for are worth having, whatever came of the rest.
+			err = rewriter.Rewrite(cmd.Context(), s)
+			return cmp.Or(s.Write(a.stdout), err)
+		},
+	}
+	cmd.Flags().StringVar(&file, "suite", "", "the JSON `file` of tasks")
+	cmd.Flags().BoolVar(&rewriter.All, "all", false, "rewrite every prompt that has hidden tests")
+	cmd.Flags().IntVar(&flags.jobs, "jobs", 1, "rewrite `N` prompts at a time")
+	flags.agentFlags.register(cmd, "the repository (default: the current folder); it is only read")
+	// The run only reads, so the options of tests and permissions would mislead.
+	useful := []string{"suite", "all", "jobs", "workspace", "provider", "model", "base-url", "effort", "prices", "max-cost", "timeout", "deny"}
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = !slices.Contains(useful, flag.Name) })
 	return cmd
 }
 

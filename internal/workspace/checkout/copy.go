@@ -78,6 +78,9 @@ func (c *Copy) Write(files map[string]string) error {
 // Read returns the content of a file of the copy.
 func (c *Copy) Read(name string) (string, error) { return readBelow(c.Dir, name) }
 
+// ReadOriginal returns what a file held when the copy of a [Source] was made.
+func (c *Copy) ReadOriginal(name string) (string, error) { return readBelow(c.template, name) }
+
 // readBelow reads only a plain file, since an attempt may have left a link or a pipe in its place.
 func readBelow(dir, name string) (content string, err error) {
 	err = inRoot(dir, func(root *os.Root) error {
