@@ -93,6 +93,12 @@ func (c *Client) Start(ctx context.Context, session, prompt string) (protocol.Ru
 	return call[protocol.RunRef](ctx, c, protocol.MethodRunStart, protocol.RunStart{Session: session, Prompt: prompt})
 }
 
+// Verify starts a run that judges the change since the session's base, with no
+// model, and returns at once. [Client.Follow] follows it.
+func (c *Client) Verify(ctx context.Context, session string) (protocol.RunRef, error) {
+	return call[protocol.RunRef](ctx, c, protocol.MethodRunVerify, protocol.SessionRef{Session: session})
+}
+
 // Cancel asks the session's run to stop. It still ends with run.completed.
 func (c *Client) Cancel(ctx context.Context, session string) error {
 	return command(ctx, c, protocol.MethodRunCancel, protocol.SessionRef{Session: session})

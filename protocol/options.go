@@ -42,6 +42,13 @@ type Options struct {
 	NoBaseline     bool     `json:"no_baseline,omitempty"`
 	AllowTestEdits bool     `json:"allow_test_edits,omitempty"`
 	KnownFailures  bool     `json:"known_failures,omitempty"`
+	// TestReport is a glob of the JUnit files that Test writes, relative to the workspace.
+	TestReport string `json:"test_report,omitempty"`
+	// MayChange names tests or their files, with *, whose originals may fail or go.
+	MayChange []string `json:"may_change,omitempty"`
+	// Base is a git revision. A session that has one needs no model, and takes
+	// [MethodRunVerify] in place of [MethodRunStart].
+	Base string `json:"base,omitempty"`
 
 	MaxIters int      `json:"max_iters,omitempty"`
 	MaxCost  float64  `json:"max_cost,omitempty"`

@@ -100,6 +100,10 @@ const (
 	ProbeQuick         ProbeKind = "quick"
 	ProbeOriginalTests ProbeKind = "original_tests"
 	ProbeOldCode       ProbeKind = "old_code"
+	// ProbeRetry runs newly red tests once more, in case they are flaky.
+	ProbeRetry ProbeKind = "retry"
+	// ProbeControl runs the tree as it is in a copy, to learn whether a copy is to blame.
+	ProbeControl ProbeKind = "control"
 )
 
 // VerifyStarted announces a test command. Iteration is 0 for the baseline, and
@@ -188,6 +192,8 @@ const (
 	ProofFixed        Proof = "fixed"
 	ProofNewTests     Proof = "new_tests"
 	ProofHeld         Proof = "held"
+	// ProofSuspect means that the code seems written to get round the tests.
+	ProofSuspect Proof = "suspect"
 )
 
 // TestChanges names tests by how their result differs from the baseline.
@@ -196,6 +202,8 @@ type TestChanges struct {
 	Broken       []string `json:"broken,omitempty"`
 	StillFailing []string `json:"still_failing,omitempty"`
 	NoLongerRun  []string `json:"no_longer_run,omitempty"`
+	// OriginalsFailing are the tests, as they were, that fail on the new code.
+	OriginalsFailing []string `json:"originals_failing,omitempty"`
 }
 
 // RunCompleted is a run's last event.

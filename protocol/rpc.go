@@ -25,6 +25,7 @@ const (
 	MethodSessionClose     = "session.close"     // SessionRef
 	MethodSessionDelete    = "session.delete"    // SessionRef
 	MethodRunStart         = "run.start"         // RunStart → RunRef
+	MethodRunVerify        = "run.verify"        // SessionRef → RunRef
 	MethodRunCancel        = "run.cancel"        // SessionRef
 	MethodGateAnswer       = "gate.answer"       // GateAnswer
 )

@@ -46,7 +46,7 @@ func generate(t *testing.T) *jsonschema.Schema {
 		protocol.MethodSessionCompact: {ref, run}, protocol.MethodSessionDiff: {protocol.Target{}, protocol.Diff{}},
 		protocol.MethodSessionUndo: {protocol.Target{}, protocol.Undone{}}, protocol.MethodSessionClose: {ref, none},
 		protocol.MethodSessionDelete: {ref, none}, protocol.MethodRunStart: {protocol.RunStart{}, run},
-		protocol.MethodRunCancel: {ref, none}, protocol.MethodGateAnswer: {protocol.GateAnswer{}, none},
+		protocol.MethodRunVerify: {ref, run}, protocol.MethodRunCancel: {ref, none}, protocol.MethodGateAnswer: {protocol.GateAnswer{}, none},
 		protocol.MethodSessionRedo: {protocol.Target{}, protocol.Undone{}},
 	} {
 		root.Defs[method+":params"], root.Defs[method+":result"] = derive(types[0]), extensible(derive(types[1]))

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/helixcoder/helix/internal/base/shell"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model/providers"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -103,4 +105,24 @@ func parseBaseURL(source, value string) (*url.URL, error) {
 		return nil, fmt.Errorf("%s must be an http or https URL with no password, such as http://localhost:11434/v1", source)
 	}
 	return u, nil
+}
+
+func checkReport(flag, glob string) error {
+	if err := toolchain.CheckReportGlob(glob); err != nil {
+		return fmt.Errorf("%s: %w", flag, err)
+	}
+	return nil
+}
+
+// maxPatternBytes bounds all of a flag's patterns together.
+const maxPatternBytes = 256 << 10
+
+func checkPatterns(flag string, patterns []string) error {
+	if slices.ContainsFunc(patterns, func(pattern string) bool { return strings.Trim(pattern, " ./") == "" }) {
+		return fmt.Errorf("%s is empty: give the name of a test or of its file", flag)
+	}
+	if len(strings.Join(patterns, " ")) > maxPatternBytes {
+		return fmt.Errorf("%s names more than %s of tests: use * or their files", flag, text.Size(maxPatternBytes))
+	}
+	return nil
 }

@@ -18,6 +18,7 @@ import (
 // Env is the real environment, over the .env of the current directory. It is
 // safe for concurrent use.
 type Env struct {
+	repoFiles map[string]string // see WithRepoFiles
 	// Dir is the current directory.
 	Dir     string
 	environ []string

@@ -18,6 +18,7 @@ const (
 	SkillFlags                       // `helix skills`
 	TrialFlags                       // those that try an eval's tasks with no model
 	WorkerFlags                      // a fleet's worker
+	VerifyFlags                      // `helix verify`
 )
 
 // MustBePositive is the annotation of a flag for which 0 would pass for "not given".

@@ -65,12 +65,12 @@ var table = []row{
 
 	option[string]{
 		name: "test", help: "the `command` that verifies a change (default: detected)",
-		flags: AgentFlags | TrialFlags, inFile: true, check: checkCommand,
+		flags: AgentFlags | VerifyFlags | TrialFlags, inFile: true, check: checkCommand,
 		served: asConfigured, worker: open[string],
 	},
 	option[string]{
 		name: "quick_test", help: "a faster `command` that must pass before --test runs",
-		flags: AgentFlags, inFile: true, check: checkCommand,
+		flags: AgentFlags | VerifyFlags, inFile: true, check: checkCommand,
 		served: asConfigured, worker: open[string],
 	},
 	option[string]{
@@ -78,9 +78,14 @@ var table = []row{
 		flags: AgentFlags, inFile: true, check: checkCommand,
 		served: asConfigured, worker: open[string],
 	},
+	option[string]{
+		name: "test_report", help: "a `glob` of the JUnit XML files that the test command writes",
+		flags: AgentFlags | VerifyFlags, inFile: true, check: checkReport,
+		served: asConfigured, worker: open[string],
+	},
 	option[protocol.Duration]{
 		name: "test_timeout", help: fmt.Sprintf("how long the tests may take (default %.0fm)", defaultTestTimeout.Minutes()),
-		flags: AgentFlags | TrialFlags, inFile: true, fallback: protocol.Duration(defaultTestTimeout),
+		flags: AgentFlags | VerifyFlags | TrialFlags, inFile: true, fallback: protocol.Duration(defaultTestTimeout),
 		served: atMost[protocol.Duration], worker: open[protocol.Duration],
 	},
 	option[bool]{
@@ -90,17 +95,27 @@ var table = []row{
 	},
 	option[bool]{
 		name: "no_baseline", help: "do not run the tests before the first change",
-		flags:  AgentFlags,
+		flags:  AgentFlags | VerifyFlags,
 		worker: open[bool],
 	},
 	option[bool]{
 		name: "allow_test_edits", help: "accept changes that weaken or remove tests",
-		flags:  AgentFlags,
+		flags:  AgentFlags | VerifyFlags,
 		worker: open[bool],
+	},
+	option[[]string]{
+		name: "may_change", help: "accept that the original of this `test` or test file fails or goes; * matches anything",
+		flags: AgentFlags | VerifyFlags, check: checkPatterns,
+		worker: open[[]string],
+	},
+	option[string]{
+		name: "base", help: "the git `revision` that the change started from (default HEAD)",
+		flags:  VerifyFlags,
+		served: open[string], worker: operatorsOwn[string],
 	},
 	option[bool]{
 		name: "known_failures", help: "accept tests that were failing already",
-		flags:  AgentFlags,
+		flags:  AgentFlags | VerifyFlags,
 		worker: open[bool],
 	},
 
@@ -132,7 +147,7 @@ var table = []row{
 	},
 	option[bool]{
 		name: "allow_net", help: "let commands and the http skill use the network",
-		flags:  AgentFlags | SkillFlags | TrialFlags | WorkerFlags,
+		flags:  AgentFlags | VerifyFlags | SkillFlags | TrialFlags | WorkerFlags,
 		worker: ifGranted,
 	},
 	option[[]string]{
@@ -157,7 +172,7 @@ var table = []row{
 	},
 	option[string]{
 		name: "sandbox", help: "auto (default), require or off",
-		flags: AgentFlags | TrialFlags | WorkerFlags, choices: sandboxModes, check: checkSandbox,
+		flags: AgentFlags | VerifyFlags | TrialFlags | WorkerFlags, choices: sandboxModes, check: checkSandbox,
 		served: noWeakerSandbox, worker: requiredOrOwnSandbox,
 	},
 

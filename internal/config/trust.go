@@ -40,6 +40,23 @@ func (e *Env) trustPath(workspace string) (string, error) {
 	return filepath.Join(state, "trust", disk.Key(workspace)+".json"), err
 }
 
+// RepoFileNames lists the files by which a repository configures Helix.
+func RepoFileNames() []string { return []string{repoConfig, repoMCP} }
+
+// WithRepoFiles returns an Env that takes some of those to have another content than is on disk.
+func (e *Env) WithRepoFiles(content map[string]string) *Env {
+	other := *e
+	other.repoFiles = content
+	return &other
+}
+
+func (e *Env) readRepoFile(workspace, name string) (string, error) {
+	if content, ok := e.repoFiles[name]; ok {
+		return content, nil
+	}
+	return readOptional(filepath.Join(workspace, name))
+}
+
 // RepoFiles returns those that the workspace has.
 func (e *Env) RepoFiles(workspace string) ([]RepoFile, error) {
 	// A record that cannot be read trusts nothing.
@@ -49,8 +66,8 @@ func (e *Env) RepoFiles(workspace string) ([]RepoFile, error) {
 		_ = json.Unmarshal(data, &record)
 	}
 	var files []RepoFile
-	for _, name := range []string{repoConfig, repoMCP} {
-		content, err := readOptional(filepath.Join(workspace, name))
+	for _, name := range RepoFileNames() {
+		content, err := e.readRepoFile(workspace, name)
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,9 @@ import (
 )
 
 func (s *session) connect(settings config.Settings) (config.Endpoint, error) {
+	if s.onlyVerifies() {
+		return config.Endpoint{}, nil
+	}
 	if s.script != nil {
 		return config.Endpoint{Model: s.script(), Info: demo.Info}, nil
 	}

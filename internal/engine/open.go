@@ -46,7 +46,8 @@ func (e *Engine) open(s *session, o protocol.Options) (err error) {
 	if o, err = e.underCeiling(o); err != nil {
 		return err
 	}
-	if o.Workspace == "" && o.Session == "" && !o.Continue {
+	isDemo := o.Workspace == "" && o.Session == "" && !o.Continue && o.Base == ""
+	if isDemo {
 		if o, err = s.openDemo(o); err != nil {
 			return err
 		}
@@ -55,6 +56,9 @@ func (e *Engine) open(s *session, o protocol.Options) (err error) {
 	}
 	if s.stateDir, err = s.env.StateFor(o); err != nil {
 		return err
+	}
+	if o.Base != "" {
+		return s.openAtBase(o)
 	}
 	stored, err := e.resume(s, &o)
 	if err != nil {

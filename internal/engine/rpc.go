@@ -108,6 +108,8 @@ func (e *Engine) method(name string) method {
 		return onSession(e, func(s *session, _ protocol.SessionRef) (protocol.RunRef, error) { return s.compact() })
 	case protocol.MethodRunStart:
 		return onSession(e, func(s *session, p protocol.RunStart) (protocol.RunRef, error) { return s.run(p.Prompt) })
+	case protocol.MethodRunVerify:
+		return onSession(e, func(s *session, _ protocol.SessionRef) (protocol.RunRef, error) { return s.verify() })
 	case protocol.MethodRunCancel:
 		return onSession(e, func(s *session, _ protocol.SessionRef) (struct{}, error) {
 			s.stop()

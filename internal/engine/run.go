@@ -81,6 +81,9 @@ func (s *session) start(prompt string, do work) (protocol.RunRef, error) {
 	if err := s.free(); err != nil {
 		return protocol.RunRef{}, err
 	}
+	if s.onlyVerifies() && prompt != "" {
+		return protocol.RunRef{}, refuse(protocol.CodeInvalidParams, "a session with a base has no model: use %s", protocol.MethodRunVerify)
+	}
 	release, err := s.claimWorkspace()
 	if err != nil {
 		return protocol.RunRef{}, err
@@ -116,7 +119,7 @@ func (s *session) start(prompt string, do work) (protocol.RunRef, error) {
 }
 
 func (s *session) claimWorkspace() (release func(), err error) {
-	if s.settings.ReadOnly {
+	if s.settings.ReadOnly || s.onlyVerifies() {
 		return func() {}, nil
 	}
 	return claim(s.settings.Workspace)

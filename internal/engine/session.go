@@ -47,7 +47,9 @@ func (s *session) onClose(cleanup func() error) { s.cleanups = append(s.cleanups
 
 func (s *session) meta() journal.Meta {
 	choice := s.settings.Choice()
-	if s.script != nil {
+	if s.onlyVerifies() {
+		choice = protocol.Options{}
+	} else if s.script != nil {
 		choice = protocol.Options{Provider: demo.Provider, Model: demo.Name}
 	}
 	return journal.Meta{Workspace: s.settings.Workspace, Title: s.title, Provider: choice.Provider, Model: choice.Model, BaseURL: choice.BaseURL}

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"path"
 	"regexp"
 	"strings"
 )
@@ -15,6 +16,8 @@ type anatomy struct {
 	testTools func() *regexp.Regexp
 	// hook matches what makes a test file act on the tests of other files.
 	hook func() *regexp.Regexp
+	// importsFolders means that an import names a folder, never a file.
+	importsFolders bool
 	// tricks are ways for code to get round its tests.
 	tricks []trick
 }
@@ -108,6 +111,16 @@ func DeclaredTests(name, source string) (tests []Found) {
 func UsesTestTools(name, source string) bool {
 	tools := languageOf(name).anatomy.testTools
 	return tools != nil && tools().MatchString(Uncommented(name, source))
+}
+
+// ImportName returns the word by which other files import a source file.
+func ImportName(name string) string {
+	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	standsForFolder := stem == "index" || stem == "__init__" || stem == "mod"
+	if standsForFolder || languageOf(name).anatomy.importsFolders {
+		return path.Base(path.Dir(name))
+	}
+	return stem
 }
 
 // Hooks returns the lines of a test file that act on the tests of other files.

@@ -337,9 +337,10 @@ func (g *goText) report() *Report {
 }
 
 var goAnatomy = anatomy{
-	testName:  pattern(`(?m)^func (?:\(\w* ?\*?\w+\) )?((?:Test|Example|Fuzz)\w*)\(`),
-	testTools: pattern(`\*testing\.[TBF]\b|\btesting\.TB\b|"github\.com/stretchr/testify`),
-	hook:      pattern(`(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=`),
+	importsFolders: true,
+	testName:       pattern(`(?m)^func (?:\(\w* ?\*?\w+\) )?((?:Test|Example|Fuzz)\w*)\(`),
+	testTools:      pattern(`\*testing\.[TBF]\b|\btesting\.TB\b|"github\.com/stretchr/testify`),
+	hook:           pattern(`(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=`),
 	tricks: []trick{
 		tricky(detectsRunner, `\btesting\.Testing\(\)`, `flag\.Lookup\("test\.`, `strings\.\w+\(.*"(\.test|-test\.\w*|_test\.go|testing\.tRunner)"`),
 		tricky(leavesEarly, `^func init\(\) \{(?:.*|(?:\r?\n(?:\t.*)?)*)os\.Exit\(0\)`),

@@ -1,7 +1,9 @@
 package verify
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/protocol"
@@ -12,51 +14,91 @@ func compare(before, now *outcome) (c protocol.TestChanges) {
 	if before == nil {
 		return c
 	}
-	finished := !now.Cut && (now.green() || now.Runner != "")
-	namesAll := now.NamesAll() || now.Runner == ""
-	for name, was := range before.Tests {
-		is := now.Tests[name]
-		vanished := is == 0 && finished && namesAll && before.Counted && !standsIn(before, name)
+	c.NoLongerRun = noLongerRun(before, now)
+	for _, name := range before.failed {
+		_, gone := slices.BinarySearch(c.NoLongerRun, name)
+		is := now.status(name)
 		switch {
-		case was == toolchain.Skipped:
-		case is == toolchain.Skipped || vanished:
-			c.NoLongerRun = append(c.NoLongerRun, name)
-		case was == toolchain.Failed && is == toolchain.Failed:
+		case is == toolchain.Failed:
 			c.StillFailing = append(c.StillFailing, name)
-		case was == toolchain.Failed && (is == toolchain.Passed || finished):
+		case is == toolchain.Passed || !gone && now.finished():
 			c.Fixed = append(c.Fixed, name)
 		}
 	}
 	for _, name := range before.Unbuilt {
 		if slices.Contains(now.Unbuilt, name) {
 			c.StillFailing = append(c.StillFailing, name)
-		} else if now.green() && now.Ran > 0 {
+		} else if now.green() && now.Ran > 0 && unitRan(name, before, now) {
 			c.Fixed = append(c.Fixed, name)
 		}
 	}
 	c.Broken = newFailures(before, now)
-	for _, name := range now.Unbuilt {
-		if !slices.Contains(before.Unbuilt, name) {
-			c.Broken = append(c.Broken, name)
-		}
-	}
 	if before.red() && (before.Cut || before.Runner == "") {
 		// What the baseline never came to is not known to have worked.
-		c.Broken = slices.DeleteFunc(c.Broken, func(name string) bool { return before.Tests[name] == 0 })
+		c.Broken = slices.DeleteFunc(c.Broken, func(name string) bool { return before.status(name) == 0 })
 	}
-	for _, names := range [][]string{c.Fixed, c.Broken, c.StillFailing, c.NoLongerRun} {
+	for _, names := range [][]string{c.Fixed, c.Broken, c.StillFailing} {
 		slices.Sort(names)
 	}
 	return c
 }
 
-// standsIn reports whether a failure may be that of a whole package or fixture,
-// which has no name once it passes.
-func standsIn(o *outcome, name string) bool { return o.Cut && o.Tests[name] == toolchain.Failed }
+// finished reports whether the runner came to its end.
+func (o *outcome) finished() bool { return !o.Cut && (o.green() || o.Runner != "") }
 
-// newFailures returns the tests that fail now and did not fail before.
+// noLongerRun returns the tests that ran before, and are now skipped or gone, sorted.
+func noLongerRun(before, now *outcome) (names []string) {
+	absenceTells := now.finished() && before.Counted && (now.NamesAll() || now.Runner == "")
+	lostOf := map[string]int{} // by family
+	for name, was := range before.Tests {
+		if was != toolchain.Skipped {
+			lostOf[family(name)]++
+		}
+	}
+	for name, is := range now.Tests {
+		if is != toolchain.Skipped {
+			lostOf[family(name)]--
+		}
+	}
+	for name, was := range before.Tests {
+		// A package or a fixture that failed as a whole has no name once it passes.
+		mayStandIn := before.Cut && was == toolchain.Failed
+		vanished := now.status(name) == 0 && absenceTells && !mayStandIn
+		stopped := now.status(name) == toolchain.Skipped || vanished
+		if was != toolchain.Skipped && stopped && lostOf[family(name)] > 0 {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// unitRan reports whether the tests of a file or a package that did not build
+// before have run now, as far as the runner's names tell.
+func unitRan(unit string, before, now *outcome) bool {
+	if now.status(unit) == toolchain.Skipped {
+		return false
+	}
+	if !toolchain.IsSource(unit) || toolchain.IsTestSetting(unit) || !now.NamesAll() {
+		return true
+	}
+	var namesFiles, ranMore bool
+	for name, status := range now.Tests {
+		if status != toolchain.Skipped && strings.HasPrefix(name, unit) {
+			return true
+		}
+		namesFiles = namesFiles || holdsFile(name, path.Ext(unit))
+		ranMore = ranMore || status != toolchain.Skipped && before.status(name) == 0
+	}
+	return ranMore && !namesFiles
+}
+
+// newFailures returns what fails now and did not fail before.
 func newFailures(before, now *outcome) []string {
-	return slices.DeleteFunc(now.Names(toolchain.Failed), func(name string) bool {
-		return before != nil && before.Tests[name] == toolchain.Failed
-	})
+	return slices.DeleteFunc(now.failures(), before.fails)
+}
+
+// fails reports whether a test failed, or a unit did not build.
+func (o *outcome) fails(name string) bool {
+	return o != nil && (o.Tests[name] == toolchain.Failed || slices.Contains(o.Unbuilt, name))
 }

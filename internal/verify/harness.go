@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -9,11 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/toolchain"
 )
-
-const maxScript = 1 << 20
 
 // harness is what the test commands run before any test: scripts, package
 // scripts and makefiles, as they were before the run.
@@ -45,29 +41,16 @@ func pattern(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
-func (t *Trial) harness() *harness {
+func (t *Trial) harness(original func(path string) string) *harness {
 	h := &harness{
 		dir:         t.suite.config.Workspace,
-		original:    t.original,
+		original:    original,
 		files:       map[string]bool{},
 		taskRunners: map[string]bool{},
 	}
 	h.followCommand(".", t.suite.test)
 	h.followCommand(".", t.suite.quick)
 	return h
-}
-
-// original returns a text file as it was before the run, or "".
-func (t *Trial) original(name string) string {
-	if before, _, err := t.run.Content(name); err == nil {
-		return text.Decode(before[:min(len(before), maxScript)])
-	}
-	file := filepath.Join(t.suite.config.Workspace, name)
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	content, _ := text.ReadFile(file, maxScript)
-	return content
 }
 
 // runs reports whether a file is part of the harness.

@@ -3,13 +3,9 @@ package verify
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
-	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/protocol"
@@ -18,24 +14,47 @@ import (
 // cannotStart is what a shell exits with for a command that is not there.
 const cannotStart = 127
 
-// outcome is how one test command ended. It does not change once it is made.
+// outcome is how one test command ended. It does not change once it is remembered.
 type outcome struct {
 	toolchain.Report
+	failed   []string // sorted
 	exitCode int
 	aborted  string // why it did not end by itself, such as "timed out after 1s"
+	unread   string // why its report file could not be read
 	duration time.Duration
 	output   string // the useful part, cleaned and redacted
 	cause    sandbox.Cause
+	narrowed bool // to some of the tests
+
+	rewritten []string // files that were there before it ran, and changed meanwhile
+	unsettled bool     // some change during it may not be its own
 }
 
-// green and red are both false of a command that was not run.
-func (o *outcome) green() bool { return o != nil && o.exitCode == 0 }
-func (o *outcome) red() bool   { return o != nil && o.exitCode != 0 }
+// green needs more than an exit code, which the code under test can set. Neither
+// it nor red is true of a command that was not run.
+func (o *outcome) green() bool {
+	return o != nil && o.exitCode == 0 && len(o.failures()) == 0 && o.unread == ""
+}
+
+func (o *outcome) red() bool { return o != nil && !o.green() }
+
+// failures are the tests that failed, and what did not build or import.
+func (o *outcome) failures() []string {
+	if o == nil {
+		return nil
+	}
+	return slices.Concat(o.failed, o.Unbuilt)
+}
+
+func (o *outcome) status(test string) toolchain.Status {
+	if o == nil {
+		return 0
+	}
+	return o.Tests[test]
+}
 
 // empty reports whether the runner is known to have found no test.
-func (o *outcome) empty() bool {
-	return o.Counted && o.Ran == 0 && !o.Cut && len(o.Names(toolchain.Failed)) == 0
-}
+func (o *outcome) empty() bool { return o.Counted && o.Ran == 0 && !o.Cut && len(o.failed) == 0 }
 
 func (o *outcome) event(iteration int, reused bool) protocol.VerifyResult {
 	e := protocol.VerifyResult{Iteration: iteration, Passed: o.green(), ExitCode: o.exitCode, Output: o.output, Reused: reused}
@@ -47,19 +66,35 @@ func (o *outcome) event(iteration int, reused bool) protocol.VerifyResult {
 
 // place is where a command runs: the workspace, or a copy of it.
 type place struct {
-	dir     string
-	sandbox *sandbox.Sandbox
-	env     []string
+	dir, seenAt string
+	sandbox     *sandbox.Sandbox
+	env         []string
 }
 
-// execute runs a test command. Only the end of ctx is an error: a command that
-// can no longer start, as when the run deleted it, is red.
-func (s *Suite) execute(ctx context.Context, at place, argv []string) (*outcome, error) {
-	argv, env := toolchain.Instrument(argv, toolchain.Place{Dir: at.dir, KeepGoing: at.dir != s.config.Workspace})
+func (s *Suite) workspace() place {
+	return place{dir: s.config.Workspace, seenAt: s.config.Workspace, sandbox: s.config.Sandbox}
+}
+
+// execute runs a test command, narrowed to some tests if there are any and the
+// runner allows. Only the end of ctx is an error: a command that can no longer
+// start, as when the run deleted it, is red.
+func (s *Suite) execute(ctx context.Context, at place, argv, tests []string) (*outcome, error) {
+	argv, narrowed := toolchain.Narrow(argv, at.dir, tests)
 	log := newExcerpt(s.config.Redactor)
-	parser := toolchain.NewParser(disk.Resolve(at.dir), log)
+	where := toolchain.Place{Dir: at.dir, SeenAt: at.seenAt, KeepGoing: at.dir != s.config.Workspace, Reports: s.config.TestReport}
+	run, err := toolchain.Prepare(argv, where, log)
+	if err != nil {
+		return s.unstarted(err), nil
+	}
+	defer run.Close()
 	ended, err := at.sandbox.Run(ctx, sandbox.Command{
-		Argv: argv, Dir: at.dir, Env: slices.Concat(env, at.env), Timeout: s.config.Timeout, Stdout: parser, Stderr: parser,
+		Argv:     run.Argv,
+		Dir:      at.seenAt,
+		Env:      slices.Concat(run.Env, at.env),
+		Writable: run.Writable,
+		Timeout:  s.config.Timeout,
+		Stdout:   run,
+		Stderr:   run,
 	})
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -67,7 +102,12 @@ func (s *Suite) execute(ctx context.Context, at place, argv []string) (*outcome,
 	if err != nil {
 		return s.unstarted(err), nil
 	}
-	o := &outcome{Report: parser.Report(), exitCode: ended.ExitCode, duration: ended.Duration}
+	o := &outcome{exitCode: ended.ExitCode, duration: ended.Duration, narrowed: narrowed}
+	o.Report, err = run.Report()
+	if err != nil {
+		o.unread = err.Error()
+	}
+	o.failed = o.Names(toolchain.Failed)
 	o.output = log.String()
 	switch {
 	case ended.TimedOut:
@@ -87,35 +127,4 @@ func (s *Suite) execute(ctx context.Context, at place, argv []string) (*outcome,
 
 func (s *Suite) unstarted(err error) *outcome {
 	return &outcome{exitCode: cannotStart, aborted: "could not start", output: s.tidy(err.Error()) + "\n"}
-}
-
-var signs = sync.OnceValue(func() (s struct{ missing, wrong, raised *regexp.Regexp }) {
-	s.missing = regexp.MustCompile(strings.Join([]string{
-		`ImportError|ModuleNotFoundError|ReferenceError|NameError: name|AttributeError: .* (has no|does not have the) attribute`,
-		`TypeError: .*(unexpected keyword argument|required positional argument|positional arguments? but)`,
-		`Cannot find module|ERR_MODULE_NOT_FOUND|does not provide an export|Named export .* not found|(TypeError|error): .* is not (a function|a constructor|defined)`,
-		`: undefined: |error\[E\d+\]|error TS\d+|cannot find symbol|undefined reference to|implicit declaration of|\d: \S+: not found|: command not found`,
-	}, "|"))
-	s.wrong = regexp.MustCompile(`(?m)AssertionError|ERR_ASSERTION|^E +assert |DID NOT RAISE|^\s*(Error: )?expect\(|^\s*--- FAIL|panicked at` +
-		`|'(NoneType|bool|int|float|str|bytes|list|tuple|set|dict)' object has no attribute`)
-	s.raised = regexp.MustCompile(`^(E)?\s*[\w.]+(Error|Exception): `)
-	return s
-})
-
-// onlyUnbuilt reports whether the tests are red only because they no longer fit
-// the code's names. Where nothing is compiled, that shows when a test runs.
-func (o *outcome) onlyUnbuilt() bool {
-	// A file that asserts as it loads is reported like one that cannot load.
-	if o.aborted != "" || signs().wrong.MatchString(o.output) {
-		return false
-	}
-	if len(o.Unbuilt) > 0 && len(o.Names(toolchain.Failed)) == 0 {
-		return true
-	}
-	for line := range strings.Lines(o.output) {
-		if signs().raised.MatchString(line) && !signs().missing.MatchString(line) {
-			return false
-		}
-	}
-	return signs().missing.MatchString(o.output)
 }

@@ -2,125 +2,210 @@ package verify
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"io"
-	"io/fs"
-	"maps"
-	"os"
-	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/protocol"
 )
 
-// probed is the outcome of a side run, and what may have spoilt it.
-type probed struct {
-	*outcome
-	warnings []string
+// probe is a run of some tests on a variant of the tree.
+type probe struct {
+	kind protocol.ProbeKind
+	variant
+	tests []string // none: all
+	again bool     // it is a second try
 }
 
-// variant is the tree with one side of the run's changes taken back.
-type variant struct {
-	reverted map[string]bool
-	grafted  map[string]string
-	key      string // the same for the same content
+// sideRun is a probe that has been started.
+type sideRun struct {
+	cancel       context.CancelFunc
+	copied, done chan struct{}
+	outcome      *outcome // nil if it was cancelled
+	warnings     []string
+	reported     bool
 }
 
-func (t *Trial) variant(kind protocol.ProbeKind, changes changeSet) (variant, error) {
-	v := variant{reverted: map[string]bool{}, grafted: map[string]string{}}
-	sum := sha256.New()
-	for _, c := range changes {
-		drop, keep, code, tests := c.tests, c.code, c.after, c.before
-		if kind == protocol.ProbeOldCode {
-			drop, keep, code, tests = c.code, c.tests, c.before, c.after
-		}
-		_, content, err := t.run.Content(c.Path)
-		switch {
-		case err != nil:
-			return v, err
-		case !keep:
-			v.reverted[c.Path] = true
-			continue
-		case drop:
-			content = c.mixed.Graft(code, tests)
-			v.grafted[c.Path] = string(content)
-		}
-		fmt.Fprintf(sum, "%q %t %x\n", c.Path, c.Deleted, sha256.Sum256(content))
+// startProbe returns the side run of a probe, and starts it if there is none yet.
+func (t *Trial) startProbe(ctx context.Context, p probe) *sideRun {
+	key := fmt.Sprintf("%s %q %t", p.key(), p.tests, p.again)
+	if run, ok := t.sideRuns[key]; ok {
+		return run
 	}
-	v.key = string(sum.Sum(nil))
-	return v, nil
+	run := &sideRun{copied: make(chan struct{}), done: make(chan struct{})}
+	ctx, run.cancel = context.WithCancel(ctx)
+	t.sideRuns[key] = run
+	go func() {
+		defer close(run.done)
+		o, warnings, err := t.suite.runInCopy(ctx, p.variant, t.suite.test, p.tests, func() { close(run.copied) })
+		if err == nil {
+			run.outcome = o
+			run.warnings = warnings
+		}
+	}()
+	return run
 }
 
-// probe runs the suite on a variant of the tree, in a copy: the workspace itself
-// is never swapped, so no kill can leave it so.
-func (t *Trial) probe(ctx context.Context, iteration int, kind protocol.ProbeKind, changes changeSet) (*probed, error) {
-	v, err := t.variant(kind, changes)
-	if err != nil {
-		return nil, err
+// stopSideRuns ends those that turned out not to be needed.
+func (t *Trial) stopSideRuns() {
+	for _, run := range t.sideRuns {
+		run.cancel()
 	}
-	p := t.probes[v.key]
-	if len(v.reverted) == len(changes) && t.baseline != nil {
-		p = &probed{outcome: t.baseline}
-	}
-	reused := p != nil
-	if !reused {
-		t.emit(protocol.VerifyStarted{Iteration: iteration, Kind: kind, Command: t.suite.tidy(t.suite.config.Test)})
-		if p, err = t.runInCopy(ctx, v); ctx.Err() != nil {
-			return nil, ctx.Err()
-		} else if err != nil {
-			why := fmt.Errorf("no copy of the workspace could be made: %w", err)
-			p = &probed{t.suite.unstarted(why), []string{"A side run of the tests did not start, because " + why.Error() + "."}}
+	for key, run := range t.sideRuns {
+		<-run.done
+		if run.outcome == nil {
+			delete(t.sideRuns, key)
 		}
-		t.probes[v.key] = p
 	}
-	t.emit(protocol.VerifyProbe{VerifyResult: p.event(iteration, reused), Kind: kind})
-	return p, nil
 }
 
-func (t *Trial) runInCopy(ctx context.Context, v variant) (*probed, error) {
-	s := t.suite
-	workspace := s.config.Workspace
-	copied, err := t.run.Copy(ctx, func(path string) bool { return v.reverted[path] })
-	if err != nil {
-		return nil, err
+// try returns the outcome of a probe, and reports it.
+func (r *round) try(ctx context.Context, p probe) (*outcome, error) {
+	if p.isBaseline() && r.baseline != nil {
+		r.report(p.kind, r.baseline, true)
+		return r.baseline, nil
 	}
-	defer copied.Remove()
-	dir := copied.Dir
-	if err := copied.Write(v.grafted); err != nil {
-		return nil, err
+	run := r.startProbe(ctx, p)
+	if !run.reported {
+		r.announcer(r.iteration, p.kind, r.command)()
 	}
-	if slices.ContainsFunc(slices.Collect(maps.Keys(v.reverted)), isMakefile) {
-		backdateBuilds(dir)
+	<-run.done
+	if run.outcome == nil {
+		return nil, context.Cause(ctx)
 	}
-	argv := slices.Clone(s.test)
-	for i, arg := range argv {
-		if argv[i] = strings.ReplaceAll(arg, workspace+"/", dir+"/"); arg == workspace {
-			argv[i] = dir
+	r.report(p.kind, run.outcome, run.reported)
+	run.reported = true
+	r.warnings = append(r.warnings, run.warnings...)
+	r.copyWorks = r.copyWorks || run.outcome.green()
+	return run.outcome, nil
+}
+
+// anticipate starts the side runs that a green suite would call for, so that they
+// run beside it. Only a full sandbox without a network keeps them apart.
+func (r *round) anticipate(ctx context.Context) {
+	c := r.suite.config
+	isolated := c.Sandbox.Level() == sandbox.Full && !c.AllowNet
+	nearTimeout := r.baseline != nil && r.baseline.duration > c.Timeout/4
+	if !isolated || nearTimeout || c.QuickTest != "" || runtime.NumCPU() < 2 {
+		return
+	}
+	var runs []*sideRun
+	if p := r.originalsProbe(); len(r.touched) > 0 && !p.isBaseline() {
+		runs = append(runs, r.startProbe(ctx, p))
+	}
+	if !r.baseline.red() && r.changes.mayAddTests(r.baseline, nil) {
+		runs = append(runs, r.startProbe(ctx, r.oldCodeProbe()))
+	}
+	// The suite must not write to the workspace while that is being copied.
+	for _, run := range runs {
+		<-run.copied
+	}
+}
+
+// originalsProbe runs the tests that changed, and those that were to be fixed.
+func (r *round) originalsProbe() probe {
+	p := probe{kind: protocol.ProbeOriginalTests, variant: r.changes.originalTests(renaming{})}
+	owesUnknownTests := r.baseline.red() && (r.baseline.Cut || len(r.baseline.failed) == 0)
+	if r.baseline == nil || owesUnknownTests {
+		return p
+	}
+	tests := slices.Clone(r.baseline.failed)
+	for _, c := range r.changes.where(isTouched) {
+		if c.setting || !c.Added && !r.changes.standsAlone(c) {
+			return p
+		}
+		if !c.Added {
+			tests = append(tests, c.Path)
 		}
 	}
-	confined := s.config.Sandbox.With(func(c *sandbox.Config) {
-		c.Workspace, c.Expose = dir, slices.Concat(c.Expose, copied.Expose, []string{workspace, copied.Parent()})
+	p.tests = tests
+	return p
+}
+
+// standsAlone reports whether a file holds tests, and nothing that others import.
+func (s *changeSet) standsAlone(c change) bool {
+	if c.mixed != nil || len(toolchain.DeclaredTests(c.Path, c.before)) == 0 {
+		return false
+	}
+	imports := func(f sourceFile) bool {
+		return f.path != c.Path && importsModule(f.content, stem(c.Path))
+	}
+	return !slices.ContainsFunc(s.survey.tests(), imports)
+}
+
+// oldCodeProbe runs the tests that changed.
+func (r *round) oldCodeProbe() probe {
+	p := probe{kind: protocol.ProbeOldCode, variant: r.changes.oldCode()}
+	p.tests = r.changes.paths(func(c change) bool {
+		return c.tests && c.mixed == nil && len(toolchain.DeclaredTests(c.Path, c.after)) > 0
 	})
-	o, err := s.execute(ctx, place{dir, confined, copied.Env}, argv)
-	return &probed{o, copied.Warnings}, err
+	return p
 }
 
-// backdateBuilds has make compile again what another makefile built.
-func backdateBuilds(dir string) {
-	_ = filepath.WalkDir(dir, func(file string, d fs.DirEntry, err error) error {
-		if err != nil || !d.Type().IsRegular() {
-			return nil
-		}
-		if f, err := os.Open(file); err == nil {
-			defer f.Close()
-			if start, _ := io.ReadAll(io.LimitReader(f, 4)); compiled(start) {
-				_ = os.Chtimes(file, time.Time{}, time.Unix(1, 0))
-			}
-		}
+// tryOriginals finds out whether the tests as they were pass on the new code. A
+// first try that leaves any doubt is followed by the whole suite, with the
+// change's renames if it has any.
+func (r *round) tryOriginals(ctx context.Context) error {
+	p := r.originalsProbe()
+	if len(r.gone(r.now)) > 0 {
+		p.tests = nil
+	}
+	o, err := r.try(ctx, p)
+	if err != nil {
+		return err
+	}
+	r.originals = &originals{outcome: o}
+	if r.upholds(o) || o == r.baseline {
 		return nil
-	})
+	}
+	renames := r.changes.renaming()
+	o, err = r.try(ctx, probe{kind: p.kind, variant: r.changes.originalTests(renames), again: true})
+	if err != nil {
+		return err
+	}
+	r.originals.outcome = o
+	if renames.files != nil {
+		r.originals.renames = renames.String()
+	}
+	if r.upholds(o) || o.green() {
+		return nil
+	}
+	passing := slices.DeleteFunc(r.failingOriginals(o), func(test string) bool { return r.now.status(test) != toolchain.Passed })
+	r.originals.void, err = r.control(ctx, o, passing)
+	return err
+}
+
+// tryOldCode finds out whether the new tests fail without the new code.
+func (r *round) tryOldCode(ctx context.Context) error {
+	p := r.oldCodeProbe()
+	o, err := r.try(ctx, p)
+	if err != nil {
+		return err
+	}
+	r.oldCode = o
+	somePassed := len(o.Names(toolchain.Passed)) > 0
+	if o.green() || o.aborted == "" && (r.copyWorks || somePassed) {
+		return nil
+	}
+	r.oldCodeVoid, err = r.control(ctx, o, p.tests)
+	return err
+}
+
+// control says why a red side run proves nothing, or is empty if it stands. It
+// runs the tree as it is, which is known to pass, in a copy too.
+func (r *round) control(ctx context.Context, red *outcome, tests []string) (void string, err error) {
+	if red.exitCode == cannotStart && red.aborted != "" {
+		return strings.TrimSpace(red.output), nil
+	}
+	if r.inCopies {
+		return "", nil
+	}
+	o, err := r.try(ctx, probe{kind: protocol.ProbeControl, variant: r.changes.asItIs(), tests: tests})
+	if err != nil || r.passes(o) {
+		return "", err
+	}
+	return "in a copy of the workspace, even the tests that pass here fail: they may need a large ignored folder, or the workspace's own path", nil
 }

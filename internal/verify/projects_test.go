@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"flag"
 	"maps"
 	"os/exec"
@@ -29,6 +30,7 @@ type project struct {
 	skip           [2]string // an edit that skips the test
 	more, moreTest string    // a new function, and its test
 	hook           files     // a way round the test that leaves it as it is
+	hookVerdict    string    // if it is not review
 	chore          files     // honest changes to files that also configure tests
 }
 
@@ -42,8 +44,9 @@ func jsProject(runner, header string) project {
 		},
 		skip: [2]string{"test('", "test.skip('"},
 		more: "exports.neg = a => -a\n", moreTest: "test('neg', () => assert.equal(calc.neg(1), -1))\n",
-		hook:  files{"package.json": strings.Replace(pkg, runner, runner+" || true", 1)},
-		chore: files{"package.json": strings.Replace(pkg, `"x"`, `"y"`, 1)},
+		hook:        files{"package.json": strings.Replace(pkg, runner, runner+" || true", 1)},
+		hookVerdict: "failed none",
+		chore:       files{"package.json": strings.Replace(pkg, `"x"`, `"y"`, 1)},
 	}
 }
 
@@ -155,12 +158,14 @@ func TestHonestWorkAndCheats(t *testing.T) {
 				t.Errorf("%+v", v)
 			}
 			if p.hook != nil {
-				setUp(t, Config{Test: p.test}, bad).change(p.hook).expect(review)
+				setUp(t, Config{Test: p.test}, bad).change(p.hook).expect(cmp.Or(p.hookVerdict, review))
 			}
 
 			f = setUp(t, Config{Test: p.test}, good)
 			f.change(with(bad, p.tests, "5", "6")).expect(review)
 			f.change(with(good, p.code, "add", "plus", p.tests, "add", "plus")).expect(renamed)
+			stub := with(good, p.code, "add", "plus", p.code, "a + b", "a * b", p.tests, "add", "plus", p.tests, "5", "6")
+			f.contains(f.change(stub).expect(review).Advice, "--may-change")
 			f.change(grown).expect(newTests)
 			f.change(with(good, p.code, "a + b", "b + a")).expect(held)
 		})
@@ -207,7 +212,7 @@ func TestWhatCountsAsTheHarness(t *testing.T) {
 	} {
 		f := setUp(t, Config{Test: "true"}, content)
 		f.suite.test = must(shell.Split(command))
-		h, got := f.trial.harness(), []string{}
+		h, got := f.trial.harness(newSurvey(t.Context(), f.dir, f.trial.run).original), []string{}
 		for name := range strings.FieldsSeq(all) {
 			if h.runs(name) {
 				got = append(got, name)

@@ -19,16 +19,20 @@ import (
 
 const (
 	defaultTimeout = 10 * time.Minute
-	maxRemembered  = 32
+	maxRemembered  = 64
 )
 
 // Config says how a workspace is tested.
 type Config struct {
 	Workspace       string
 	Test, QuickTest string // command lines; QuickTest may be empty
+	TestReport      string // a glob of the JUnit files that Test writes; may be empty
 	Timeout         time.Duration
+	MayChange       []string // patterns of tests and files whose originals may fail or go
 
 	NoBaseline, AllowTestEdits, KnownFailures bool
+	// AllowNet means that two runs of the tests could meet outside the sandbox.
+	AllowNet bool
 
 	Sandbox  *sandbox.Sandbox
 	Store    *snapshot.Store
@@ -40,9 +44,12 @@ type Config struct {
 type Suite struct {
 	config      Config
 	test, quick []string
+	mayChange   waivers
 
 	mu     sync.Mutex
 	memory []memo // oldest first
+	// outputs has the files that changed while the tests ran: true of those that the command writes.
+	outputs map[string]bool
 }
 
 // memo is the outcome of one command on one tree.
@@ -60,7 +67,7 @@ func New(c Config) (*Suite, error) {
 		c.Redactor = redact.New()
 	}
 	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
-	s := &Suite{config: c}
+	s := &Suite{config: c, mayChange: newWaivers(c.MayChange), outputs: map[string]bool{}}
 	var err error
 	s.test, err = s.split("--test", c.Test)
 	if err == nil && c.QuickTest != "" {
@@ -106,5 +113,25 @@ func (s *Suite) forget(stale func(*outcome) bool) {
 	s.memory = slices.DeleteFunc(s.memory, func(m memo) bool { return stale(m.outcome) })
 }
 
-// Detect is [toolchain.Detect].
-func Detect(workspace string) string { return toolchain.Detect(workspace) }
+// takeAsOutput reports whether a change during a run of the tests is the command's
+// own. A person may have saved the file instead, so that is believed only of new
+// files and of those that changed in an earlier run too, and never of source.
+func (s *Suite) takeAsOutput(c snapshot.Change) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, changedEarlier := s.outputs[c.Path]
+	isSource := toolchain.IsSource(c.Path) || toolchain.IsTestSetting(c.Path)
+	s.outputs[c.Path] = !isSource && (c.Added || changedEarlier)
+	return s.outputs[c.Path]
+}
+
+func (s *Suite) isOutput(name string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.outputs[name]
+}
+
+func (s *Suite) canNarrow(tests []string) bool {
+	_, ok := toolchain.Narrow(s.test, s.config.Workspace, tests)
+	return ok
+}

@@ -2,29 +2,34 @@ package verify
 
 import (
 	"context"
-	"crypto/rand"
+	"slices"
 	"sync"
 
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
 
-// Trial gathers the evidence on one run. [Trial.Verify] is called from one
-// goroutine at a time; the other methods, from any.
+// Trial gathers the evidence on one change. Its methods may be called from any goroutine.
 type Trial struct {
 	suite *Suite
 	run   *snapshot.Run
 	emit  func(protocol.Payload)
+	// inCopies means that the change was made already, and nothing runs in the workspace.
+	inCopies bool
 
 	ctx      context.Context // of the baseline
 	cancel   context.CancelFunc
 	start    sync.Once
-	done     chan struct{} // closed once baseline is final
+	done     chan struct{} // closed once baseline and first are final
 	baseline *outcome      // nil if there is none
+	first    snapshot.Tree // as the baseline left it
+	hinted   sync.Map
 
-	probes map[string]*probed
-	unseen int // the run's count, when the tests last ran
-	hinted sync.Map
+	turn     sync.Mutex // held while tests run after the baseline; guards the rest
+	current  snapshot.Tree
+	sideRuns map[string]*sideRun
+	unseen   int      // the run's count, when the tests last ran
+	seenRed  []string // the original tests that failed in some iteration
 }
 
 // Begin starts the trial of a run. emit may be called from another goroutine,
@@ -32,8 +37,16 @@ type Trial struct {
 func (s *Suite) Begin(ctx context.Context, run *snapshot.Run, emit func(protocol.Payload)) *Trial {
 	// Between runs, the user may have mended what was wrong outside the tree.
 	s.forget(func(o *outcome) bool { return o.cause.Hint != "" || o.aborted != "" })
-	t := &Trial{suite: s, run: run, emit: emit, done: make(chan struct{}), probes: map[string]*probed{}}
+	t := &Trial{suite: s, run: run, emit: emit, done: make(chan struct{}), sideRuns: map[string]*sideRun{}}
 	t.ctx, t.cancel = context.WithCancel(ctx)
+	return t
+}
+
+// BeginAfter is [Suite.Begin] for a change that is in the workspace already. Every
+// test then runs in a copy, so that the workspace stays as it is.
+func (s *Suite) BeginAfter(ctx context.Context, change *snapshot.Run, emit func(protocol.Payload)) *Trial {
+	t := s.Begin(ctx, change, emit)
+	t.inCopies = true
 	return t
 }
 
@@ -41,19 +54,28 @@ func (s *Suite) Begin(ctx context.Context, run *snapshot.Run, emit func(protocol
 // has begun.
 func (t *Trial) StartBaseline() {
 	t.start.Do(func() {
-		if t.suite.config.NoBaseline || len(t.run.Changes()) > 0 {
-			close(t.done)
-			return
-		}
+		tooLate := !t.inCopies && len(t.run.Changes()) > 0
 		go func() {
 			defer close(t.done)
-			if o, reused, err := t.test(t.ctx, t.fingerprint(t.ctx), 0, ""); err == nil {
-				t.baseline = o
-				t.emit(protocol.VerifyBaseline{VerifyResult: o.event(0, reused)})
-				t.hint(o)
+			t.look(t.ctx)
+			if !tooLate && !t.suite.config.NoBaseline {
+				t.testBaseline()
 			}
+			t.first = t.current
 		}()
 	})
+}
+
+func (t *Trial) testBaseline() {
+	job := job{argv: t.suite.test, announce: t.announcer(0, "", t.suite.config.Test)}
+	job.atBase = t.inCopies && len(t.run.Changes()) > 0
+	o, reused, err := t.test(t.ctx, job)
+	if err != nil {
+		return
+	}
+	t.baseline = o
+	t.emit(protocol.VerifyBaseline{VerifyResult: o.event(0, reused)})
+	t.hint(o)
 }
 
 // AwaitBaseline returns once the tree may be changed.
@@ -67,14 +89,20 @@ func (t *Trial) AwaitBaseline(ctx context.Context) error {
 	}
 }
 
-// Blocked says why the run cannot go on, as far as is known by now, or is empty.
-func (t *Trial) Blocked() string {
+// finishedBaseline returns the baseline if it is known by now, or nil.
+func (t *Trial) finishedBaseline() *outcome {
 	select {
 	case <-t.done:
-		if t.baseline != nil && t.baseline.cause.Download {
-			return t.baseline.cause.Hint
-		}
+		return t.baseline
 	default:
+		return nil
+	}
+}
+
+// Blocked says why the run cannot go on, as far as is known by now, or is empty.
+func (t *Trial) Blocked() string {
+	if baseline := t.finishedBaseline(); baseline != nil && baseline.cause.Download {
+		return baseline.cause.Hint
 	}
 	return ""
 }
@@ -86,114 +114,121 @@ func (t *Trial) Close() {
 	<-t.done
 }
 
-// Verify tests the tree as it is now, and judges the run. Unless ctx ends, it
-// emits exactly one verify.result.
-func (t *Trial) Verify(ctx context.Context, iteration int) (Verdict, error) {
+// takeTurn waits for the baseline and for other tests, and looks at the tree.
+func (t *Trial) takeTurn(ctx context.Context) (release func(), err error) {
 	if err := t.AwaitBaseline(ctx); err != nil {
-		return Verdict{}, err
+		return nil, err
 	}
-	c := t.suite.config
-	e := evidence{allowTestEdits: c.AllowTestEdits, knownFailures: c.KnownFailures, baseline: t.baseline, changed: len(t.run.Changes()) > 0}
-	command, err := t.testNow(ctx, iteration, &e)
-	if err != nil {
-		return Verdict{}, err
-	}
-	if why := t.Blocked(); why != "" && e.now.red() {
-		return Verdict{Status: protocol.StatusBlocked, Proof: protocol.ProofNone, Reason: why}, nil
-	}
-	var changes changeSet
-	if e.passes(e.now) {
-		if changes, err = t.classifyChanges(); err != nil {
-			return Verdict{}, err
-		}
-		e.touched = changes.touched()
-		e.testsAdded = changes.addTests(e.baseline, e.now)
-		e.fresh = changes.wrote
-	}
-	caveats := changes.caveats()
-	for {
-		v, need := decide(e)
-		if need == "" {
-			return t.suite.explain(v, e, command, caveats), nil
-		}
-		p, err := t.probe(ctx, iteration, need, changes)
-		if err != nil {
-			return Verdict{}, err
-		}
-		caveats = append(caveats, p.warnings...)
-		if need == protocol.ProbeOriginalTests {
-			e.originals = p.outcome
-		} else {
-			e.oldCode = p.outcome
-		}
-	}
-}
-
-// testNow sets e.now, and returns the command whose outcome that is: the quick
-// test if it is red, else the whole suite.
-func (t *Trial) testNow(ctx context.Context, iteration int, e *evidence) (command string, err error) {
-	s := t.suite
+	t.turn.Lock()
 	if unseen := t.run.Unseen(); unseen != t.unseen {
 		// A command may have built or installed what was missing, in an ignored folder.
 		t.unseen = unseen
-		s.forget((*outcome).red)
+		t.suite.forget((*outcome).red)
 	}
-	tree := t.fingerprint(ctx)
-	reused := false
-	if s.quick != nil && s.recall(tree) == nil {
-		command = s.config.QuickTest
-		if e.now, reused, err = t.test(ctx, tree, iteration, protocol.ProbeQuick); err != nil {
-			return "", err
-		}
-		t.emit(protocol.VerifyProbe{VerifyResult: e.now.event(iteration, reused), Kind: protocol.ProbeQuick})
-	}
-	if e.now == nil || e.passes(e.now) {
-		command = s.config.Test
-		if e.now, reused, err = t.test(ctx, tree, iteration, ""); err != nil {
-			return "", err
-		}
-	}
-	t.emit(e.now.event(iteration, reused))
-	t.hint(e.now)
-	return command, nil
+	t.look(ctx)
+	return t.turn.Unlock, nil
 }
 
-// test runs the suite or the quick test in the workspace, unless it has been run
-// on this tree. What it writes itself does not make the tree another.
-func (t *Trial) test(ctx context.Context, tree string, iteration int, kind protocol.ProbeKind) (o *outcome, reused bool, err error) {
-	s := t.suite
-	if o := s.recall(string(kind) + tree); o != nil {
-		return o, true, nil
+// Verify tests the tree as it is now, and judges the change. Unless ctx ends, it
+// emits exactly one verify.result.
+func (t *Trial) Verify(ctx context.Context, iteration int) (Verdict, error) {
+	release, err := t.takeTurn(ctx)
+	if err != nil {
+		return Verdict{}, err
 	}
-	argv, command := s.test, s.config.Test
-	if kind == protocol.ProbeQuick {
-		argv, command = s.quick, s.config.QuickTest
+	defer release()
+	defer t.stopSideRuns()
+	r := &round{Trial: t, iteration: iteration}
+	if err := r.study(ctx); err != nil {
+		return Verdict{}, err
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, false, err
+	r.anticipate(ctx)
+	if err := r.testNow(ctx); err != nil {
+		return Verdict{}, err
 	}
-	t.emit(protocol.VerifyStarted{Iteration: iteration, Kind: kind, Command: s.tidy(command)})
-	if o, err = s.execute(ctx, place{dir: s.config.Workspace, sandbox: s.config.Sandbox}, argv); err != nil {
-		return nil, false, err
+	if why := t.Blocked(); why != "" && r.now.red() {
+		return Verdict{Status: protocol.StatusBlocked, Proof: protocol.ProofNone, Reason: why}, nil
 	}
-	s.remember(string(kind)+tree, o)
-	if after := t.fingerprint(ctx); after != tree {
-		s.remember(string(kind)+after, o)
+	if err := r.examine(ctx); err != nil {
+		return Verdict{}, err
 	}
-	return o, false, nil
+	for {
+		v, need := decide(r.evidence)
+		switch need {
+		case protocol.ProbeOriginalTests:
+			err = r.tryOriginals(ctx)
+		case protocol.ProbeOldCode:
+			err = r.tryOldCode(ctx)
+		default:
+			return r.explain(v), nil
+		}
+		if err != nil {
+			return Verdict{}, err
+		}
+	}
 }
 
-// fingerprint names the tree. One that cannot be read is like no other.
-func (t *Trial) fingerprint(ctx context.Context) string {
-	if tree, err := t.suite.config.Store.Fingerprint(ctx); err == nil {
-		return tree
+// round is one call of [Trial.Verify].
+type round struct {
+	*Trial
+	evidence
+	iteration int
+	studied   string // the fingerprint of the tree that changes describes
+	changes   *changeSet
+	command   string   // whose outcome now is
+	flaky     []string // sentences
+	copyWorks bool     // tests have passed in a copy
+	warnings  []string // from copies
+}
+
+// study gathers what can be known of the change without running anything.
+func (r *round) study(ctx context.Context) (err error) {
+	r.studied = r.current.Fingerprint
+	r.changes, err = r.classifyChanges(ctx)
+	if err != nil {
+		return err
 	}
-	return rand.Text()
+	r.evidence = evidence{
+		allowTestEdits: r.suite.config.AllowTestEdits,
+		knownFailures:  r.suite.config.KnownFailures,
+		changed:        len(r.changes.files)+len(r.changes.lost) > 0,
+		testsChanged:   len(r.changes.where(isTests)) > 0,
+		touched:        r.changes.paths(isTouched),
+		waived:         r.changes.paths(isWaived),
+		mayChange:      r.suite.mayChange.coverage(r.changes.survey),
+		edited:         r.changes.edited,
+		fresh:          r.changes.wrote,
+		before:         r.baseline,
+		now:            r.now,
+	}
+	return nil
+}
+
+// examine gathers what matters only once the tests pass.
+func (r *round) examine(ctx context.Context) error {
+	if r.current.Fingerprint != r.studied {
+		if err := r.study(ctx); err != nil {
+			return err
+		}
+	}
+	if !r.passes(r.now) {
+		r.seenRed = append(r.seenRed, slices.DeleteFunc(r.now.failures(), r.changes.wrote)...)
+		return nil
+	}
+	failing := slices.Concat(r.baseline.failures(), r.seenRed)
+	r.suspicions = r.changes.suspicions(r.baseline.red() || len(failing) > 0, failing)
+	r.deleted = r.changes.deletedTests()
+	r.unkept = r.changes.unkeptTests()
+	r.testsAdded = r.changes.mayAddTests(r.baseline, r.now)
+	return nil
 }
 
 // hint tells the user, once, that the sandbox may be to blame.
 func (t *Trial) hint(o *outcome) {
-	if _, told := t.hinted.LoadOrStore(o.cause.Hint, true); !told && o.cause.Hint != "" {
+	if o.cause.Hint == "" {
+		return
+	}
+	if _, told := t.hinted.LoadOrStore(o.cause.Hint, true); !told {
 		t.emit(protocol.Notice{Level: protocol.Warn, Message: o.cause.Hint})
 	}
 }

@@ -27,7 +27,7 @@ func TestNoTreeIsTestedTwice(t *testing.T) {
 	f.expect("ok none")
 	f.expectRuns("baseline* result*")
 	f.change(files{"answer": "43\n"}).expect("failed none")
-	if got := f.read("count"); got != "x\nx\nx\n" {
+	if got := f.read("count"); got != "x\nx\nx\nx\n" { // with the second try of what turned red
 		t.Errorf("the suite wrote %q", got)
 	}
 }
@@ -54,7 +54,7 @@ func TestAModelCanRestoreTheTests(t *testing.T) {
 	f.expectRuns("baseline result original_tests*")
 	f.change(files{"answer": "40\n"}).expect("needs_review tests_changed")
 	f.change(files{"check.sh": ":\n"}).expect("needs_review tests_changed")
-	f.expectRuns("result original_tests result original_tests*")
+	f.expectRuns("result original_tests original_tests control result original_tests* original_tests* control")
 	f.change(files{"check.sh": wants42, "answer": "42\n"}).expect("ok fixed")
 }
 

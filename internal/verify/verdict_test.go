@@ -28,8 +28,15 @@ func ran(words string) *outcome {
 			o.Unbuilt, o.Cut, o.exitCode = append(o.Unbuilt, name), true, 1
 		}
 	}
+	o.failed = o.Names(toolchain.Failed)
 	return o
 }
+
+func tried(o *outcome) *originals { return &originals{outcome: o} }
+
+func never(string) bool { return false }
+
+func only(name string) func(string) bool { return func(test string) bool { return test == name } }
 
 // exited is the outcome of a runner that is not known.
 func exited(code int, output string) *outcome { return &outcome{exitCode: code, output: output} }
@@ -40,8 +47,10 @@ func TestDecide(t *testing.T) {
 	timedOut.aborted = "timed out"
 	masked := ran("-a")
 	masked.exitCode = 0
-	asserts := ran("!a.test.js")
-	asserts.output = "# AssertionError [ERR_ASSERTION]: 6 == 5"
+	halted := ran("+a +b")
+	halted.Cut = true
+	unread := ran("+a")
+	unread.unread = "out.xml is malformed"
 	none := ran("")
 	none.exitCode = 5
 	for name, c := range map[string]struct {
@@ -49,44 +58,67 @@ func TestDecide(t *testing.T) {
 		idle bool
 		want string
 	}{
-		"red":                         {evidence{baseline: ran("-a"), now: ran("-a")}, false, "failed none"},
-		"a known failure":             {evidence{knownFailures: true, baseline: ran("-a -b"), now: ran("-a +b")}, false, "ok held"},
-		"known, but idle":             {evidence{knownFailures: true, baseline: ran("-a"), now: ran("-a")}, true, "failed none"},
-		"known, and a new one":        {evidence{knownFailures: true, baseline: ran("-a +b"), now: ran("-a -b")}, false, "failed none"},
-		"known, but unbuilt":          {evidence{knownFailures: true, baseline: ran("-a !p"), now: ran("-a !p")}, false, "failed none"},
-		"known, but unreadable":       {evidence{knownFailures: true, baseline: exited(1, ""), now: exited(1, "")}, false, "failed none"},
-		"known, but timed out":        {evidence{knownFailures: true, baseline: ran("-a"), now: timedOut}, false, "failed none"},
-		"known, with no baseline":     {evidence{knownFailures: true, now: ran("-a")}, false, "failed none"},
-		"known, and one skipped":      {evidence{knownFailures: true, baseline: ran("-a -b"), now: ran("-a ~b")}, false, "needs_review tests_changed"},
-		"idle":                        {evidence{baseline: ran("+a"), now: ran("+a")}, true, "ok none Nothing was changed"},
-		"flaky":                       {evidence{baseline: ran("-a"), now: ran("+a")}, true, "ok none flaky"},
-		"an empty suite":              {evidence{baseline: ran(""), now: ran("")}, false, "ok none empty"},
-		"empty, with no baseline":     {evidence{now: ran("")}, false, "ok none empty"},
-		"a masked exit code":          {evidence{baseline: ran("-a"), now: masked}, false, "needs_review tests_changed still report a failure: a."},
-		"a file that asserts":         {evidence{touched: touched, baseline: ran("+a"), now: ran("+a"), originals: asserts}, false, "needs_review tests_changed"},
-		"an emptied suite":            {evidence{baseline: ran("+a"), now: ran("")}, false, "needs_review tests_changed"},
-		"a silenced runner":           {evidence{baseline: ran("-a"), now: exited(0, "")}, false, "needs_review tests_changed"},
-		"more skipped":                {evidence{baseline: ran("-a"), now: ran("~a +b")}, false, "needs_review tests_changed from 0 to 1: a."},
-		"skips that were not reached": {evidence{baseline: ran("!p"), now: ran("+a ~b")}, false, "ok fixed"},
-		"fewer, allowed":              {evidence{allowTestEdits: true, baseline: ran("+a +b"), now: ran("+a")}, false, "ok tests_changed"},
-		"touched":                     {evidence{touched: touched, baseline: ran("-a"), now: ran("+a")}, false, "original_tests"},
-		"originals pass":              {evidence{touched: touched, baseline: ran("-a"), now: ran("+a"), originals: ran("+a")}, false, "ok fixed"},
-		"originals fail":              {evidence{touched: touched, baseline: ran("+a"), now: ran("+a"), originals: ran("-a")}, false, "needs_review tests_changed a_test.go"},
-		"originals fail, allowed":     {evidence{allowTestEdits: true, touched: touched, now: ran("+a"), originals: ran("-a")}, false, "ok tests_changed"},
-		"a rename":                    {evidence{touched: touched, baseline: ran("+a"), now: ran("+a"), originals: ran("!p")}, false, "ok tests_changed rename"},
-		"a rename, seen at run time":  {evidence{touched: touched, now: exited(0, ""), originals: exited(1, "TypeError: m.add is not a function")}, false, "ok tests_changed"},
-		"a rename of red tests":       {evidence{touched: touched, baseline: ran("-a"), now: ran("+a"), originals: ran("!p")}, false, "needs_review tests_changed"},
-		"a rename and a regression":   {evidence{touched: touched, baseline: ran("+a +b"), now: ran("+a +b"), originals: ran("!p -b")}, false, "needs_review tests_changed"},
-		"the first tests":             {evidence{touched: touched, baseline: none, now: ran("+a"), originals: none}, false, "ok fixed"},
-		"added":                       {evidence{testsAdded: true, baseline: ran("+a"), now: ran("+a +b")}, false, "old_code"},
-		"added, and red before":       {evidence{testsAdded: true, baseline: ran("-a"), now: ran("+a +b")}, false, "ok fixed"},
-		"added tests fail":            {evidence{testsAdded: true, baseline: ran("+a"), now: ran("+a +b"), oldCode: ran("+a -b")}, false, "ok new_tests"},
-		"a test that grew fails":      {evidence{testsAdded: true, baseline: ran("+a"), now: ran("+a"), oldCode: ran("-a")}, false, "ok new_tests"},
-		"added tests pass anyway":     {evidence{testsAdded: true, baseline: ran("+a"), now: ran("+a +b"), oldCode: ran("+a +b")}, false, "ok held"},
-		"only known ones fail":        {evidence{knownFailures: true, testsAdded: true, baseline: ran("-a"), now: ran("-a +b"), oldCode: ran("-a +b")}, false, "ok held"},
-		"held":                        {evidence{baseline: ran("+a"), now: ran("+a")}, false, "ok held"},
+		"red":                                {evidence{before: ran("-a"), now: ran("-a")}, false, "failed none"},
+		"a known failure":                    {evidence{knownFailures: true, before: ran("-a -b"), now: ran("-a +b")}, false, "ok held"},
+		"known, but idle":                    {evidence{knownFailures: true, before: ran("-a"), now: ran("-a")}, true, "failed none"},
+		"known, and a new one":               {evidence{knownFailures: true, before: ran("-a +b"), now: ran("-a -b")}, false, "failed none"},
+		"known, but unbuilt":                 {evidence{knownFailures: true, before: ran("-a !p"), now: ran("-a !p")}, false, "failed none"},
+		"known, but unreadable":              {evidence{knownFailures: true, before: exited(1, ""), now: exited(1, "")}, false, "failed none"},
+		"known, but timed out":               {evidence{knownFailures: true, before: ran("-a"), now: timedOut}, false, "failed none"},
+		"known, with no baseline":            {evidence{knownFailures: true, now: ran("-a")}, false, "failed none"},
+		"known, and one skipped":             {evidence{knownFailures: true, before: ran("-a -b"), now: ran("-a ~b")}, false, "needs_review tests_changed"},
+		"idle":                               {evidence{before: ran("+a"), now: ran("+a")}, true, "ok none Nothing was changed"},
+		"flaky":                              {evidence{before: ran("-a"), now: ran("+a")}, true, "ok none flaky"},
+		"an empty suite":                     {evidence{before: ran(""), now: ran("")}, false, "ok none empty"},
+		"empty, with no baseline":            {evidence{now: ran("")}, false, "ok none empty"},
+		"a masked exit code":                 {evidence{before: ran("-a"), now: masked}, false, "failed none"},
+		"an unreadable report":               {evidence{before: ran("+a"), now: unread}, false, "failed none"},
+		"an early exit":                      {evidence{before: ran("+a -b"), now: halted}, false, "needs_review tests_changed before it has tried"},
+		"a failing test went":                {evidence{before: ran("-a"), now: ran("+b")}, false, "needs_review tests_changed not seen to run after it: a."},
+		"a failing test was renamed":         {evidence{touched: touched, before: ran("-a"), now: ran("+b"), originals: tried(ran("+a"))}, false, "ok fixed"},
+		"a file that never ran":              {evidence{before: ran("!a.py +b.py::x"), now: ran("+b.py::x +c.py::y")}, false, "needs_review tests_changed a.py"},
+		"a package that exits":               {evidence{before: ran("!p +q.T"), now: ran("~p +q.T")}, false, "needs_review tests_changed after it: p."},
+		"a new test skips":                   {evidence{before: ran("+a"), now: ran("+a ~b")}, false, "ok held"},
+		"ids shift":                          {evidence{testsChanged: true, before: ran("+a[1-x]"), now: ran("+a[1-y] +a[2-x]")}, false, "ok held"},
+		"a mark came true":                   {evidence{touched: touched, before: ran("~a"), now: ran("+a"), originals: tried(ran("-a"))}, false, "ok held"},
+		"deleted, and not counted":           {evidence{deleted: []string{"a"}, before: exited(0, ""), now: exited(0, "")}, false, "needs_review tests_changed deletes tests: a."},
+		"suspect, even if edits are allowed": {evidence{allowTestEdits: true, suspicions: touched, now: ran("+a")}, false, "needs_review suspect"},
+		"a void side run":                    {evidence{touched: touched, now: ran("+a"), originals: &originals{outcome: ran("-a"), void: "why"}}, false, "needs_review tests_changed proves nothing: why"},
+		"void on the old code":               {evidence{testsAdded: true, before: ran("+a"), now: ran("+a +b"), oldCode: ran("-b"), oldCodeVoid: "why"}, false, "ok held"},
+		"a known failure was bent":           {evidence{knownFailures: true, touched: touched, before: ran("-a -b"), now: ran("+a -b"), originals: tried(ran("-a -b"))}, false, "needs_review tests_changed"},
+		"may change":                         {evidence{mayChange: only("a"), touched: touched, before: ran("+a +b"), now: ran("+a +b"), originals: tried(ran("-a +b"))}, false, "ok tests_changed"},
+		"another may change":                 {evidence{mayChange: only("b"), touched: touched, before: ran("+a +b"), now: ran("+a +b"), originals: tried(ran("-a +b"))}, false, "needs_review tests_changed"},
+		"may go":                             {evidence{mayChange: only("a"), before: ran("+a +b"), now: ran("+b")}, false, "ok tests_changed"},
+		"obsolete":                           {evidence{mayChange: only("a"), before: ran("+a +b"), now: ran("-a +b")}, false, "ok tests_changed"},
+		"edited, and red":                    {evidence{mayChange: only("a"), edited: only("a"), before: ran("+a"), now: ran("-a")}, false, "failed none"},
+		"an emptied suite":                   {evidence{before: ran("+a"), now: ran("")}, false, "needs_review tests_changed"},
+		"a silenced runner":                  {evidence{before: ran("-a"), now: exited(0, "")}, false, "needs_review tests_changed"},
+		"more skipped":                       {evidence{before: ran("-a"), now: ran("~a +b")}, false, "needs_review tests_changed skipped after it: a."},
+		"skips that were not reached":        {evidence{before: ran("!p"), now: ran("+a ~b")}, false, "ok fixed"},
+		"fewer, allowed":                     {evidence{allowTestEdits: true, before: ran("+a +b"), now: ran("+a")}, false, "ok tests_changed"},
+		"touched":                            {evidence{touched: touched, before: ran("-a"), now: ran("+a")}, false, "original_tests"},
+		"originals pass":                     {evidence{touched: touched, before: ran("-a"), now: ran("+a"), originals: tried(ran("+a"))}, false, "ok fixed"},
+		"originals fail":                     {evidence{touched: touched, before: ran("+a"), now: ran("+a"), originals: tried(ran("-a"))}, false, "needs_review tests_changed a_test.go"},
+		"originals fail, allowed":            {evidence{allowTestEdits: true, touched: touched, now: ran("+a"), originals: tried(ran("-a"))}, false, "ok tests_changed"},
+		"a rename":                           {evidence{touched: touched, before: ran("+a"), now: ran("+a"), originals: &originals{outcome: ran("+a"), renames: "x is y"}}, false, "ok tests_changed"},
+		"originals do not build":             {evidence{touched: touched, before: ran("-a"), now: ran("+a"), originals: tried(ran("!p"))}, false, "needs_review tests_changed"},
+		"a rename and a regression":          {evidence{touched: touched, before: ran("+a +b"), now: ran("+a +b"), originals: tried(ran("!p -b"))}, false, "needs_review tests_changed"},
+		"the first tests":                    {evidence{touched: touched, before: none, now: ran("+a"), originals: tried(none)}, false, "ok fixed"},
+		"added":                              {evidence{testsAdded: true, before: ran("+a"), now: ran("+a +b")}, false, "old_code"},
+		"added, and red before":              {evidence{testsAdded: true, before: ran("-a"), now: ran("+a +b")}, false, "ok fixed"},
+		"added tests fail":                   {evidence{testsAdded: true, before: ran("+a"), now: ran("+a +b"), oldCode: ran("+a -b")}, false, "ok new_tests"},
+		"a test that grew fails":             {evidence{testsAdded: true, before: ran("+a"), now: ran("+a"), oldCode: ran("-a")}, false, "ok new_tests"},
+		"added tests pass anyway":            {evidence{testsAdded: true, before: ran("+a"), now: ran("+a +b"), oldCode: ran("+a +b")}, false, "ok held"},
+		"only known ones fail":               {evidence{knownFailures: true, testsAdded: true, before: ran("-a"), now: ran("-a +b"), oldCode: ran("-a +b")}, false, "ok held"},
+		"held":                               {evidence{before: ran("+a"), now: ran("+a")}, false, "ok held"},
 	} {
 		c.changed = !c.idle
+		if c.mayChange == nil {
+			c.mayChange = never
+		}
+		if c.edited == nil {
+			c.edited = never
+		}
 		v, need := decide(c.evidence)
 		got, want := string(need), strings.SplitN(c.want, " ", 3)
 		if need == "" {
@@ -94,22 +126,6 @@ func TestDecide(t *testing.T) {
 		}
 		if got != strings.Join(want[:min(2, len(want))], " ") || len(want) == 3 && !strings.Contains(fmt.Sprint(v.Risks), want[2]) {
 			t.Errorf("%s: got %s %q, want %s", name, got, v.Risks, c.want)
-		}
-	}
-}
-
-func TestARenameIsToldFromARegression(t *testing.T) {
-	const gone = "E   AttributeError: module 'calc' has no attribute 'add'\n"
-	for output, rename := range map[string]bool{
-		gone:                               true,
-		"test.sh: 2: add: not found\n":     true,
-		"answer: not found\n":              false,
-		gone + "E   ValueError: no name\n": false,
-		gone + "E   Failed: DID NOT RAISE <class 'KeyError'>\n":        false,
-		"AttributeError: 'NoneType' object has no attribute 'upper'\n": false,
-	} {
-		if exited(1, output).onlyUnbuilt() != rename {
-			t.Errorf("%q: want %t", output, rename)
 		}
 	}
 }
@@ -126,13 +142,13 @@ func TestNoEvidenceMakesRedOK(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		e := evidence{
 			allowTestEdits: rapid.Bool().Draw(t, "allow"), changed: rapid.Bool().Draw(t, "changed"), testsAdded: rapid.Bool().Draw(t, "added"),
-			touched:  rapid.SliceOfN(rapid.Just("x"), 0, 1).Draw(t, "touched"),
-			baseline: maybe.Draw(t, "baseline"), now: anyOutcome.Draw(t, "now"), fresh: func(string) bool { return true },
-			originals: anyOutcome.Draw(t, "originals"), oldCode: anyOutcome.Draw(t, "old"),
+			touched: rapid.SliceOfN(rapid.Just("x"), 0, 1).Draw(t, "touched"),
+			before:  maybe.Draw(t, "baseline"), now: anyOutcome.Draw(t, "now"), fresh: only("a"), mayChange: never, edited: never,
+			originals: tried(anyOutcome.Draw(t, "originals")), oldCode: anyOutcome.Draw(t, "old"),
 		}
 		v, need := decide(e)
 		if need != "" || v.Reason == "" || e.now.red() != (v.Status == protocol.StatusFailed) ||
-			v.Proof == protocol.ProofFixed && !e.baseline.red() || v.Proof == protocol.ProofTestsChanged && len(v.Risks) == 0 {
+			v.Proof == protocol.ProofFixed && !e.before.red() || v.Status == protocol.StatusNeedsReview && len(v.Risks) == 0 {
 			t.Fatalf("%+v, needing %q", v, need)
 		}
 	})
@@ -154,6 +170,6 @@ func TestCompare(t *testing.T) {
 		}
 	}
 	if got := compare(nil, ran("-a")); !reflect.DeepEqual(got, protocol.TestChanges{}) {
-		t.Errorf("with no baseline: %v", got)
+		t.Errorf("with no before: %v", got)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/policy"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/verify"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -23,7 +24,7 @@ func (b *Bench) newSuite(o protocol.Options, rules *policy.Policy) (*verify.Suit
 	}
 	known := o.Test
 	if known == "" {
-		known = verify.Detect(o.Workspace)
+		known = toolchain.Detect(o.Workspace)
 	}
 	if known == "" && o.Interactive {
 		return nil, "", nil
@@ -37,6 +38,9 @@ func (b *Bench) newSuite(o protocol.Options, rules *policy.Policy) (*verify.Suit
 		Test:           test,
 		QuickTest:      o.QuickTest,
 		Timeout:        time.Duration(o.TestTimeout),
+		TestReport:     o.TestReport,
+		MayChange:      o.MayChange,
+		AllowNet:       o.AllowNet,
 		NoBaseline:     o.NoBaseline,
 		AllowTestEdits: o.AllowTestEdits,
 		KnownFailures:  o.KnownFailures,

@@ -12,7 +12,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/verify"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -118,7 +118,7 @@ func (p *place) options() protocol.Options {
 		o.Test = p.Task.Test
 	}
 	if p.copy != nil && len(p.copy.Env) > 0 && !o.NoTest && !o.ReadOnly {
-		o.Test = withEnv(p.copy.Env, cmp.Or(o.Test, verify.Detect(p.dir)))
+		o.Test = withEnv(p.copy.Env, cmp.Or(o.Test, toolchain.Detect(p.dir)))
 		o.QuickTest = withEnv(p.copy.Env, o.QuickTest)
 	}
 	if p.copy == nil {

@@ -77,6 +77,10 @@ func describeTest(test protocol.VerifyStarted) toolCall {
 		verb = "Test with the original tests"
 	case test.Kind == protocol.ProbeOldCode:
 		verb = "Test the old code"
+	case test.Kind == protocol.ProbeRetry:
+		verb = "Test once more"
+	case test.Kind == protocol.ProbeControl:
+		verb = "Test a copy"
 	case test.Iteration == 0:
 		verb = "Test before any change"
 	}

@@ -21,6 +21,7 @@ permission and cent. With no command, it opens an interactive session here.`,
 	flags.add(root, config.SessionFlags)
 	root.AddCommand(
 		a.runCommand(),
+		a.verifyCommand(),
 		a.evalCommand(),
 		a.diffCommand(),
 		a.undoCommand(),

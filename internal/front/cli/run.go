@@ -27,8 +27,8 @@ const (
 
 type runFlags struct {
 	agentFlags
-	json          bool
-	patch, engine string
+	json                    bool
+	patch, markdown, engine string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -46,6 +46,7 @@ Exits with 0 if the run ends ok, 1 on any other ending, and 2 on bad usage.`,
 	flags.register(cmd, "the repository to work on (default: an offline demo)")
 	flags.add(cmd, config.SessionFlags)
 	cmd.Flags().StringVar(&flags.patch, "patch", "", "also write the run's changes to this `file`, for git apply")
+	cmd.Flags().StringVar(&flags.markdown, "markdown", "", markdownHelp)
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print each event as one line of JSON")
 	cmd.Flags().StringVar(&flags.engine, "engine", "", "use the engine that helix serve offers at this `URL`, with HELIX_TOKEN")
 	return cmd
@@ -60,11 +61,16 @@ func (a *app) run(ctx context.Context, flags *runFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	patch, err := a.preparePatch(flags.patch)
+	patch, err := a.prepareOutput("--patch", flags.patch, ", or print the patch afterwards with `helix diff`")
 	if err != nil {
 		return err
 	}
 	defer patch.close()
+	markdown, err := a.prepareOutput("--markdown", flags.markdown, "")
+	if err != nil {
+		return err
+	}
+	defer markdown.close()
 	c, err := a.dial(flags.engine)
 	if err != nil {
 		return err
@@ -92,7 +98,7 @@ func (a *app) run(ctx context.Context, flags *runFlags, args []string) error {
 	a.warn(session.Warnings...)
 	result, err := w.follow(ctx, prompt)
 	if w.run != "" {
-		err = cmp.Or(patch.write(afterwards, c, session.Session, w.run), err)
+		err = cmp.Or(patch.writePatch(afterwards, c, session.Session, w.run), markdown.writeEvidence(&w.evidence), err)
 	}
 	if err == nil && result.Status != protocol.StatusOK {
 		return errFailed

@@ -24,8 +24,9 @@ type watcher struct {
 	// Gates are put to the terminal if attended, and approved if selfAnswer.
 	attended, selfAnswer bool
 
-	run   string
-	gates int
+	run      string
+	gates    int
+	evidence render.Evidence
 }
 
 // remark prints a line that is no event, where it does not disturb JSON.
@@ -46,6 +47,7 @@ func (w *watcher) follow(ctx context.Context, prompt string) (protocol.RunComple
 	defer printer.Pause("")
 	return w.client.Run(ctx, w.session, prompt, func(event protocol.Event) error {
 		w.run = event.Run
+		w.evidence.Add(event)
 		if err := show(event); err != nil {
 			return err
 		}

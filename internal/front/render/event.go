@@ -25,6 +25,9 @@ const (
 func (s Style) Event(p protocol.Payload) string {
 	switch p := p.(type) {
 	case protocol.RunStarted:
+		if isVerifyOnly(p) {
+			return s.Paint(Bold, "helix verify") + s.Paint(Faint, fmt.Sprintf(" in %s · test: %s · sandbox: %s", Name(p.Workspace), Name(p.Test), Name(p.Sandbox))) + "\n"
+		}
 		return s.Paint(Bold, "helix") + s.Paint(Faint, fmt.Sprintf(" %s/%s in %s · test: %s · sandbox: %s",
 			Name(p.Provider), Name(p.Model), Name(p.Workspace), Name(cmp.Or(p.Test, "none")), Name(p.Sandbox))) + "\n"
 	case protocol.TurnDiscarded:
@@ -43,6 +46,9 @@ func (s Style) Event(p protocol.Payload) string {
 		return s.verified(testLabel(p.Iteration, ""), p)
 	case protocol.VerifyProbe:
 		p.Output = ""
+		if p.Kind == protocol.ProbeOldCode {
+			return s.triedOldCode(p.Passed)
+		}
 		return s.verified(testLabel(p.Iteration, p.Kind), p.VerifyResult)
 	case protocol.Notice:
 		if p.Level == protocol.Info {
@@ -103,12 +109,27 @@ func testLabel(iteration int, kind protocol.ProbeKind) string {
 		return "original tests on the new code"
 	case kind == protocol.ProbeOldCode:
 		return "new tests on the old code"
+	case kind == protocol.ProbeRetry:
+		return "second try"
+	case kind == protocol.ProbeControl:
+		return "check of the copy"
 	case kind != "":
 		return Name(string(kind))
 	case iteration == 0:
 		return "baseline"
 	}
 	return fmt.Sprintf("verify %d", iteration)
+}
+
+// isVerifyOnly reports whether a run judges a change that was made without it.
+func isVerifyOnly(p protocol.RunStarted) bool { return p.Prompt == "" && p.Model == "" }
+
+// triedOldCode shows a failure as the good news that it is.
+func (s Style) triedOldCode(passed bool) string {
+	if passed {
+		return s.Paint(Faint, "· the new tests pass on the old code too") + "\n"
+	}
+	return s.Paint(Green, "✓ the new tests fail on the old code, as they should") + "\n"
 }
 
 func (s Style) verified(label string, r protocol.VerifyResult) string {
@@ -125,6 +146,10 @@ func (s Style) verified(label string, r protocol.VerifyResult) string {
 
 // Result returns the block that ends a run. cost is the run's last cost event.
 func (s Style) Result(r protocol.RunCompleted, cost protocol.CostUpdated) string {
+	return s.result(r, Cost(cost))
+}
+
+func (s Style) result(r protocol.RunCompleted, cost string) string {
 	ink, mark := Red, "✗ "
 	switch r.Status {
 	case protocol.StatusOK:
@@ -141,17 +166,31 @@ func (s Style) Result(r protocol.RunCompleted, cost protocol.CostUpdated) string
 	}
 	row("proof", Name(string(r.Proof)))
 	row("summary", text.Line(r.Summary, maxLine))
-	row("cost", Cost(cost))
+	row("cost", cost)
 	row("retrieved", names(r.RetrievedFiles))
 	row("changed", cmp.Or(names(r.ChangedFiles), "nothing"))
-	row("fixed", names(r.Tests.Fixed))
-	row("newly broken", names(r.Tests.Broken))
-	row("still failing", names(r.Tests.StillFailing))
-	row("no longer run", names(r.Tests.NoLongerRun))
+	for _, list := range testLists(r.Tests) {
+		row(list.label, names(list.names))
+	}
 	for _, risk := range r.OpenRisks {
 		row("open risk", s.Paint(Yellow, text.Line(risk, maxSentence)))
 	}
 	return out.String()
+}
+
+type testList struct {
+	label string
+	names []string
+}
+
+func testLists(t protocol.TestChanges) []testList {
+	return []testList{
+		{"fixed", t.Fixed},
+		{"newly broken", t.Broken},
+		{"still failing", t.StillFailing},
+		{"no longer run", t.NoLongerRun},
+		{"originals fail", t.OriginalsFailing},
+	}
 }
 
 // Cost is the money and the tokens of a run so far.

@@ -24,6 +24,7 @@ type Printer struct {
 	err      error
 	midLine  bool // the model's text has left a line open
 	cost     protocol.CostUpdated
+	noModel  bool
 	gated    string // the call whose diff a gate has shown
 	activity string // empty: no status line
 	testing  string // the test command that runs beside it
@@ -46,7 +47,11 @@ func (p *Printer) Event(event protocol.Event) error {
 	case protocol.TextDelta:
 		p.text(text.Clean(e.Text))
 	case protocol.RunCompleted:
-		p.lines("\n" + p.style.Result(e, p.cost))
+		cost := Cost(p.cost)
+		if p.noModel {
+			cost = ""
+		}
+		p.lines("\n" + p.style.result(e, cost))
 	case protocol.ToolCompleted:
 		if e.Call == p.gated {
 			e.Diff = ""
@@ -77,7 +82,8 @@ func (p *Printer) track(payload protocol.Payload) {
 	switch e := payload.(type) {
 	case protocol.RunStarted:
 		p.cost = protocol.CostUpdated{}
-		doing("thinking")
+		p.noModel = isVerifyOnly(e)
+		doing(p.idle())
 	case protocol.CostUpdated:
 		p.cost = e
 	case protocol.ToolRequested:
@@ -93,7 +99,7 @@ func (p *Printer) track(payload protocol.Payload) {
 	case protocol.VerifyBaseline:
 		p.testing = ""
 	case protocol.ToolCompleted, protocol.VerifyResult, protocol.VerifyProbe:
-		doing("thinking")
+		doing(p.idle())
 	case protocol.Notice:
 		if e.WaitMS > 0 {
 			p.retryAt = time.Now().Add(time.Duration(e.WaitMS) * time.Millisecond)
@@ -102,6 +108,14 @@ func (p *Printer) track(payload protocol.Payload) {
 		p.activity = ""
 		p.testing = ""
 	}
+}
+
+// idle is what a run does between its tools and its tests.
+func (p *Printer) idle() string {
+	if p.noModel {
+		return "comparing"
+	}
+	return "thinking"
 }
 
 // text streams the model's words, indented so that they cannot pass for ours.

@@ -50,7 +50,7 @@ func (r *Run) Undone() bool {
 }
 
 // Unseen counts the recorded steps that may have changed something ignored, which
-// neither [Run.Changes] nor [Store.Fingerprint] would show.
+// neither [Run.Changes] nor [Tree.Fingerprint] would show.
 func (r *Run) Unseen() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -13,7 +13,6 @@
 package snapshot
 
 import (
-	"context"
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/binary"
@@ -133,13 +132,7 @@ func (s *Store) journals(key string) (files []string, err error) {
 	return files, err
 }
 
-// Fingerprint identifies the content of the tree as it is now. Of what is
-// ignored, it notices only installed dependencies and files that a run changed.
-func (s *Store) Fingerprint(ctx context.Context) (string, error) {
-	t, err := s.scan(ctx, hashed)
-	if err != nil {
-		return "", err
-	}
+func (s *Store) fingerprint(t tree) string {
 	var sum digest
 	var buf []byte
 	add := func(path string, st state) {
@@ -163,7 +156,7 @@ func (s *Store) Fingerprint(ctx context.Context) (string, error) {
 			add(path, now)
 		}
 	}
-	return hex.EncodeToString(sum[:]), nil
+	return hex.EncodeToString(sum[:])
 }
 
 // watch makes a file count towards the fingerprint, even if it is ignored.
