@@ -114,6 +114,7 @@ func (p *place) options() protocol.Options {
 	o := p.Options
 	o.Workspace, o.Ephemeral, o.Responder = p.dir, true, new(false)
 	o.Hide, o.Expose = slices.Concat(o.Hide, p.hide), slices.Concat(o.Expose, p.expose)
+	o.MayChange = slices.Concat(o.MayChange, p.Task.MayChange)
 	if p.Task.Test != "" && !o.NoTest && !o.ReadOnly {
 		o.Test = p.Task.Test
 	}
