@@ -27,6 +27,12 @@ func (r *run) ask(ctx context.Context) (model.Message, error) {
 			}
 			continue
 		}
+		if next, ok := model.SuccessorOf(r.Model, err); ok {
+			r.notice(protocol.Warn, "the default model, %s, has been retired: going on with %s", r.Options.Model, next.Name)
+			r.Model = next.Model
+			r.Info = next.Info
+			continue
+		}
 		r.remember(reply.Message)
 		if err == nil {
 			r.Conversation.measured(reply.Usage.Prompt() + reply.Usage.Output)

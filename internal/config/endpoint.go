@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -37,7 +36,8 @@ func (e *Env) Endpoint(s Settings) (Endpoint, error) {
 	if c.Key == "" && err != nil && vars == nil {
 		// Only for want of a key is it worth waiting for a .env that is a pipe.
 		vars, unread := e.patientDotenv()
-		if warnings, err = e.connect(&c, provider, s, vars); err != nil && unread != nil {
+		warnings, err = e.connect(&c, provider, s, vars)
+		if err != nil && unread != nil {
 			err = fmt.Errorf("%w (%w)", err, unread)
 		}
 	}
@@ -45,45 +45,75 @@ func (e *Env) Endpoint(s Settings) (Endpoint, error) {
 		return Endpoint{}, err
 	}
 	m, err := provider.New(c)
-	return Endpoint{Model: m, Info: c.Info, Key: c.Key, Warnings: append(warnings, provider.Warnings(c)...)}, err
+	if err != nil {
+		return Endpoint{}, err
+	}
+	endpoint := Endpoint{Model: m, Info: c.Info, Key: c.Key, Warnings: append(warnings, provider.Warnings(c)...)}
+	if s.modelNamed || s.Model != provider.DefaultModel || c.Info.Successor == "" {
+		return endpoint, nil
+	}
+	c.Model = c.Info.Successor
+	c.Info = catalog.Lookup(c.Model)
+	next, err := provider.New(c)
+	endpoint.Model = model.Replaceable{Model: m, Successor: model.Successor{Name: c.Model, Model: next, Info: c.Info}}
+	return endpoint, err
 }
 
-// connect sets the key and the host, and holds the rule between them: a key
-// that the user exported never goes to a remote host that a repository chose.
+// connect sets the credentials and the host, and holds the rule between them:
+// what the user exported never goes to a remote host that a repository chose.
 func (e *Env) connect(c *providers.Config, p providers.Provider, s Settings, dotenv map[string]string) (warnings []string, err error) {
-	c.Key = strings.TrimSpace(cmp.Or(e.Real(p.KeyVar), dotenv[p.KeyVar]))
-	source, repoChose := "base_url in "+e.ConfigFile(), false
-	switch c.BaseURL = s.BaseURL; {
-	case s.BaseURL != "" && s.hostOrigin == fromCaller:
-		source = "--base-url"
-	case e.Real(p.BaseURLVar) != "":
-		c.BaseURL, source = e.Real(p.BaseURLVar), p.BaseURLVar
-	case dotenv[p.BaseURLVar] != "":
-		c.BaseURL, source, repoChose = dotenv[p.BaseURLVar], p.BaseURLVar+" in .env", true
-	case s.hostOrigin == fromRepo:
-		source, repoChose = "base_url in "+repoConfig, true
+	creds, err := e.credentials(p, dotenv)
+	c.Key = creds.key
+	if err != nil {
+		return nil, err
 	}
+	c.Bearer = creds.keyVar == p.TokenVar
+	c.Headers = creds.headers
+	warnings = creds.warnings
+
+	h := e.chooseHost(p, s, dotenv)
+	c.BaseURL = h.url
 	local := false
-	if c.BaseURL != "" {
-		u, err := parseBaseURL(source, c.BaseURL)
+	if h.url != "" {
+		u, err := parseBaseURL(h.source, h.url)
 		if err != nil {
 			return nil, err
 		}
-		if local = IsLoopback(u.Hostname()); repoChose && !local {
-			if e.Real(p.KeyVar) != "" {
-				return nil, fmt.Errorf("%s from your environment is not sent to %s, which %s chose: if you trust that host, export %s too",
-					p.KeyVar, u.Host, source, p.BaseURLVar)
-			}
-			warnings = append(warnings, fmt.Sprintf("requests go to %s, as %s says", u.Host, source))
+		local = IsLoopback(u.Hostname())
+		switch {
+		case local || !h.repoChose:
+		case creds.exported != "":
+			return nil, fmt.Errorf("%s from your environment is not sent to %s, which %s chose: if you trust that host, export %s too",
+				creds.exported, u.Host, h.source, p.BaseURLVar)
+		default:
+			warnings = append(warnings, fmt.Sprintf("requests go to %s, as %s says", u.Host, h.source))
 		}
 	}
-	switch {
-	case c.Key == "" && (!local || p.Name != "openai"):
+	needsNoKey := local && p.Name == "openai"
+	if c.Key == "" && !needsNoKey {
 		return nil, fmt.Errorf("%s is not set: export it or put it in .env%s", p.KeyVar, e.otherKey(p))
-	case strings.ContainsFunc(c.Key, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return nil, fmt.Errorf("%s holds a space or a character that no key has: copy the key again", p.KeyVar)
 	}
 	return warnings, nil
+}
+
+// host is where requests go, and who says so. With no url it is the vendor's own.
+type host struct {
+	url, source string
+	repoChose   bool
+}
+
+func (e *Env) chooseHost(p providers.Provider, s Settings, dotenv map[string]string) host {
+	switch {
+	case s.BaseURL != "" && s.hostOrigin == fromCaller:
+		return host{url: s.BaseURL, source: "--base-url"}
+	case e.Real(p.BaseURLVar) != "":
+		return host{url: e.Real(p.BaseURLVar), source: p.BaseURLVar}
+	case dotenv[p.BaseURLVar] != "":
+		return host{url: dotenv[p.BaseURLVar], source: p.BaseURLVar + " in .env", repoChose: true}
+	case s.hostOrigin == fromRepo:
+		return host{url: s.BaseURL, source: "base_url in " + repoConfig, repoChose: true}
+	}
+	return host{url: s.BaseURL, source: "base_url in " + e.ConfigFile()}
 }
 
 func (e *Env) otherKey(missing providers.Provider) string {

@@ -105,9 +105,9 @@ func (e *Env) ownDir(xdg, belowHome string) string {
 func keyNames() []string {
 	names := []string{"HELIX_TOKEN", "TEMPORAL_API_KEY"}
 	for _, p := range providers.All {
-		names = append(names, p.KeyVar)
+		names = append(names, p.KeyVar, p.TokenVar, p.HeadersVar)
 	}
-	return names
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
 // ChildEnv is the environment of commands: the real one without Helix's keys.

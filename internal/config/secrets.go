@@ -20,6 +20,7 @@ func (e *Env) Secrets(workspace string) []string {
 		if slices.Contains(keys, name) || redact.SecretLike(name, value) {
 			secrets = append(secrets, value)
 		}
+		secrets = append(secrets, headerSecrets(name, value)...)
 	}
 	for _, entry := range e.environ {
 		name, value, _ := strings.Cut(entry, "=")

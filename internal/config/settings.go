@@ -22,6 +22,8 @@ type Settings struct {
 	Warnings []string
 	// hostOrigin says who chose BaseURL.
 	hostOrigin origin
+	// modelNamed says that a flag or a config file names Model.
+	modelNamed bool
 }
 
 // origin is where a layer of options comes from.
@@ -70,6 +72,7 @@ func (e *Env) Resolve(given, earlier protocol.Options) (Settings, error) {
 	s.apply(e, user, filepath.Dir(e.ConfigFile()))
 	s.Options = withDefaults(s.Options)
 	s.chooseModel([]layer{{given, fromCaller}, {earlier, fromCaller}, {repo, fromRepo}, {user, fromUser}})
+	s.modelNamed = slices.Contains([]string{given.Model, repo.Model, user.Model}, s.Model)
 	if err := CheckBaseURL(given.BaseURL, s.Provider); err != nil {
 		return Settings{}, err
 	}

@@ -66,6 +66,7 @@ func (e *Env) WithSpec(s Settings, spec Spec) (Settings, error) {
 		return Settings{}, err
 	}
 	s.Provider = chosen.Provider
+	s.modelNamed = chosen.modelNamed || s.modelNamed && s.Model == chosen.Model
 	s.Model = chosen.Model
 	s.BaseURL = chosen.BaseURL
 	s.hostOrigin = chosen.hostOrigin

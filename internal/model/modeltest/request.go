@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -149,7 +150,7 @@ func (r *Request) alternate(messages []node) {
 }
 
 func parseAnthropic(r *Request, b body) {
-	r.key = r.Header.Get("X-Api-Key")
+	r.key = cmp.Or(r.Header.Get("X-Api-Key"), r.key)
 	r.System = b.System.text()
 	r.require(r.Header.Get("Anthropic-Version") != "", "no anthropic-version")
 	r.require(b.MaxTokens > 0, "no max_tokens")
