@@ -225,6 +225,8 @@ type RunCompleted struct {
 	// Permanent marks an error that every further run would meet too, such as a
 	// wrong key or model name.
 	Permanent bool `json:"permanent,omitempty"`
+	// Refused marks an error that is the provider's filters stopping the reply.
+	Refused bool `json:"refused,omitempty"`
 }
 
 // EventType implements [Payload].

@@ -23,6 +23,8 @@ const maxSteps = 300
 // Tools carries out the model's calls.
 type Tools interface {
 	Specs() []model.Tool
+	// Guides lists the installed guides, as the end of a system prompt.
+	Guides() string
 	Prepare(context.Context, model.Call) tools.Step
 }
 
@@ -126,7 +128,7 @@ func (a *Agent) Run(ctx context.Context, task Task) protocol.RunCompleted {
 func (a *Agent) begin(task Task) *run {
 	r := &run{Agent: a, Task: task}
 	r.request = model.Request{
-		System:   a.Redactor.String(systemPrompt(task.Options, a.Instructions.Root())),
+		System:   a.Redactor.String(systemPrompt(task.Options, a.Instructions.Root()) + task.Tools.Guides()),
 		Tools:    task.Tools.Specs(),
 		CacheKey: a.Session,
 	}

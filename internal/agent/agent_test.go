@@ -78,6 +78,8 @@ func (s *stage) Stream(_ context.Context, req model.Request, _ func(string)) (mo
 
 func (s *stage) Specs() []model.Tool { return []model.Tool{{Name: "write"}} }
 
+func (s *stage) Guides() string { return "" }
+
 func (s *stage) Prepare(_ context.Context, call model.Call) tools.Step {
 	var args struct{ Path string }
 	_ = json.Unmarshal(call.Args, &args)

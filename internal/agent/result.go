@@ -31,6 +31,7 @@ func (r *run) conclude(ctx context.Context, verdict verify.Verdict, stopped erro
 	if stopped != nil {
 		result.Proof = protocol.ProofNone
 		result.Status, result.Reason, result.Permanent = explain(ctx, stopped)
+		result.Refused = isFault(stopped, model.Refused)
 		if len(changes.Files) > 0 && verdict.Status == "" {
 			result.OpenRisks = append(result.OpenRisks, "The run stopped before its changes were verified: see `helix diff`, or `helix undo`.")
 		}

@@ -42,6 +42,10 @@ type Config struct {
 	Explain func(output string) string
 	// Plugins may wait, so only search_skills and call_skill use it.
 	Plugins func(context.Context) []helm.Skill
+	// Guides, if set, returns the one of those whose operations are SKILL.md folders, without waiting.
+	Guides func() helm.Skill
+	// Instructions, if set, returns what a plugin says about its own use.
+	Instructions func(skill string) string
 }
 
 // Box is the tools of one workspace. It is safe for concurrent use, by any

@@ -17,8 +17,9 @@ import (
 // callSkill is only another way to name a tool, so it is never run itself.
 var callSkill = model.Tool{
 	Name:        "call_skill",
-	Description: "Call an operation that search_skills found.",
-	Schema:      json.RawMessage(`{"type":"object","properties":{"name":{"type":"string"},"args":{"type":"object"}},"required":["name"]}`),
+	Description: "Call what search_skills found.",
+	// Without additionalProperties, Gemini leaves args empty.
+	Schema: json.RawMessage(`{"type":"object","properties":{"name":{"type":"string"},"args":{"type":"object","additionalProperties":true}},"required":["name"]}`),
 }
 
 // route finds the tool and the operation that a call comes down to, and returns its arguments.

@@ -19,11 +19,11 @@ const (
 
 var searchSkills = defineOwn(spec{
 	name: "search_skills", fields: "query",
-	description: "Find more operations: git, moving files, installed plugins and guides.",
+	description: "Find more operations: git, moving files, plugins and guides.",
 }, helm.Read, touchesNoPath, findSkills)
 
 type skillQuery struct {
-	Query string `json:"query" jsonschema:"a few words, such as git status"`
+	Query string `json:"query" jsonschema:"words, such as git status"`
 }
 
 // Search finds operations, each with the permission that the policy gives it as a whole.
@@ -54,7 +54,24 @@ func findSkills(ctx context.Context, c *call, in skillQuery) (Outcome, error) {
 	if len(hits) > maxHits {
 		lines = append(lines, fmt.Sprintf("[%d more: search with other words]", len(hits)-maxHits))
 	}
+	lines = append(lines, c.Box.instructionsFor(hits[:min(len(hits), maxHits)])...)
 	return Outcome{Output: strings.Join(lines, "\n")}, nil
+}
+
+// instructionsFor returns what the plugins behind some operations say about their use, once each.
+func (b *Box) instructionsFor(ops []helm.Info) (notes []string) {
+	if b.config.Instructions == nil {
+		return nil
+	}
+	for _, op := range ops {
+		skill, _, _ := strings.Cut(op.Name, ".")
+		said := b.config.Instructions(skill)
+		note := fmt.Sprintf("\nThe server %s says of its tools:\n%s", skill, said)
+		if said != "" && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
 }
 
 // fieldNotes gives the descriptions of a schema's fields, which a signature lacks.

@@ -2,8 +2,10 @@ package workbench
 
 import (
 	"errors"
+	"os"
 	"slices"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/policy"
 	"github.com/helixcoder/helix/internal/sandbox"
@@ -20,9 +22,20 @@ func NewSandbox(env *config.Env, o protocol.Options, stateDir string) (*sandbox.
 		AllowNet:  o.AllowNet,
 		StateDir:  stateDir,
 		Hide:      slices.Concat(o.Hide, env.Private()),
-		Expose:    o.Expose,
+		Expose:    slices.Concat(o.Expose, personalSkills(env, o.Hide)),
 		Env:       env.ChildEnv(),
 	})
+}
+
+// personalSkills is the part of ~/.claude, which the sandbox hides, that holds
+// scripts for the model to run. What the user hides stays hidden.
+func personalSkills(env *config.Env, hide []string) []string {
+	dir := env.Abs("~/.claude/skills")
+	covers := func(hidden string) bool { return disk.Within(disk.Resolve(hidden), disk.Resolve(dir)) }
+	if _, err := os.Stat(dir); err != nil || env.Home() == "" || slices.ContainsFunc(hide, covers) {
+		return nil
+	}
+	return []string{dir}
 }
 
 // NewPolicy builds the rules of s. It refuses to run any command unasked, unless the

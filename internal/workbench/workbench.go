@@ -129,6 +129,8 @@ func (b *Bench) openTools() (err error) {
 		Policy:       b.Policy,
 		Redactor:     c.Redactor,
 		Plugins:      b.plugins.Skills,
+		Guides:       b.plugins.Guides,
+		Instructions: b.plugins.Instructions,
 		Run:          b.runForModel,
 		Git:          b.runner(nil),
 		GitWriter:    b.runner(func(c *sandbox.Config) { c.WritableGit = true }),

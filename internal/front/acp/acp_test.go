@@ -95,6 +95,13 @@ func TestABudgetEndsARunThatWaitsAtAGate(t *testing.T) {
 	inOrder(t, e.transcript(), "**Helix: over_budget**")
 }
 
+func TestAProvidersRefusalIsAStopReason(t *testing.T) {
+	refusal := modeltest.Step{Raw: `data: {"type":"message_delta","delta":{"stop_reason":"refusal"}}` + "\n\n"}
+	e := newBench(t, refusal).connect(protocol.Options{})
+	e.prompt(e.open(), "Do harm.", sdk.StopReasonRefusal)
+	inOrder(t, e.transcript(), "the provider refused to answer")
+}
+
 func TestQuittingStopsTheRun(t *testing.T) {
 	e := newBench(t, create("a")).connect(protocol.Options{})
 	id := e.open()

@@ -86,6 +86,8 @@ func (s *session) run(ctx context.Context, prompt string) (sdk.StopReason, error
 		return sdk.StopReasonCancelled, nil
 	case err != nil:
 		return "", err
+	case result.Refused:
+		return sdk.StopReasonRefusal, nil
 	case result.Status == protocol.StatusError:
 		return "", errors.New(result.Reason)
 	case result.Status == protocol.StatusOverBudget:

@@ -90,8 +90,8 @@ func isForUserOnly(content string) bool {
 	return strings.EqualFold(value, "true")
 }
 
-// Homes returns the folders below base in which skill folders lie.
-func Homes(base string) []string {
+// skillParents returns the folders below base in which skill folders lie.
+func skillParents(base string) []string {
 	if base == "" {
 		return nil
 	}
@@ -99,7 +99,7 @@ func Homes(base string) []string {
 }
 
 func skillDirs(workspace, userHome string) (dirs []string) {
-	for _, parent := range slices.Concat(Homes(workspace), Homes(userHome)) {
+	for _, parent := range slices.Concat(skillParents(workspace), skillParents(userHome)) {
 		entries, _ := os.ReadDir(parent) // most have no such folder
 		for _, entry := range entries {
 			dirs = append(dirs, filepath.Join(parent, entry.Name()))
