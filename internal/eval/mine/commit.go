@@ -1,6 +1,7 @@
 package mine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -49,8 +50,12 @@ const plainFile = "100644"
 
 // change is one file of a commit.
 type change struct {
-	path, mode, oldBlob, blob string
-	added, deleted            bool
+	path             string
+	mode, blob       string
+	oldMode, oldBlob string
+	added, deleted   bool
+	// before and after are its content, once that is read.
+	before, after string
 }
 
 func (c change) isSource() bool {
@@ -72,7 +77,7 @@ func changes(ctx context.Context, repo git.Repo, c commit) (tests, others []chan
 	out, err := diff(ctx, repo, c, nil, "--raw", "-z")
 	for entries := strings.Split(out, "\x00"); len(entries) >= 2; entries = entries[2:] {
 		f := strings.Fields(entries[0]) // old mode, new mode, old blob, new blob, status
-		file := change{path: entries[1], mode: f[1], oldBlob: f[2], blob: f[3], added: f[4] == "A", deleted: f[4] == "D"}
+		file := change{path: entries[1], mode: f[1], oldMode: f[0][1:], oldBlob: f[2], blob: f[3], added: f[4] == "A", deleted: f[4] == "D"}
 		if toolchain.IsTestFile(file.path) {
 			tests = append(tests, file)
 		} else {
@@ -117,6 +122,9 @@ func (m Miner) draft(ctx context.Context, c commit) (d draft, err error) {
 	if err := checkSize(ctx, repo, slices.Concat(tests, others)); err != nil {
 		return d, err
 	}
+	if err := cmp.Or(readContents(ctx, repo, tests), readContents(ctx, repo, sources)); err != nil {
+		return d, err
+	}
 	d.Task = suite.Task{ID: id(c), Base: c.parents[0]}
 	for _, file := range sources {
 		if !file.added { // no attempt could read it
@@ -134,47 +142,56 @@ func (m Miner) draft(ctx context.Context, c commit) (d draft, err error) {
 	if d.Grade, err = hiddenTests(ctx, repo, c, tests); err != nil {
 		return d, err
 	}
-	if err := d.addInlineTests(ctx, repo, sources); err != nil {
-		return d, err
-	}
+	d.addInlineTests(sources)
 	switch {
 	case !d.Grade.HasHiddenTests():
 		return d, dropped{kind: noTests}
 	case !utf8.ValidString(d.Solution + d.Grade.Patch):
 		return d, dropped{kind: "it changes text that is not UTF-8"}
 	}
-	d.Prompt, err = d.prompt(ctx, repo, c, sources, tests)
+	d.Prompt, err = prompt(ctx, repo, c, sources, tests)
 	return d, err
 }
 
 // addInlineTests hides the tests that a commit changes inside its source files.
-func (d *draft) addInlineTests(ctx context.Context, repo git.Repo, sources []change) error {
+func (d *draft) addInlineTests(sources []change) {
 	d.Grade.InlineTests = map[string]string{}
 	d.oldInlineTests = map[string]string{}
 	for _, file := range sources {
 		if file.deleted || !toolchain.HasInlineTests(file.path) {
 			continue
 		}
-		var old []byte
-		current, err := repo.Output(ctx, "cat-file", "blob", file.blob)
-		if err == nil && !file.added {
-			old, err = repo.Output(ctx, "cat-file", "blob", file.oldBlob)
-		}
-		if err != nil {
-			return err
-		}
-		for _, test := range toolchain.DeclaredTests(file.path, toolchain.WithInlineTests(file.path, string(current), "")) {
-			if !strings.Contains(string(old), test.What) {
+		for _, test := range toolchain.DeclaredTests(file.path, file.with(file.after, "")) {
+			if !strings.Contains(file.before, test.What) {
 				d.unhidden = append(d.unhidden, test.What)
 			}
 		}
-		withOld := toolchain.WithInlineTests(file.path, string(current), string(old))
-		if withOld != toolchain.WithInlineTests(file.path, string(current), string(current)) {
-			d.Grade.InlineTests[file.path] = string(current)
-			d.oldInlineTests[file.path] = string(old)
+		if file.with(file.after, file.before) != file.with(file.after, file.after) {
+			d.Grade.InlineTests[file.path] = file.after
+			d.oldInlineTests[file.path] = file.before
 		}
 	}
-	return nil
+}
+
+// with returns one version's code with another's inline tests.
+func (c change) with(code, tests string) string {
+	return toolchain.WithInlineTests(c.path, code, tests)
+}
+
+// readContents reads both versions of each file. Links and submodules have no content.
+func readContents(ctx context.Context, repo git.Repo, files []change) (err error) {
+	read := func(mode, blob string) string {
+		var content []byte
+		if err == nil && strings.HasPrefix(mode, "100") {
+			content, err = repo.Output(ctx, "cat-file", "blob", blob)
+		}
+		return string(content)
+	}
+	for i, file := range files {
+		files[i].before = read(file.oldMode, file.oldBlob)
+		files[i].after = read(file.mode, file.blob)
+	}
+	return err
 }
 
 const (
@@ -185,16 +202,16 @@ const (
 func checkSize(ctx context.Context, repo git.Repo, files []change) error {
 	var blobs strings.Builder
 	for _, file := range files {
-		blobs.WriteString(file.blob + "\n")
+		blobs.WriteString(file.blob + "\n" + file.oldBlob + "\n")
 	}
 	repo.Stdin = strings.NewReader(blobs.String())
 	out, err := repo.Run(ctx, "cat-file", "--batch-check=%(objectsize)")
 	total := 0
 	for line := range strings.SplitSeq(out, "\n") {
-		size, _ := strconv.Atoi(line) // a deleted file has none
+		size, _ := strconv.Atoi(line) // a new or deleted file lacks one version
 		total += size
 	}
-	if total > maxBytes {
+	if total > 2*maxBytes {
 		return dropped{kind: tooLarge, detail: "its files hold more than " + text.Size(maxBytes)}
 	}
 	return err
@@ -205,16 +222,8 @@ func hiddenTests(ctx context.Context, repo git.Repo, c commit, tests []change) (
 	g = suite.Grade{Type: suite.Command, Files: map[string]string{}, RestoreTests: true}
 	var rest []change
 	for _, file := range tests {
-		if file.mode != plainFile {
-			rest = append(rest, file)
-			continue
-		}
-		content, err := repo.Output(ctx, "cat-file", "blob", file.blob)
-		if err != nil {
-			return g, err
-		}
-		if utf8.Valid(content) {
-			g.Files[file.path] = string(content)
+		if file.mode == plainFile && utf8.ValidString(file.after) {
+			g.Files[file.path] = file.after
 		} else {
 			rest = append(rest, file)
 		}

@@ -221,6 +221,14 @@ func TestThePromptGivesWhatTheTestsNeedAndNoMore(t *testing.T) {
 			"In a.go (a new file):\n    Strict\n\nIn a.js (a new file):\n    size, total",
 		},
 		{
+			files{"a.py": "def size(\n    n,\n):\n    return 'a day'\n"},
+			files{
+				"a.py":      "def size(\n    n,\n    unit,\n):\n    \"\"\"\n    >>> size(n=1_200, example=1)\n    \"\"\"\n    if n: return 'a day'\n    return 'a day'\n",
+				"test_a.py": "assert size(1_200, example) == 'a day'",
+			},
+			"In a.py:\n    def size( n, unit, )",
+		},
+		{
 			files{"A.java": "class A {\n}\n"},
 			files{
 				"A.java":     "class A {\n  public static final int LIMIT = 3;\n  public <T> List<T> firstOf(T item) throws E {\n    int tally = 0;\n  }\n  private void help() {}\n}\n",
@@ -249,7 +257,7 @@ func FuzzReadingSourceNeverPanics(f *testing.F) {
 	f.Add("async def f(a: (\nfunc (x) y(interface{}) {\n'a b' \"\\")
 	f.Fuzz(func(t *testing.T, source string) {
 		lines := strings.Split(source, "\n")
-		for _, need := range needed("a.go", lines, nil, words(lines), words(lines)) {
+		for _, need := range needed("a.go", newEdit("a.go", "", source), words(lines), words(lines)) {
 			if strings.Contains(need, "\n") {
 				t.Errorf("%q is not one line", need)
 			}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/helixcoder/helix/internal/base/git"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/suite"
@@ -19,7 +21,7 @@ import (
 
 // patterns hold for every language, roughly. What is particular to one is in toolchain.
 type patterns struct {
-	trailer, word, comment, phrase, placeholder *regexp.Regexp
+	trailer, word, phrase, placeholder *regexp.Regexp
 	// These capture a name: one that a line binds as a variable, one that it takes
 	// from something else, and one that it can offer to other code.
 	bound, selected, offered *regexp.Regexp
@@ -32,8 +34,7 @@ var syntax = sync.OnceValue(func() patterns {
 	}
 	return patterns{
 		trailer:     regexp.MustCompile(`(?mi)^([a-z-]+-by|change-id|reviewed-on): .*$`),
-		word:        regexp.MustCompile(name),
-		comment:     regexp.MustCompile(`^\s*(//|#($|[^\[])|/?\*\s).*|\s(//|#)\s.*`),
+		word:        regexp.MustCompile(`[\pL\d_$]+`),
 		phrase:      regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'`),
 		placeholder: regexp.MustCompile(`%[-+#.\d]*[a-zA-Z]|\$?\{[^}]*\}`),
 		bound:       capturing(`\b(?:const|let|var|for|mut) +(?:mut +)?NAME`, `(?:^|[\s,])NAME(?:, *\w+)* +:?= `),
@@ -44,10 +45,13 @@ var syntax = sync.OnceValue(func() patterns {
 
 // prompt is the commit's message, and the names that its tests need: no model
 // could guess those.
-func (d *draft) prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []change) (string, error) {
-	used, code, err := d.splitChanges(ctx, repo, c, sources, tests)
-	if err != nil {
-		return "", err
+func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []change) (string, error) {
+	var used []string
+	for _, file := range tests {
+		used = append(used, newEdit(file.path, file.before, file.after).added...)
+	}
+	for _, file := range sources {
+		used = append(used, newEdit(file.path, file.with(file.after, file.before), file.with(file.after, file.after)).added...)
 	}
 	usedWords := namesUsed(used)
 	usedText := strings.Join(used, "\n")
@@ -57,11 +61,10 @@ func (d *draft) prompt(ctx context.Context, repo git.Repo, c commit, sources, te
 	}
 	var list strings.Builder
 	for _, file := range sources {
-		added := code[file.path].added
-		removed := code[file.path].removed
-		needs := needed(file.path, added, removed, usedWords, fresh)
-		old := phrases(removed)
-		for _, phrase := range phrases(added) {
+		code := newEdit(file.path, file.with(file.before, ""), file.with(file.after, ""))
+		needs := needed(file.path, code, usedWords, fresh)
+		old := phrases(code.before)
+		for _, phrase := range phrases(code.added) {
 			if expects(usedText, phrase) && !slices.Contains(old, phrase) {
 				needs = append(needs, `the text "`+phrase+`"`)
 			}
@@ -87,40 +90,12 @@ func (d *draft) prompt(ctx context.Context, repo git.Repo, c commit, sources, te
 	return message + suite.NamesIntro + strings.TrimRight(list.String(), ":\n"), nil
 }
 
-// splitChanges returns the lines that a commit adds to its tests, inline ones
-// included, and what it does to the code of each source file.
-func (d *draft) splitChanges(ctx context.Context, repo git.Repo, c commit, sources, tests []change) (testLines []string, code map[string]edit, err error) {
-	code = map[string]edit{}
-	for _, file := range slices.Concat(tests, sources) {
-		e, err := changedLines(ctx, repo, c, file)
-		if err != nil {
-			return nil, nil, err
-		}
-		if !file.isSource() {
-			testLines = append(testLines, e.added...)
-			continue
-		}
-		if current, ok := d.Grade.InlineTests[file.path]; ok {
-			withOldTests := toolchain.WithInlineTests(file.path, current, d.oldInlineTests[file.path])
-			notNewTests := map[string]bool{}
-			for line := range strings.SplitSeq(withOldTests, "\n") {
-				notNewTests[withoutComment(line)] = true
-			}
-			isTest := func(line string) bool { return !notNewTests[line] }
-			testLines = append(testLines, slices.DeleteFunc(slices.Clone(e.added), func(line string) bool { return !isTest(line) })...)
-			e.added = slices.DeleteFunc(e.added, isTest)
-		}
-		code[file.path] = e
-	}
-	return testLines, code, nil
-}
-
 // needed lists what one source file's change offers and the tests use: new and
 // changed declarations, without their bodies, then other new words, such as the
 // names of fields and options. It takes the words that it lists out of fresh.
-func needed(file string, added, removed []string, used, fresh map[string]bool) (needs []string) {
-	old := toolchain.Declarations(file, removed)
-	for _, d := range toolchain.Declarations(file, added) {
+func needed(file string, code edit, used, fresh map[string]bool) (needs []string) {
+	old := toolchain.Declarations(file, code.before)
+	for _, d := range toolchain.Declarations(file, code.after) {
 		if used[d.Name] && !slices.Contains(old, d) && !slices.Contains(needs, d.Header) {
 			needs = append(needs, d.Header)
 			for word := range words([]string{d.Header}) {
@@ -129,9 +104,9 @@ func needed(file string, added, removed []string, used, fresh map[string]bool) (
 		}
 	}
 	// A name can be new here, though the repository has the word elsewhere.
-	offered := captures(syntax().offered, withoutPhrases(added))
-	stated := words(slices.Concat(removed, needs))
-	for _, line := range added {
+	offered := captures(syntax().offered, withoutPhrases(code.added))
+	stated := words(slices.Concat(code.before, needs))
+	for _, line := range code.added {
 		if name := toolchain.Member(file, line); used[name] && !stated[name] {
 			fresh[name] = true
 			offered[name] = true
@@ -178,22 +153,18 @@ func withoutPhrases(lines []string) (code []string) {
 	return code
 }
 
-// edit is the code, without comments, that a commit adds to a file and removes from it.
-type edit struct{ added, removed []string }
+// edit is the lines of a file, without comments: before a commit, after it, and those that it adds.
+type edit struct{ before, after, added []string }
 
-func changedLines(ctx context.Context, repo git.Repo, c commit, file change) (e edit, err error) {
-	patch, err := diff(ctx, repo, c, []change{file}, "--patch", "--unified=0", "--output-indicator-new=>", "--output-indicator-old=<")
-	for line := range strings.SplitSeq(patch, "\n") {
-		if code, ok := strings.CutPrefix(line, ">"); ok {
-			e.added = append(e.added, withoutComment(code))
-		} else if code, ok := strings.CutPrefix(line, "<"); ok {
-			e.removed = append(e.removed, withoutComment(code))
-		}
+func newEdit(file, before, after string) edit {
+	before = toolchain.Uncommented(file, before)
+	after = toolchain.Uncommented(file, after)
+	e := edit{before: strings.Split(before, "\n"), after: strings.Split(after, "\n")}
+	for _, replaced := range udiff.Lines(before, after) {
+		e.added = append(e.added, strings.Split(replaced.New, "\n")...)
 	}
-	return e, err
+	return e
 }
-
-func withoutComment(line string) string { return syntax().comment.ReplaceAllString(line, "") }
 
 // namesUsed returns the names that test code takes from elsewhere. The words of
 // its titles and messages are none, nor are its own variables.
@@ -222,7 +193,9 @@ func captures(pattern *regexp.Regexp, lines []string) map[string]bool {
 func words(lines []string) map[string]bool {
 	set := map[string]bool{}
 	for _, word := range syntax().word.FindAllString(strings.Join(lines, "\n"), -1) {
-		set[word] = true
+		if !unicode.IsDigit(rune(word[0])) {
+			set[word] = true
+		}
 	}
 	return set
 }
