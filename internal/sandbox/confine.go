@@ -30,6 +30,7 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec, writable [
 		spec.Env = append(spec.Env, toolchain.ConfinedEnv(spec.Env, "/tmp")...)
 		spec.Jail = p.jail(s.support, s.config.AllowNet)
 		spec.Jail.StandIn = s.standIn
+		spec.Jail.Layered = s.layeredCaches(p)
 		spec.Env = append(spec.Env, s.lfsVariables("/tmp")...)
 		return release, nil
 	}

@@ -30,7 +30,7 @@ var knownSigns = sync.OnceValue(func() signs {
 	return signs{
 		offline: anyOf(`network is unreachable`, `enetunreach`, `eai_again`, `getaddrinfo enotfound`, `failure in name resolution`,
 			`(could not|couldn't) resolve (host|proxy)`, `dial (tcp|udp):? lookup`, `dns error`, `unknownhostexception`, `nodename nor servname`,
-			`(connect|socket): (permission denied|operation not permitted)`, `connect e(acces|perm)`),
+			`(connect|socket): (permission denied|operation not permitted)`, `connect e(acces|perm)`, `^(wget|curl): failed to fetch `),
 		refused:    anyOf(`connection refused`, `econnrefused`, `(failed to|could not|couldn't) connect`, `failed to establish a new connection`),
 		download:   anyOf(toolchain.DownloadSigns()...),
 		readOnly:   anyOf(`read-only file system`, `erofs`, `device or resource busy`),

@@ -67,6 +67,18 @@ func (s *Sandbox) addToolchains(p plan, env environ) {
 	}
 }
 
+// layeredCaches returns the caches in which a command with a loopback of its own
+// would wait in vain for a lock that the user's idle daemon holds. Under a layer
+// it has locks of its own, and with no network it has no download to lose.
+func (s *Sandbox) layeredCaches(p plan) (dirs []string) {
+	for _, dir := range s.tools.LoopbackLocked {
+		if !s.config.AllowNet && p.rules[p.resolve(dir)] == supervisor.Write {
+			dirs = append(dirs, p.resolve(dir))
+		}
+	}
+	return dirs
+}
+
 // hasProgram also counts a script of the workspace that is not executable, which sh can run.
 func (s *Sandbox) hasProgram(name, pathList string) bool {
 	if strings.HasPrefix(name, "./") {

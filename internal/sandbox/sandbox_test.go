@@ -76,6 +76,7 @@ func TestExplainDownloads(t *testing.T) {
 	cases := map[string]string{
 		`a.go:3:8: example.com/x@v1.0.0: Get "https://proxy.example/x.zip": dial tcp: lookup proxy.example on [::1]:53: read: connection refused`: download,
 		"npm error request to https://registry.example/x failed, reason: getaddrinfo EAI_AGAIN":                                                   download,
+		"wget: Failed to fetch https://repo.example/apache-maven-3.9.6-bin.zip":                                                                   download,
 		"Failed to establish a new connection\nERROR: No matching distribution found for x":                                                       download,
 		"error: failed to get `x` as a dependency of package `y`\n  [6] Couldn't resolve host name":                                               download,
 		"    a_test.go:9: failed to download the page: dial tcp: lookup host.example: no such host":                                               network,

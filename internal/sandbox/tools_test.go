@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gofrs/flock"
+
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 )
 
@@ -51,4 +53,21 @@ func TestWrappersGetTheirFoldersAndNoDaemon(t *testing.T) {
 		s.allows("mkdir ~/.m2/wrapper/dists ~/.gradle/wrapper/dists ~/.gradle/native/1", `mkdir "${GRADLE_OPTS#*=}"`)
 		s.refuses("mkdir ~/.gradle/init.d", "echo x >~/.m2/settings.xml", "grep secret ~/.gradle/daemon/9/registry.bin")
 	})
+}
+
+func TestGradleNeedsNoLockFromOutside(t *testing.T) {
+	s := newSite(t, namespaces)
+	if _, err := exec.LookPath("flock"); err != nil {
+		t.Skip(err)
+	}
+	s.write("home/.gradle/caches/lock", "home/.gradle/caches/module")
+	held := flock.New(s.home + "/.gradle/caches/lock")
+	if err := held.Lock(); err != nil {
+		t.Fatal(err)
+	}
+	defer held.Close()
+	const lock = "flock -n 9 9<>~/.gradle/caches/lock"
+	s.allows(lock, "grep secret ~/.gradle/caches/module")
+	s.configure(func(c *Config) { c.AllowNet = true })
+	s.refuses(lock)
 }

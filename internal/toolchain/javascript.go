@@ -21,7 +21,7 @@ var javascript = Language{
 	projects: []project{
 		{files: "{deno.json,deno.jsonc}", find: denoTest},
 		{files: "{bun.lock,bun.lockb,bunfig.toml}", find: unlessScripted("bun test")},
-		{files: "{Makefile,makefile,GNUmakefile}", find: func(dir string) string { return unlessScripted(makeTest(dir))(dir) }},
+		{files: "package.json", find: func(dir string) string { return unlessScripted(makeTest(dir))(dir) }},
 		{files: "package.json pnpm-lock.yaml", test: "pnpm test", install: nodeInstall("pnpm install --frozen-lockfile")},
 		{files: "package.json yarn.lock", test: "yarn test", install: nodeInstall("yarn install")},
 		{files: "package.json {bun.lock,bun.lockb}", test: "bun run test", install: nodeInstall("bun install")},

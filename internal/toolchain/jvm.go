@@ -49,7 +49,7 @@ var jvm = Language{
 
 	setup:         jvmSetup,
 	confinedEnv:   jvmConfinedEnv,
-	downloadSigns: []string{`could not transfer artifact`, `could not resolve all (files|artifacts|dependencies)`, `org\.(gradle|apache\.maven)\.wrapper`},
+	downloadSigns: []string{`could not transfer artifact`, `could not resolve all (files|artifacts|dependencies)`, `org\.(gradle|apache\.maven)\.wrapper`, `failed to fetch \S+/apache-maven-`},
 	settingFiles:  named(`\.mvn/(maven\.config|jvm\.config|extensions\.xml)`, `junit-platform\.properties`, `testng\.xml`),
 	mixed:         jvmMixed,
 	anatomy:       jvmAnatomy,
@@ -64,7 +64,8 @@ func jvmSetup(u user) Setup {
 			{"./mvnw", filepath.Join(u.home(), ".m2/repository")},
 			{"./mvnw", filepath.Join(mavenHome, "wrapper")},
 		},
-		Installs: []string{u.get("JAVA_HOME")},
+		LoopbackLocked: []string{filepath.Join(gradleHome, "caches")},
+		Installs:       []string{u.get("JAVA_HOME")},
 		// It holds the keys to the user's daemons, which run unconfined.
 		Secrets: []string{filepath.Join(gradleHome, "daemon")},
 	}

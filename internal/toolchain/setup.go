@@ -13,8 +13,11 @@ import (
 // Setup is what the languages' tools need, and keep, outside a workspace. A path
 // may be empty or relative where the environment does not give it.
 type Setup struct {
-	Caches   []Cache
-	Installs []string // folders that must stay readable
+	Caches []Cache
+	// LoopbackLocked are those of the caches in which a program gets a lock by
+	// asking its holder over the loopback.
+	LoopbackLocked []string
+	Installs       []string // folders that must stay readable
 	// TempVariables name temporary folders, beside TMPDIR.
 	TempVariables []string
 	Env           []string // for every command
@@ -37,6 +40,7 @@ func SetupFor(env []string) Setup {
 		}
 		one := language.setup(user(env))
 		all.Caches = append(all.Caches, one.Caches...)
+		all.LoopbackLocked = append(all.LoopbackLocked, one.LoopbackLocked...)
 		all.Installs = append(all.Installs, one.Installs...)
 		all.TempVariables = append(all.TempVariables, one.TempVariables...)
 		all.Env = append(all.Env, one.Env...)

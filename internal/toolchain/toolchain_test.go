@@ -292,7 +292,7 @@ func TestDetect(t *testing.T) {
 		"phpunit.xml.dist vendor/bin/phpunit": "vendor/bin/phpunit", "deno.json": "deno test", `deno.json={"tasks":{"test":"x"}}`: "deno task test",
 		"bun.lock package.json": "bun test", "bun.lock " + scripted: "bun run test",
 		"Makefile=test:\n": "make test", "Makefile=test:=1\n": "", "Makefile=test:\n package.json": "make test", "Makefile=test:\n " + scripted: "npm test",
-		"CMakeLists.txt=include(CTest)": "sh -c 'cmake -S . -B build && cmake --build build && ctest --test-dir build'", "CMakeLists.txt": "",
+		"CMakeLists.txt=include(CTest) Makefile=test:\n": "sh -c 'cmake -S . -B build && cmake --build build && ctest --test-dir build'", "CMakeLists.txt": "",
 	} {
 		if got := Detect(layOut(t, strings.Split(names, " ")...)); got != want {
 			t.Errorf("%s: got %q, want %q", names, got, want)

@@ -55,6 +55,9 @@ func (j *Jail) mount() error {
 			return err
 		}
 	}
+	for _, dir := range j.Layered {
+		addLayer(dir)
+	}
 	// Trees are cloned before anything covers them, the writable ones while they still are.
 	trees := map[string]int{}
 	if err := cmp.Or(j.clone(Write, trees), makeReadOnly("/", unix.AT_RECURSIVE), j.clone(Read, trees)); err != nil {

@@ -30,6 +30,7 @@ type Jail struct {
 	Rules      []Rule            // a folder comes before what it holds
 	Links      map[string]string // to make again where a Scratch folder covers them
 	StandIn    *StandIn          // nil: none; needs namespaces
+	Layered    []string          // folders whose changes are lost with the command, if the system can do that
 }
 
 // StandIn is a copy of a folder that is shown in the folder's place, before any rule holds.

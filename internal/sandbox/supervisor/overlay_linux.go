@@ -34,6 +34,7 @@ func lend(original int, name, path string) error {
 		return nil // it has gone since the copy was made
 	}
 	defer unix.Close(entry)
+	// Tools keep their caches among their packages, and some fail if they cannot.
 	if isFolder(entry) && mountOverlay(entry, path) == nil {
 		return nil
 	}
@@ -44,19 +45,30 @@ func lend(original int, name, path string) error {
 	return cmp.Or(attach(tree, path), makeReadOnly(path, unix.AT_RECURSIVE))
 }
 
-// mountOverlay shows a folder at path, with writes going to memory: tools keep
-// their caches among their packages, and some fail if they cannot.
+// addLayer leaves dir as it is where the system has no overlays.
+func addLayer(dir string) {
+	if folder, err := unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0); err == nil {
+		_ = mountOverlay(folder, dir)
+		unix.Close(folder)
+	}
+}
+
+// mountOverlay shows a folder at path, with writes going to memory.
 func mountOverlay(folder int, path string) error {
-	// Relative names need no escaping in the options.
 	if err := mountNew("tmpfs", path, unix.MS_NODEV, "mode=755"); err != nil {
 		return err
 	}
-	if err := os.Chdir(path); err != nil {
-		return err
+	// Relative names need no escaping in the options.
+	err := os.Chdir(path)
+	if err == nil {
+		err = cmp.Or(os.Mkdir("changes", 0o755), os.Mkdir("work", 0o755))
 	}
-	if err := cmp.Or(os.Mkdir("changes", 0o755), os.Mkdir("work", 0o755)); err != nil {
-		return err
+	if err == nil {
+		options := fmt.Sprintf("lowerdir=/proc/self/fd/%d,upperdir=changes,workdir=work,userxattr", folder)
+		err = mountNew("overlay", path, unix.MS_NODEV, options)
 	}
-	options := fmt.Sprintf("lowerdir=/proc/self/fd/%d,upperdir=changes,workdir=work,userxattr", folder)
-	return mountNew("overlay", path, unix.MS_NODEV, options)
+	if err != nil {
+		_ = unix.Unmount(path, unix.MNT_DETACH)
+	}
+	return err
 }
