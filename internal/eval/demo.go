@@ -1,17 +1,24 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/workbench/demo"
 )
 
 // useDemo moves the eval to the sample project.
-func (e *Evaluation) useDemo(settings *Settings) error {
+func (e *Evaluation) useDemo(settings *Settings, s *suite.Suite) error {
 	sample, err := demo.Open(e.machine.Env, settings.Options)
 	if err != nil {
 		return err
 	}
 	e.onClose(sample.Close)
+	if slices.ContainsFunc(s.Tasks, func(task suite.Task) bool { return demo.IsExampleTask(task.Prompt) }) {
+		if err := sample.UseExample(); err != nil {
+			return err
+		}
+	}
 	e.machine.Warn(sample.Warnings...)
 	e.machine.Env = sample.Env
 	settings.Options = sample.Options

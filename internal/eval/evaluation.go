@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/report"
 	"github.com/helixcoder/helix/internal/eval/suite"
-	"github.com/helixcoder/helix/internal/model/providers"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/internal/workspace/isolate"
+	"github.com/helixcoder/helix/protocol"
 )
 
 // Request is an eval as its user asks for it. Its paths are as they were typed,
@@ -24,6 +24,8 @@ type Request struct {
 	Suite, Out               string
 	JUnit, HTML, Predictions string
 	MaxTotalCost             float64
+	// Variants make it a contest.
+	Variants []config.Spec
 }
 
 // Files lists the files and folders that the request names.
@@ -39,7 +41,7 @@ type Evaluation struct {
 	request Request
 
 	host    *attempt.Host
-	plan    *Plan
+	entries []Entry
 	runner  Runner
 	outputs []output
 	cleanup []func() error
@@ -51,8 +53,17 @@ func New(machine Machine, request Request) *Evaluation {
 	return &Evaluation{machine: machine, request: request, runner: runner}
 }
 
-// Run makes the attempts.
-func (e *Evaluation) Run(ctx context.Context) report.Report { return e.runner.Run(ctx, e.plan) }
+// Run makes the attempts, and returns a report for each variant, or the eval's one.
+func (e *Evaluation) Run(ctx context.Context) (reports []report.Named) {
+	for i, r := range e.runner.Run(ctx, e.entries...) {
+		named := report.Named{Report: r, Name: cmp.Or(r.Summary.Variant, e.request.Out, "this run")}
+		if store := e.entries[i].Store; store != nil {
+			named.Dir = store.Dir()
+		}
+		reports = append(reports, named)
+	}
+	return reports
+}
 
 // Close removes the copies, and closes the files.
 func (e *Evaluation) Close() {
@@ -76,27 +87,33 @@ func (e *Evaluation) Prepare(ctx context.Context) error {
 		return err
 	}
 	if settings.Demo {
-		err = e.useDemo(&settings)
-	} else {
-		err = e.useWorkspace(&settings)
+		if err := e.useDemo(&settings, s); err != nil {
+			return err
+		}
 	}
+	variants, err := e.variants(settings)
 	if err != nil {
 		return err
 	}
-	if e.host, err = e.machine.Host(ctx, settings.Options, e.request.Files()...); err != nil {
+	if err := e.openHost(ctx, variants[0].Options, variants); err != nil {
 		return err
 	}
-	e.onClose(e.host.Source.Close)
 	e.host.Client = e.machine.Connect(e.machine.Env, settings.Demo)
 	e.runner.Attempt = e.host.Run
-	if e.plan, err = NewPlan(ctx, s, settings, e.host.Source); err != nil {
-		return err
+	for _, variant := range variants {
+		if !variant.Demo {
+			if err := e.reach(&variant); err != nil {
+				return variant.blame(err)
+			}
+		}
+		if err := e.plan(ctx, s, variant); err != nil {
+			return err
+		}
 	}
-	if !settings.Isolate || !e.plan.InPlace() {
+	if !settings.Isolate || !e.entries[0].Plan.InPlace() {
 		return e.admit(ctx, s)
 	}
-	env, o := e.machine.Env, e.plan.Options
-	start, err := e.host.Source.Start(ctx, disk.Resolve(env.Abs(o.Prices)), disk.Resolve(env.Abs(o.MCPConfig)))
+	start, err := e.host.Source.Start(ctx, variants[0].settingsFiles()...)
 	if err != nil {
 		return fmt.Errorf("--isolate: %w; --jobs 1 isolates attempts with no reset", err)
 	}
@@ -104,6 +121,46 @@ func (e *Evaluation) Prepare(ctx context.Context) error {
 		return err
 	}
 	return e.resetBeforeAttempts(ctx, start)
+}
+
+// settingsFiles are those that a reset must spare.
+func (s Settings) settingsFiles() []string {
+	files := []string{disk.Resolve(s.Options.Prices), disk.Resolve(s.Options.MCPConfig)}
+	if s.Instructions != nil {
+		files = append(files, disk.Resolve(s.Instructions.File))
+	}
+	return files
+}
+
+// privateInstructions lists the files that one variant must not read of another:
+// all, but for those with a name that agents look for anyway.
+func privateInstructions(variants []Settings) (files []string) {
+	for _, variant := range variants {
+		given := variant.Instructions
+		if given != nil && !slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}, filepath.Base(given.File)) {
+			files = append(files, given.File)
+		}
+	}
+	return files
+}
+
+func (e *Evaluation) openHost(ctx context.Context, o protocol.Options, variants []Settings) (err error) {
+	own := append(e.request.Files(), privateInstructions(variants)...)
+	if e.host, err = e.machine.Host(ctx, o, own...); err != nil {
+		return err
+	}
+	e.onClose(e.host.Source.Close)
+	return nil
+}
+
+func (e *Evaluation) plan(ctx context.Context, s *suite.Suite, variant Settings) error {
+	plan, err := NewPlan(ctx, s, variant, e.host.Source)
+	if err != nil {
+		return err
+	}
+	plan.About.Agent = e.host.Redactor.String(plan.About.Agent)
+	e.entries = append(e.entries, Entry{Plan: plan})
+	return nil
 }
 
 func (e *Evaluation) loadSuite(settings *Settings) (*suite.Suite, error) {
@@ -115,47 +172,22 @@ func (e *Evaluation) loadSuite(settings *Settings) (*suite.Suite, error) {
 	return suite.Load(e.machine.Env.Abs(e.request.Suite))
 }
 
-// useWorkspace settles the options once, since a private copy is another
-// workspace, in which the repository's config would not be trusted.
-func (e *Evaluation) useWorkspace(settings *Settings) error {
-	env, given := e.machine.Env, settings.Options
-	resolved, err := e.machine.Env.ResolveFolder(given)
-	if err != nil {
-		return err
-	}
-	endpoint, err := env.Endpoint(resolved)
-	if err != nil {
-		return err
-	}
-	if e.request.MaxTotalCost > 0 && !endpoint.Info.Priced {
-		return fmt.Errorf("--max-total-cost cannot be kept, since %s has no known price: give one with --prices FILE", resolved.Model)
-	}
-	provider, err := providers.Lookup(resolved.Provider)
-	if err != nil {
-		return err
-	}
-	host := cmp.Or(given.BaseURL, env.Get(provider.BaseURLVar), resolved.BaseURL)
-	if host != resolved.BaseURL || provider.Name != "openai" {
-		resolved.BaseURL = ""
-	}
-	settings.Options = resolved.Options
-	settings.Unstated = []string{host, fmt.Sprint(endpoint.Info.Price)}
-	if servers, err := os.ReadFile(resolved.MCPConfig); err == nil {
-		settings.Unstated = append(settings.Unstated, string(servers))
-	}
-	return nil
-}
-
-// admit checks that the plan can be carried out and, if so, opens the outputs.
+// admit checks that the plans can be carried out and, if so, opens the outputs.
 func (e *Evaluation) admit(ctx context.Context, s *suite.Suite) error {
-	warnings, err := Preflight(ctx, e.host, s, e.plan)
-	if err != nil {
-		return err
+	var warnings []string
+	for _, entry := range e.entries {
+		found, err := Preflight(ctx, e.host, s, entry.Plan)
+		if err != nil {
+			return err
+		}
+		o := entry.Plan.Options
+		mayWrite := o.Autonomy || len(o.Allow) > 0 || !entry.Plan.Agent.IsHelix()
+		if !mayWrite && !o.ReadOnly {
+			found = append(found, "nobody answers gates in an eval, so every write will be denied: add --autonomy or --allow write")
+		}
+		warnings = append(warnings, slices.DeleteFunc(found, func(warning string) bool { return slices.Contains(warnings, warning) })...)
 	}
-	if o := e.plan.Options; !o.Autonomy && !o.ReadOnly && len(o.Allow) == 0 {
-		warnings = append(warnings, "nobody answers gates in an eval, so every write will be denied: add --autonomy or --allow write")
-	}
-	if e.request.Suite == "" && !e.plan.About.Demo {
+	if e.request.Suite == "" && !e.entries[0].Plan.About.Demo {
 		warnings = append(warnings, "with no --suite, the demo suite runs on your workspace: `helix eval mine` draws a real one from its history")
 	}
 	e.machine.Warn(warnings...)

@@ -54,7 +54,7 @@ func (m Machine) Host(ctx context.Context, o protocol.Options, own ...string) (*
 	if err != nil {
 		return nil, err
 	}
-	return &attempt.Host{Source: source, Sandbox: box, Redactor: redact.New(m.Env.Secrets(o.Workspace)...)}, nil
+	return &attempt.Host{Env: m.Env, Source: source, Sandbox: box, Redactor: redact.New(m.Env.Secrets(o.Workspace)...)}, nil
 }
 
 // redirected finds the files, here or at the workspace's top, that the

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,21 +15,20 @@ import (
 // a bad path then costs nothing, and no link that one plants can redirect it.
 type output struct {
 	flag, path string
-	write      func(report.Named, io.Writer) error
+	write      func(io.Writer, ...report.Named) error
 	file       *os.File
 }
 
 func (e *Evaluation) openOutputs() error {
-	if err := e.openStore(); err != nil {
+	if err := e.openStores(); err != nil {
 		return err
 	}
-	writePage := func(r report.Named, w io.Writer) error { return e.machine.WritePage(w, r) }
-	writePredictions := func(r report.Named, w io.Writer) error {
-		return r.WritePredictions(w, filepath.Ext(e.request.Predictions) == ".json")
+	writePredictions := func(w io.Writer, reports ...report.Named) error {
+		return reports[0].WritePredictions(w, filepath.Ext(e.request.Predictions) == ".json")
 	}
 	for _, o := range []output{
-		{flag: "--junit", path: e.request.JUnit, write: report.Named.WriteJUnit},
-		{flag: "--html", path: e.request.HTML, write: writePage},
+		{flag: "--junit", path: e.request.JUnit, write: report.WriteJUnit},
+		{flag: "--html", path: e.request.HTML, write: e.machine.WritePage},
 		{flag: "--predictions", path: e.request.Predictions, write: writePredictions},
 	} {
 		if o.path == "" {
@@ -47,7 +45,7 @@ func (e *Evaluation) openOutputs() error {
 	return nil
 }
 
-func (e *Evaluation) openStore() (err error) {
+func (e *Evaluation) openStores() (err error) {
 	dir := e.machine.Env.Abs(e.request.Out)
 	if dir == "" && e.request.HTML+e.request.Predictions == "" {
 		return nil
@@ -58,29 +56,38 @@ func (e *Evaluation) openStore() (err error) {
 			return err
 		}
 	}
-	store, err := OpenStore(dir, e.host.Source.Dir())
-	if err != nil {
-		return fmt.Errorf("--out: %w", err)
+	if len(e.request.Variants) > 0 {
+		if err := checkContestFolder(dir, e.host.Source.Dir()); err != nil {
+			return fmt.Errorf("--out: %w", err)
+		}
 	}
-	e.onClose(store.Close)
-	e.runner.Store = store
-	if n := store.Foreign(e.plan); n > 0 {
-		e.machine.Warn(fmt.Sprintf("%s also holds attempts at %s with another prompt, tree, model or options; they stay there, but are not in this report", e.request.Out, text.Count(n, "task")))
+	for i := range e.entries {
+		entry := &e.entries[i]
+		variant := entry.Plan.About.Variant
+		if entry.Store, err = OpenStore(filepath.Join(dir, variant), e.host.Source.Dir()); err != nil {
+			return fmt.Errorf("--out: %w", err)
+		}
+		e.onClose(entry.Store.Close)
+		if n := entry.Store.Foreign(entry.Plan); n > 0 {
+			const foreign = "%s also holds attempts at %s with another prompt, tree, model or options; they stay there, but are not in this report"
+			e.machine.Warn(fmt.Sprintf(foreign, filepath.Join(e.request.Out, variant), text.Count(n, "task")))
+		}
+	}
+	if len(e.request.Variants) > 0 {
+		return saveContest(dir, e.request.Variants)
 	}
 	return nil
 }
 
-// Write keeps the report, and writes its further forms.
-func (e *Evaluation) Write(r report.Report) (err error) {
-	named := report.Named{Report: r, Name: cmp.Or(e.request.Out, "this run")}
-	if store := e.runner.Store; store != nil {
-		named.Dir = store.Dir()
-		if e.request.Out != "" {
-			err = store.SaveReport(r)
+// Write keeps the reports, and writes their further forms.
+func (e *Evaluation) Write(reports []report.Named) (err error) {
+	if e.request.Out != "" {
+		for i, entry := range e.entries {
+			err = errors.Join(err, entry.Store.SaveReport(reports[i].Report))
 		}
 	}
 	for _, o := range e.outputs {
-		err = errors.Join(err, o.write(named, o.file))
+		err = errors.Join(err, o.write(o.file, reports...))
 	}
 	return err
 }

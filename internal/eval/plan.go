@@ -14,7 +14,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval/attempt"
+	"github.com/helixcoder/helix/internal/eval/outside"
 	"github.com/helixcoder/helix/internal/eval/report"
 	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
@@ -32,6 +34,11 @@ type Settings struct {
 	// Name is the suite's, for the report.
 	Name string
 	Demo bool
+	// Variant is empty outside a contest.
+	Variant string
+	Agent   outside.Agent
+	// Instructions is nil if the repository's own apply.
+	Instructions *Instructions
 	// Options are every session's, with the provider and the model named.
 	Options protocol.Options
 	// Unstated is whatever else bears on an attempt, such as the provider's host
@@ -43,7 +50,13 @@ type Settings struct {
 	// Jobs, unless it is 0, gives each attempt a private copy.
 	Jobs    int
 	Isolate bool
+
+	// resolved is where Options came from.
+	resolved config.Settings
 }
+
+// Instructions are read once, so that an edit cannot change them in mid-eval.
+type Instructions struct{ File, Text string }
 
 // Check finds what is wrong with the settings alone.
 func (s Settings) Check() error {
@@ -58,11 +71,29 @@ func (s Settings) Check() error {
 	return nil
 }
 
+// about is what the report says of the settings.
+func (s Settings) about() report.About {
+	o := s.Options
+	about := report.About{
+		Suite: s.Name, Variant: s.Variant, Agent: s.Agent.String(), Provider: o.Provider, Model: o.Model, Effort: o.Effort,
+		Demo: s.Demo, Samples: s.Samples,
+	}
+	if s.Instructions != nil {
+		about.Instructions = filepath.Base(s.Instructions.File)
+	}
+	// A report gets passed around, and a URL may hold a password.
+	o.Workspace, o.BaseURL, o.Prices, o.MCPConfig, o.Provider, o.Model, o.Effort = "", "", "", "", "", "", ""
+	about.Options = o
+	return about
+}
+
 // Plan is the attempts of an eval, task by task. They are numbered from 0.
 type Plan struct {
-	About   report.About
-	Options protocol.Options
-	Tasks   []Planned
+	About        report.About
+	Options      protocol.Options
+	Agent        outside.Agent
+	Instructions *string
+	Tasks        []Planned
 }
 
 // Planned is a task, with its base as a hash and without its solution.
@@ -86,10 +117,16 @@ func NewPlan(ctx context.Context, s *suite.Suite, settings Settings, source *che
 	}
 	o := settings.Options
 	o.Workspace = ""
-	p := &Plan{Options: o, About: report.About{
-		Suite: settings.Name, Provider: o.Provider, Model: o.Model, Effort: o.Effort, Demo: settings.Demo,
-		Samples: settings.Samples, Skipped: len(s.Tasks) - len(tasks),
-	}}
+	p := &Plan{Options: o, Agent: settings.Agent, About: settings.about()}
+	p.About.Skipped = len(s.Tasks) - len(tasks)
+	unstated := slices.Clone(settings.Unstated)
+	if !p.Agent.IsHelix() {
+		unstated = append(unstated, "agent", p.Agent.Preset, p.Agent.Command)
+	}
+	if settings.Instructions != nil {
+		p.Instructions = &settings.Instructions.Text
+		unstated = append(unstated, "instructions", *p.Instructions)
+	}
 	inPlace := settings.Jobs == 0 && !settings.Demo && (settings.Samples == 1 || settings.Isolate)
 	commits := map[string]string{"": ""}
 	if settings.Isolate {
@@ -129,7 +166,7 @@ func NewPlan(ctx context.Context, s *suite.Suite, settings Settings, source *che
 		if tree == "" {
 			tree = start
 		}
-		task.Key = digest(task.Digest, tree, o, settings.Unstated)
+		task.Key = digest(task.Digest, tree, o, unstated)
 	}
 	return p, nil
 }
@@ -162,7 +199,10 @@ func (p *Plan) Len() int { return len(p.Tasks) * p.About.Samples }
 // Job returns attempt n.
 func (p *Plan) Job(n int) attempt.Job {
 	task, sample := p.at(n)
-	return attempt.Job{Task: task.Task, Sample: sample, Options: p.Options, InPlace: task.InPlace}
+	return attempt.Job{
+		Task: task.Task, Sample: sample, Options: p.Options, InPlace: task.InPlace,
+		Variant: p.About.Variant, Agent: p.Agent, Instructions: p.Instructions,
+	}
 }
 
 func (p *Plan) at(n int) (task *Planned, sample int) {

@@ -13,6 +13,9 @@ import (
 // sessions that the plan needs and running none. It returns the engine's warnings.
 func Preflight(ctx context.Context, host *attempt.Host, s *suite.Suite, plan *Plan) (warnings []string, err error) {
 	open := func(verified bool, test string) ([]string, error) {
+		if !plan.Agent.IsHelix() {
+			return nil, nil
+		}
 		o := plan.Options
 		o.Workspace = host.Source.Dir()
 		o.Ephemeral = true

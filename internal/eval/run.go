@@ -5,107 +5,149 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/report"
 )
 
-// Runner makes the attempts of a plan.
+// Entry is a plan, and where its attempts are kept. A contest has one for each
+// variant, all of the same length.
+type Entry struct {
+	Plan *Plan
+	// Store may be nil.
+	Store *Store
+}
+
+// Runner makes the attempts of an eval.
 type Runner struct {
 	// Attempt makes one. An error stops the eval.
 	Attempt func(context.Context, attempt.Job) (attempt.Result, error)
 	// Jobs is how many are made at a time; at least one is.
 	Jobs int
 	// MaxCost, unless it is 0, is the spending in USD after which none is started.
-	// Attempts that the store already has count towards it.
-	MaxCost float64
-	// Store may be nil.
-	Store    *Store
+	// Attempts that the stores already have count towards it.
+	MaxCost  float64
 	Progress io.Writer
 }
 
-// Run makes every attempt that the store does not have, and reports on all.
-// However it ends, it waits for the attempts that it started.
-func (r Runner) Run(ctx context.Context, plan *Plan) report.Report {
-	records := make([]*report.Attempt, plan.Len())
-	if r.Store != nil {
-		records = r.Store.Finished(plan)
-	}
-	var todo []int
-	spent := 0.0
-	for n, record := range records {
-		spent += cost(record)
-		if record == nil {
-			todo = append(todo, n)
-		}
-	}
-	jobs := max(r.Jobs, 1)
-	progress := newProgress(r.Progress, plan, len(todo), jobs)
+// standing is how far an entry has come.
+type standing struct {
+	Entry
+	// records has a place for each attempt, which is nil until it is made.
+	records []*report.Attempt
+	// stopped says why no more of its attempts are started.
+	stopped string
+}
 
-	type outcome struct {
-		n      int
-		record *report.Attempt
-		err    error
-	}
+// slot is attempt n of an entry.
+type slot struct {
+	*standing
+	n int
+}
+
+type outcome struct {
+	slot
+	record *report.Attempt
+	err    error
+}
+
+// Run makes every attempt that the stores do not have, and reports on each entry.
+// However it ends, it waits for the attempts that it started.
+func (r Runner) Run(ctx context.Context, entries ...Entry) []report.Report {
+	standings := resume(entries)
+	todo := interleave(standings)
+	jobs := max(r.Jobs, 1)
+	progress := newProgress(r.Progress, standings, len(todo), jobs)
+	progress.forecast(r.MaxCost)
 	outcomes := make(chan outcome)
+	running := 0
 	stopped := ""
-	for running := 0; len(todo) > 0 && stopped == "" || running > 0; {
+	mayStart := func() bool { return len(todo) > 0 && stopped == "" }
+	for mayStart() || running > 0 {
 		switch {
-		case len(todo) == 0 || stopped != "" || running == jobs:
+		case !mayStart() || running == jobs:
 			o := <-outcomes
 			running--
-			records[o.n] = o.record
-			spent += cost(o.record)
+			stopped = cmp.Or(stopped, o.settle(ctx))
 			if o.record != nil {
-				progress.add(o.n, *o.record, spent)
+				progress.add(o.slot)
+				progress.forecast(r.MaxCost)
 			}
-			stopped = cmp.Or(stopped, whyStop(ctx, o.record, o.err))
 		case ctx.Err() != nil:
 			stopped = interrupted
-		case r.MaxCost > 0 && spent >= r.MaxCost:
-			stopped = fmt.Sprintf("%s was spent, which reaches --max-total-cost %g", report.USD(spent), r.MaxCost)
+		case todo[0].stopped != "":
+			todo = todo[1:]
+			progress.drop()
+		case r.MaxCost > 0 && progress.spent >= r.MaxCost:
+			stopped = fmt.Sprintf("%s was spent, which reaches --max-total-cost %g", report.USD(progress.spent), r.MaxCost)
 		default:
-			go func(n int) {
-				record, err := r.make(ctx, plan, n)
-				outcomes <- outcome{n, record, err}
-			}(todo[0])
+			go func(s slot) { outcomes <- r.attempt(ctx, s) }(todo[0])
 			todo = todo[1:]
 			running++
 		}
 	}
-	return plan.Report(records, stopped)
+	var reports []report.Report
+	for _, s := range standings {
+		if slices.Contains(s.records, nil) {
+			s.stopped = cmp.Or(s.stopped, stopped)
+		}
+		reports = append(reports, s.Plan.Report(s.records, s.stopped))
+	}
+	return reports
 }
 
-// make returns a record that could not be stored beside the error.
-func (r Runner) make(ctx context.Context, plan *Plan, n int) (*report.Attempt, error) {
-	result, err := r.Attempt(ctx, plan.Job(n))
+func resume(entries []Entry) (standings []*standing) {
+	for _, entry := range entries {
+		records := make([]*report.Attempt, entry.Plan.Len())
+		if entry.Store != nil {
+			records = entry.Store.Finished(entry.Plan)
+		}
+		standings = append(standings, &standing{Entry: entry, records: records})
+	}
+	return standings
+}
+
+// interleave lists the missing attempts so that the entries take turns. Then a
+// provider's bad hour falls on all, and a contest that is cut short is still paired.
+func interleave(standings []*standing) (todo []slot) {
+	for n := range standings[0].records {
+		for _, s := range standings {
+			if s.records[n] == nil {
+				todo = append(todo, slot{s, n})
+			}
+		}
+	}
+	return todo
+}
+
+// attempt returns a record that could not be stored beside the error.
+func (r Runner) attempt(ctx context.Context, s slot) outcome {
+	result, err := r.Attempt(ctx, s.Plan.Job(s.n))
 	if err != nil {
-		return nil, err
+		return outcome{slot: s, err: err}
 	}
 	record := result.Record
-	if r.Store != nil {
-		record, err = r.Store.Save(plan, n, result)
+	if s.Store != nil {
+		record, err = s.Store.Save(s.Plan, s.n, result)
 	}
-	return &record, err
+	return outcome{s, &record, err}
 }
 
 const interrupted = "it was interrupted"
 
-func whyStop(ctx context.Context, record *report.Attempt, err error) string {
+// settle enters the outcome in its standing, and returns a reason to stop every
+// entry, if it gives one. A wrong key stops only the entry that needs it.
+func (o outcome) settle(ctx context.Context) (stopAll string) {
+	o.records[o.n] = o.record
 	switch {
-	case err != nil && ctx.Err() != nil:
-		return interrupted
-	case err != nil:
-		return err.Error()
-	case record.Permanent:
-		return "every attempt would meet this fault: " + record.Reason
+	case o.err != nil && ctx.Err() != nil:
+		stopAll = interrupted
+	case o.err != nil:
+		stopAll = o.err.Error()
+	case o.record.Permanent:
+		o.stopped = cmp.Or(o.stopped, "every attempt would meet this fault: "+o.record.Reason)
 	}
-	return ""
-}
-
-func cost(record *report.Attempt) float64 {
-	if record == nil || record.CostUSD == nil {
-		return 0
-	}
-	return *record.CostUSD
+	o.stopped = cmp.Or(o.stopped, stopAll)
+	return stopAll
 }

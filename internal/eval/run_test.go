@@ -108,9 +108,9 @@ func TestJobsHoldNoSolutionAndTheirOrderDoesNotMatter(t *testing.T) {
 		t.Errorf("got %s", data)
 	}
 	runner := Runner{Progress: io.Discard, Attempt: answering(new(atomic.Int32), func(job attempt.Job, a *report.Attempt) { a.Passed = job.Sample == 2 })}
-	here := runner.Run(t.Context(), plan)
+	here := runner.Run(t.Context(), Entry{Plan: plan})[0]
 	runner.Jobs = 4
-	if there := runner.Run(t.Context(), plan); !reflect.DeepEqual(here, there) || here.Summary.Skipped != 1 || here.Summary.Incomplete {
+	if there := runner.Run(t.Context(), Entry{Plan: plan})[0]; !reflect.DeepEqual(here, there) || here.Summary.Skipped != 1 || here.Summary.Incomplete {
 		t.Errorf("got %+v\nand %+v", here, there)
 	}
 }
@@ -130,7 +130,7 @@ func TestWhatStopsAnEval(t *testing.T) {
 		{0, func(_ attempt.Job, a *report.Attempt) { a.Permanent, a.Reason = true, "wrong key" }, 1, "every attempt would meet this fault: wrong key"},
 		{0, func(attempt.Job, *report.Attempt) { interrupt() }, 0, interrupted},
 	} {
-		s := Runner{Progress: io.Discard, MaxCost: c.maxCost, Attempt: answering(new(atomic.Int32), c.edit)}.Run(ctx, plan).Summary
+		s := Runner{Progress: io.Discard, MaxCost: c.maxCost, Attempt: answering(new(atomic.Int32), c.edit)}.Run(ctx, Entry{Plan: plan})[0].Summary
 		if s.Tasks != c.tasks || s.NotRun != 5-c.tasks || s.Stopped != c.stopped || s.Incomplete != (c.stopped != "") {
 			t.Errorf("got %+v, want %d tasks and %q", s, c.tasks, c.stopped)
 		}
@@ -143,8 +143,8 @@ func TestJobsOverlapAndProgressEstimates(t *testing.T) {
 		var progress strings.Builder
 		start := time.Now()
 		slow := answering(new(atomic.Int32), func(attempt.Job, *report.Attempt) { time.Sleep(time.Minute) })
-		Runner{Progress: &progress, Jobs: 4, Attempt: slow}.Run(t.Context(), plan)
-		if line := strings.Split(progress.String(), "\n")[4]; time.Since(start) != 3*time.Minute || !strings.HasSuffix(line, "$4.00 so far · about 2m0s left") {
+		Runner{Progress: &progress, Jobs: 4, Attempt: slow}.Run(t.Context(), Entry{Plan: plan})
+		if line := strings.Split(progress.String(), "\n")[5]; time.Since(start) != 3*time.Minute || !strings.HasSuffix(line, "$4.00 so far · about 2m0s left") {
 			t.Errorf("it took %s:\n%s", time.Since(start), &progress)
 		}
 	})
@@ -155,7 +155,7 @@ func TestAResumeMakesOnlyWhatIsMissing(t *testing.T) {
 	run := func(settings Settings, maxCost float64, edit func(attempt.Job, *report.Attempt)) (int, report.Report) {
 		store, made := must(OpenStore(out, workspace)), new(atomic.Int32)
 		defer store.Close()
-		r := Runner{Progress: io.Discard, Store: store, MaxCost: maxCost, Attempt: answering(made, edit)}.Run(t.Context(), newPlan(t, workspace, tasks(3), settings))
+		r := Runner{Progress: io.Discard, MaxCost: maxCost, Attempt: answering(made, edit)}.Run(t.Context(), Entry{newPlan(t, workspace, tasks(3), settings), store})[0]
 		must(0, store.SaveReport(r))
 		return int(made.Load()), r
 	}

@@ -54,6 +54,8 @@ func OpenStore(dir, workspace string) (*Store, error) {
 		return nil, fmt.Errorf("%s is of version %d, and this Helix writes version %d: upgrade Helix", dir, n, report.Version)
 	case disk.Within(dir, workspace):
 		return nil, fmt.Errorf("%s holds the workspace: give a folder of its own", dir)
+	case exists(filepath.Join(dir, contestFile)):
+		return nil, fmt.Errorf("%s holds a contest: give its --variant options again, or another folder", dir)
 	case unmarked != nil && (noReport == nil || inside && len(entries) > 0):
 		return nil, fmt.Errorf("%s holds files that no eval wrote: give a new or empty folder", dir)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/git"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
+	"github.com/helixcoder/helix/protocol"
 )
 
 // DefaultInFlight is how many attempts are on a queue at a time.
@@ -54,12 +55,16 @@ func (e *Evaluation) PrepareFleet(ctx context.Context, queue Queue) error {
 	if !staffed {
 		e.machine.Warn("no worker is on this queue yet: the attempts wait for `helix-fleet worker`")
 	}
-	id, err := fleetID(e.runner.Store)
+	id, err := fleetID(e.entries[0].Store)
 	e.runner.Jobs = cmp.Or(e.request.Jobs, DefaultInFlight)
 	e.runner.Attempt = func(ctx context.Context, job attempt.Job) (attempt.Result, error) {
 		// With a cap on the attempt, a worker that has no price for the model refuses it.
 		job.Options.MaxCost = cmp.Or(job.Options.MaxCost, e.request.MaxTotalCost)
-		return queue.Attempt(ctx, id, job)
+		result, err := queue.Attempt(ctx, id, job)
+		if err == nil && job.Varied() && !result.Varied && !result.Record.Error {
+			return attempt.Result{}, errors.New("a worker is too old to know of agents and instructions: upgrade every helix-fleet on this queue")
+		}
+		return result, err
 	}
 	return err
 }
@@ -67,38 +72,47 @@ func (e *Evaluation) PrepareFleet(ctx context.Context, queue Queue) error {
 // planForFleet ties every task to a commit, which is all that workers share.
 func (e *Evaluation) planForFleet(ctx context.Context) error {
 	settings := e.request.Settings
-	resolved, err := e.machine.Env.ResolveFolder(settings.Options)
-	if err != nil {
-		return err
-	}
 	s, err := e.loadSuite(&settings)
 	if err != nil {
 		return err
 	}
-	settings.Options = resolved.Options
-	settings.Options.BaseURL, settings.Options.Prices, settings.Options.MCPConfig = "", "", ""
 	settings.Isolate = true
 	settings.Jobs = 1
-	// Nothing runs on this machine, so it need not be able to sandbox.
-	resolved.Sandbox = "off"
-	if e.host, err = e.machine.Host(ctx, resolved.Options, e.request.Suite, e.request.Out); err != nil {
+	variants, err := e.variants(settings)
+	if err != nil {
 		return err
 	}
-	e.onClose(e.host.Source.Close)
-	if _, err := e.host.Source.Commit(ctx, "HEAD"); err != nil {
+	// Nothing runs on this machine, so it need not be able to sandbox.
+	if err := e.openHost(ctx, protocol.Options{Workspace: variants[0].Options.Workspace, Sandbox: "off"}, variants); err != nil {
+		return err
+	}
+	source := e.host.Source
+	if _, err := source.Commit(ctx, "HEAD"); err != nil {
 		return fmt.Errorf("workers start from a commit, but %w", err)
 	}
-	if changes, _ := (git.Repo{Dir: resolved.Workspace}).Run(ctx, "status", "--porcelain", "--untracked-files=no"); changes != "" {
+	if changes, _ := (git.Repo{Dir: source.Dir()}).Run(ctx, "status", "--porcelain", "--untracked-files=no"); changes != "" {
 		e.machine.Warn("workers start from HEAD, without your uncommitted changes")
 	}
-	if e.plan, err = NewPlan(ctx, s, settings, e.host.Source); err != nil {
-		return err
+	for _, variant := range variants {
+		variant.Options.BaseURL, variant.Options.Prices, variant.Options.MCPConfig = "", "", ""
+		// Prices are each worker's own.
+		if err := variant.checkCap(e.request.MaxTotalCost, true); err != nil {
+			return variant.blame(err)
+		}
+		if err := e.plan(ctx, s, variant); err != nil {
+			return err
+		}
 	}
-	// The suite may be committed, and a worker cannot tell which of its files that is.
-	file := []string{disk.Resolve(e.machine.Env.Abs(e.request.Suite))}
-	for i := range e.plan.Tasks {
-		task := &e.plan.Tasks[i]
-		task.Exclude = slices.Concat(task.Exclude, checkout.Below(filepath.Join(resolved.Workspace, task.Dir), file))
+	// These may be committed, and a worker cannot tell which of its files they are.
+	secret := []string{disk.Resolve(e.machine.Env.Abs(e.request.Suite))}
+	for _, file := range privateInstructions(variants) {
+		secret = append(secret, disk.Resolve(file))
+	}
+	for _, entry := range e.entries {
+		for i := range entry.Plan.Tasks {
+			task := &entry.Plan.Tasks[i]
+			task.Exclude = slices.Concat(task.Exclude, checkout.Below(filepath.Join(source.Dir(), task.Dir), secret))
+		}
 	}
 	return nil
 }

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval/attempt"
+	"github.com/helixcoder/helix/internal/eval/outside"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -16,12 +18,14 @@ import (
 type Worker struct {
 	machine Machine
 	own     protocol.Options
+	agents  []outside.Agent
 	host    *attempt.Host
 }
 
 // NewWorker returns a worker, which the caller closes. Its own options are the
-// most that a job can ask for.
-func NewWorker(ctx context.Context, machine Machine, own protocol.Options) (_ *Worker, err error) {
+// most that a job can ask for, and agents the only outside ones that it runs: each
+// holds one of its keys, with the network.
+func NewWorker(ctx context.Context, machine Machine, own protocol.Options, agents []outside.Agent) (_ *Worker, err error) {
 	if own.Workspace, err = machine.Env.Workspace(own.Workspace); err != nil {
 		return nil, err
 	}
@@ -30,7 +34,7 @@ func NewWorker(ctx context.Context, machine Machine, own protocol.Options) (_ *W
 		return nil, err
 	}
 	host.Client = machine.Connect(machine.Env, false)
-	return &Worker{machine, own, host}, nil
+	return &Worker{machine, own, agents, host}, nil
 }
 
 // Close removes the worker's copies.
@@ -48,7 +52,7 @@ func (w *Worker) Run(ctx context.Context, job attempt.Job) (attempt.Result, erro
 	}
 	result, err := w.host.Run(ctx, job)
 	if err == nil {
-		fmt.Fprintf(w.machine.Stderr, "%-5s %s (sample %d)\n", result.Record.Outcome(), text.Line(job.Task.ID, 100), job.Sample)
+		fmt.Fprintf(w.machine.Stderr, "%-5s %s (sample %d)\n", result.Record.Outcome(), text.Line(job.Variant+" "+job.Task.ID, 100), job.Sample)
 	}
 	return result, err
 }
@@ -59,11 +63,25 @@ func (w *Worker) adopt(job *attempt.Job) (err error) {
 	if job.Options, err = config.WorkerCeiling(w.own).Apply(job.Options); err != nil {
 		return err
 	}
+	if !job.Agent.IsHelix() {
+		return w.admitAgent(*job)
+	}
 	trial := job.Options
 	trial.Workspace = w.own.Workspace
 	settings, err := w.machine.Env.ResolveFolder(trial)
 	if err == nil {
 		_, err = w.machine.Env.Endpoint(settings)
+	}
+	return err
+}
+
+func (w *Worker) admitAgent(job attempt.Job) error {
+	if !slices.Contains(w.agents, job.Agent) {
+		return fmt.Errorf("it was not started with --agent or --agent-cmd for %s", job.Agent)
+	}
+	access, err := w.host.CanStart(job.Agent, job.Options)
+	if err == nil && job.Options.MaxCost > 0 && !job.Agent.ReportsCost() && !access.Info.Priced {
+		return fmt.Errorf("a limit on cost cannot be kept, since it has no price for what %s uses", job.Agent)
 	}
 	return err
 }

@@ -7,11 +7,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/helixcoder/helix/client"
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/config"
+	"github.com/helixcoder/helix/internal/eval/outside"
 	"github.com/helixcoder/helix/internal/eval/report"
 	"github.com/helixcoder/helix/internal/eval/suite"
 	"github.com/helixcoder/helix/internal/sandbox"
@@ -34,7 +38,15 @@ type Job struct {
 	Options protocol.Options `json:"options"`
 	// InPlace runs it in the workspace itself, and not in a private copy.
 	InPlace bool `json:"in_place,omitempty"`
+	// Variant tells apart the jobs of a contest.
+	Variant string        `json:"variant,omitempty"`
+	Agent   outside.Agent `json:"agent,omitzero"`
+	// Instructions, unless it is nil, is the text that stands in for the repository's.
+	Instructions *string `json:"instructions,omitempty"`
 }
+
+// Varied reports whether the job has an outside agent or instructions.
+func (j Job) Varied() bool { return !j.Agent.IsHelix() || j.Instructions != nil }
 
 // Result is what came of a [Job].
 type Result struct {
@@ -42,6 +54,9 @@ type Result struct {
 	// Events are the run's, one line of JSON each.
 	Events []byte `json:"events,omitempty"`
 	Patch  []byte `json:"patch,omitempty"`
+	// Varied confirms that the job's agent or instructions were used. An older
+	// worker would pass over both in silence.
+	Varied bool `json:"varied,omitempty"`
 }
 
 // Fault is the result of a job that never reached a [Host].
@@ -53,6 +68,8 @@ func Fault(job Job, cause error) Result {
 type Host struct {
 	// Client is of an engine on this machine. [Host.Trial] needs none.
 	Client *client.Client
+	// Env holds the keys of outside agents.
+	Env    *config.Env
 	Source *checkout.Source
 	// Sandbox runs setup commands and graders.
 	Sandbox  *sandbox.Sandbox
@@ -62,7 +79,7 @@ type Host struct {
 // Run makes the attempt. A provider or set-up fault is part of the result: the
 // only error is that of ctx, and then there is nothing to record.
 func (h *Host) Run(ctx context.Context, job Job) (Result, error) {
-	result := Result{Record: report.Attempt{Sample: job.Sample, Status: protocol.StatusError}}
+	result := Result{Record: report.Attempt{Sample: job.Sample, Status: protocol.StatusError}, Varied: job.Varied()}
 	err := h.run(ctx, job, &result)
 	if err != nil && ctx.Err() != nil {
 		return Result{}, ctx.Err()
@@ -88,11 +105,14 @@ func (h *Host) run(ctx context.Context, job Job, result *Result) error {
 	record := &result.Record
 	record.Warnings = p.warnings()
 
-	seen, err := h.drive(ctx, p.options(), job.Task.Prompt, result)
+	drive := p.driveHelix
+	if !job.Agent.IsHelix() {
+		drive = p.driveOutside
+	}
+	seen, err := drive(ctx, result)
 	if err != nil {
 		return err
 	}
-	seen.measure(job.Task, record)
 	grade := job.Task.Grade
 	wanted := grade.Type == suite.StatusIs && grade.Value == string(seen.Status) && !seen.Permanent
 	// Dependencies that cannot be downloaded say nothing about the model.
@@ -106,6 +126,27 @@ func (h *Host) run(ctx context.Context, job Job, result *Result) error {
 	record.Passed, record.Reason, record.Output = verdict.Passed, verdict.Reason, verdict.Output
 	record.Vacuous = verdict.Passed && len(seen.ChangedFiles) == 0 && trustsTheRun(grade)
 	return err
+}
+
+// driveHelix has Helix make the attempt, and measures it.
+func (p *place) driveHelix(ctx context.Context, result *Result) (*evidence, error) {
+	o := p.options()
+	if p.Instructions != nil {
+		dir, err := p.host.Source.TempDir()
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(dir)
+		o.Instructions = filepath.Join(dir, "AGENTS.md")
+		if err := os.WriteFile(o.Instructions, []byte(*p.Instructions), 0o600); err != nil {
+			return nil, err
+		}
+	}
+	seen, err := p.host.drive(ctx, o, p.Task.Prompt, result)
+	if err == nil {
+		seen.measure(p.Task, &result.Record)
+	}
+	return seen, err
 }
 
 // drive runs the agent. Once it returns, all the agent's processes have ended.

@@ -44,6 +44,12 @@ func (e *evidence) observe(event protocol.Event) error {
 	return json.NewEncoder(&e.log).Encode(event)
 }
 
+// add records an event that no engine sent.
+func (e *evidence) add(payload protocol.Payload) {
+	data, _ := json.Marshal(payload) // payloads always encode
+	_ = e.observe(protocol.Event{Time: time.Now(), Type: payload.EventType(), Data: data})
+}
+
 // measure fills in the record's figures.
 func (e *evidence) measure(task suite.Task, record *report.Attempt) {
 	record.Status, record.Proof = e.Status, e.Proof
@@ -53,6 +59,9 @@ func (e *evidence) measure(task suite.Task, record *report.Attempt) {
 	record.Unpriced = e.cost != nil && !e.cost.Priced
 	if e.cost != nil && e.cost.Priced {
 		record.CostUSD = new(e.cost.USD)
+	}
+	if c := e.cost; c != nil {
+		record.Tokens = &report.Tokens{Input: c.InputTokens, CacheRead: c.CacheReadTokens, CacheWrite: c.CacheWriteTokens, Output: c.OutputTokens}
 	}
 	if e.green {
 		record.EditsToGreen = new(e.edits)

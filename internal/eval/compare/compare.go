@@ -21,7 +21,8 @@ const (
 	TooClose Verdict = "too_close_to_call"
 )
 
-// Comparison is of the first attempts at the tasks that two reports share.
+// Comparison is of the tasks that two reports share: of their first attempts,
+// and in AllSamples of all.
 type Comparison struct {
 	Version int `json:"version"`
 	Tasks   int `json:"tasks"`
@@ -38,10 +39,33 @@ type Comparison struct {
 	Verdict    Verdict        `json:"verdict"`
 	// TasksNeeded is roughly how many tasks would settle a close call. It is nil
 	// if the matter is settled, or no difference was seen.
-	TasksNeeded *int     `json:"tasks_needed"`
-	A           Side     `json:"a"`
-	B           Side     `json:"b"`
-	Warnings    []string `json:"warnings,omitempty"`
+	TasksNeeded *int `json:"tasks_needed"`
+	// AllSamples is nil if each side made one attempt at each task.
+	AllSamples *AllSamples `json:"all_samples,omitempty"`
+	// Adjusted is nil unless the comparison is one of several.
+	Adjusted *Adjusted `json:"adjusted,omitempty"`
+	A        Side      `json:"a"`
+	B        Side      `json:"b"`
+	Warnings []string  `json:"warnings,omitempty"`
+}
+
+// AllSamples compares the mean, over tasks, of the share of attempts that passed.
+type AllSamples struct {
+	RateA float64 `json:"rate_a"`
+	RateB float64 `json:"rate_b"`
+	// Difference is B's rate minus A's.
+	Difference float64        `json:"difference"`
+	CI95       stats.Interval `json:"ci95"`
+	// PValue is that of the paired permutation test.
+	PValue  float64 `json:"p_value"`
+	Verdict Verdict `json:"verdict"`
+}
+
+// Adjusted allows for the number of comparisons that were made, by Holm's method.
+type Adjusted struct {
+	Comparisons int     `json:"comparisons"`
+	PValue      float64 `json:"p_value"`
+	Verdict     Verdict `json:"verdict"`
 }
 
 // Side is one report's figures on the shared tasks.
@@ -62,7 +86,7 @@ func Reports(a, b report.Named) (Comparison, error) {
 		}
 		return Comparison{}, fmt.Errorf("%s and %s share no task: run both on one suite", a.Name, b.Name)
 	}
-	c := Comparison{Version: report.Version, Tasks: len(ofA), Verdict: TooClose, A: side(a, ofA, ofB), B: side(b, ofB, ofA)}
+	c := Comparison{Version: report.Version, Tasks: len(ofA), A: side(a, ofA, ofB), B: side(b, ofB, ofA)}
 	var swapped stats.Paired // B first, so that an improvement is positive
 	for i := range ofA {
 		swapped.Add(ofB[i].Passed, ofA[i].Passed)
@@ -70,15 +94,11 @@ func Reports(a, b report.Named) (Comparison, error) {
 	c.Both, c.OnlyA, c.OnlyB, c.Neither = swapped.Both, swapped.OnlyB, swapped.OnlyA, swapped.Neither
 	c.PValue = swapped.McNemar()
 	c.Difference, c.CI95 = swapped.Difference()
-	significant := c.PValue < stats.Alpha
-	switch {
-	case significant && c.OnlyA > c.OnlyB:
-		c.Verdict = ABetter
-	case significant:
-		c.Verdict = BBetter
-	case c.OnlyA != c.OnlyB:
+	c.Verdict = decide(c.PValue, c.Difference)
+	if c.Verdict == TooClose && c.OnlyA != c.OnlyB {
 		c.TasksNeeded = new(max(swapped.TasksNeeded(), c.Tasks+1))
 	}
+	c.AllSamples = allSamples(ofA, ofB)
 
 	if len(a.Tasks) > c.Tasks || len(b.Tasks) > c.Tasks {
 		c.warn("the reports are not of the same tasks: compared on the %d that they share, of %d in %s and %d in %s", c.Tasks, len(a.Tasks), a.Name, len(b.Tasks), b.Name)
@@ -88,6 +108,77 @@ func Reports(a, b report.Named) (Comparison, error) {
 	}
 	c.Warnings = slices.Concat(c.Warnings, a.Doubts(), b.Doubts())
 	return c, nil
+}
+
+// Match is a comparison, or why there is none.
+type Match struct {
+	Comparison
+	Err error
+}
+
+// WithFirst compares each report after the first with that one.
+func WithFirst(reports []report.Named) []Match {
+	matches := make([]Match, len(reports)-1)
+	var made []*Match
+	var pValues []float64
+	for i := range matches {
+		match := &matches[i]
+		match.Comparison, match.Err = Reports(reports[0], reports[i+1])
+		if match.Err == nil {
+			p, _ := match.fullestTest()
+			made = append(made, match)
+			pValues = append(pValues, p)
+		}
+	}
+	if len(made) < 2 {
+		return matches
+	}
+	for i, p := range stats.Holm(pValues) {
+		_, difference := made[i].fullestTest()
+		made[i].Adjusted = &Adjusted{len(made), p, decide(p, difference)}
+	}
+	return matches
+}
+
+// fullestTest is the test that takes in every attempt.
+func (c Comparison) fullestTest() (pValue, difference float64) {
+	if all := c.AllSamples; all != nil {
+		return all.PValue, all.Difference
+	}
+	return c.PValue, c.Difference
+}
+
+// Decision is the verdict that takes in all that is known.
+func (c Comparison) Decision() Verdict {
+	if c.Adjusted != nil {
+		return c.Adjusted.Verdict
+	}
+	return decide(c.fullestTest())
+}
+
+func decide(pValue, difference float64) Verdict {
+	switch {
+	case pValue >= stats.Alpha:
+		return TooClose
+	case difference < 0:
+		return ABetter
+	}
+	return BBetter
+}
+
+func allSamples(ofA, ofB []report.Task) *AllSamples {
+	repeated := func(t report.Task) bool { return len(t.Attempts) > 1 }
+	if !slices.ContainsFunc(ofA, repeated) && !slices.ContainsFunc(ofB, repeated) {
+		return nil
+	}
+	var gaps stats.Gaps
+	for i := range ofA {
+		gaps.Add(ofA[i].Rate(), ofB[i].Rate())
+	}
+	all := AllSamples{RateA: report.MeanRate(ofA), RateB: report.MeanRate(ofB), PValue: gaps.SignFlip()}
+	all.Difference, all.CI95 = gaps.Mean()
+	all.Verdict = decide(all.PValue, all.Difference)
+	return &all
 }
 
 // shared pairs the tasks that are the same in a and b, and names those that

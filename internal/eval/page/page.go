@@ -1,8 +1,9 @@
-// Package page writes eval reports as one HTML file that needs no script and
-// no network.
+// Package page writes eval reports as one HTML file that needs no network. Its
+// one script only sorts, filters and sets attempts side by side.
 package page
 
 import (
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
@@ -33,6 +34,8 @@ var (
 	layout string
 	//go:embed page.css
 	style string
+	//go:embed page.js
+	script string
 )
 
 // Write writes the page of one run or several.
@@ -41,38 +44,46 @@ func Write(w io.Writer, reports []report.Named, redactor *redact.Redactor) error
 		return fmt.Errorf("a page shows 1 to %d runs, not %d", MaxRuns, len(reports))
 	}
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"clean":   text.Clean,
-		"count":   text.Count,
-		"latency": report.Latency,
-		"percent": report.Percent,
-		"range95": report.Range,
-		"usd":     report.USD,
-		"flip":    func(rate float64) float64 { return 1 - rate },
+		"clean":    text.Clean,
+		"count":    text.Count,
+		"latency":  report.Latency,
+		"percent":  report.Percent,
+		"range95":  report.Range,
+		"usd":      report.USD,
+		"meanRate": report.MeanRate,
+		"flip":     func(rate float64) float64 { return 1 - rate },
 	}).Parse(layout)
 	if err != nil {
 		return err
 	}
-	v := view{Style: template.CSS(style), redactor: redactor}
-	sum := sha256.Sum256([]byte(style))
-	v.StyleHash = base64.StdEncoding.EncodeToString(sum[:])
+	v := view{Style: template.CSS(style), StyleHash: hash(style), Script: template.JS(script), ScriptHash: hash(script), redactor: redactor}
 	for i, r := range reports {
 		v.Runs = append(v.Runs, run{Named: r, Letter: string(rune('A' + i)), Color: i % 6})
 	}
 	v.Plot = newPlot(v.Runs)
+	v.Options = listOptions(v.Runs, redactor)
 	v.fillGrid()
-	v.judge()
+	v.judge(reports)
 	return page.Execute(w, &v)
+}
+
+// hash is how a content security policy names the one style or script that it allows.
+func hash(source string) string {
+	sum := sha256.Sum256([]byte(source))
+	return base64.StdEncoding.EncodeToString(sum[:])
 }
 
 // view is all that the template shows.
 type view struct {
-	Style     template.CSS
-	StyleHash string
-	Runs      []run
-	Plot      plot
-	Findings  []finding
-	Warnings  []string
-	Rows      []row
+	Style                 template.CSS
+	Script                template.JS
+	StyleHash, ScriptHash string
+	Runs                  []run
+	Options               []option
+	Plot                  plot
+	Findings              []finding
+	Warnings              []string
+	Rows                  []row
 
 	attempts int
 	redactor *redact.Redactor
@@ -84,13 +95,33 @@ type run struct {
 	Color  int
 }
 
-type finding struct{ Title, Conclusion, Evidence string }
+// Title is the run's name in a contest, and otherwise what it measured.
+func (r run) Title() string { return cmp.Or(r.Summary.Variant, r.Summary.Label()) }
+
+// Subtitle is what the title leaves unsaid.
+func (r run) Subtitle() string {
+	if r.Summary.Variant == "" {
+		return r.Name
+	}
+	return r.Summary.Label()
+}
+
+type finding struct {
+	Title, Conclusion string
+	Evidence          []string
+}
 
 // row is one task of the grid. It has a cell for each run, which is empty if
 // that run did not try the task.
 type row struct {
 	ID    string
-	Cells [][]attempt
+	Cells []cell
+}
+
+type cell struct {
+	Attempts []attempt
+	// Rate is the share of them that passed.
+	Rate float64
 }
 
 type attempt struct {
@@ -108,11 +139,13 @@ func (v *view) fillGrid() {
 			if !ok {
 				at = len(v.Rows)
 				rowOf[task.ID] = at
-				v.Rows = append(v.Rows, row{task.ID, make([][]attempt, len(v.Runs))})
+				v.Rows = append(v.Rows, row{task.ID, make([]cell, len(v.Runs))})
 			}
+			c := &v.Rows[at].Cells[column]
+			c.Rate = task.Rate().Value()
 			for i, a := range task.Attempts {
 				anchor := fmt.Sprintf("%s-%d-%d", r.Letter, at+1, i+1)
-				v.Rows[at].Cells[column] = append(v.Rows[at].Cells[column], attempt{a, anchor, task.ID, r})
+				c.Attempts = append(c.Attempts, attempt{a, anchor, task.ID, r})
 				v.attempts++
 			}
 		}
@@ -120,17 +153,17 @@ func (v *view) fillGrid() {
 }
 
 // judge compares each run with the first, and gathers the reasons for doubt.
-func (v *view) judge() {
-	first := v.Runs[0]
-	for _, r := range v.Runs[1:] {
-		c, err := compare.Reports(first.Named, r.Named)
-		if err != nil {
-			v.warn(err.Error())
+func (v *view) judge(reports []report.Named) {
+	first := v.Runs[0].Letter
+	for i, match := range compare.WithFirst(reports) {
+		if match.Err != nil {
+			v.warn(match.Err.Error())
 			continue
 		}
-		title := fmt.Sprintf("%s against %s, on %s", r.Letter, first.Letter, text.Count(c.Tasks, "task"))
-		v.Findings = append(v.Findings, finding{title, c.Conclusion(first.Letter, r.Letter), c.Evidence(first.Letter, r.Letter)})
-		v.warn(c.Warnings...)
+		letter := v.Runs[i+1].Letter
+		title := fmt.Sprintf("%s against %s, on %s", letter, first, text.Count(match.Tasks, "task"))
+		v.Findings = append(v.Findings, finding{title, match.Conclusion(first, letter), match.Evidence(first, letter)})
+		v.warn(match.Warnings...)
 	}
 	for _, r := range v.Runs {
 		v.warn(r.Doubts()...)
@@ -151,9 +184,11 @@ func (v *view) Details() iter.Seq[detail] {
 	limit := min(maxAttemptBytes, maxBytes/max(v.attempts, 1)) / 2
 	return func(yield func(detail) bool) {
 		for _, row := range v.Rows {
-			for _, a := range slices.Concat(row.Cells...) {
-				if !yield(readDetail(a, limit, v.redactor)) {
-					return
+			for _, c := range row.Cells {
+				for _, a := range c.Attempts {
+					if !yield(readDetail(a, limit, v.redactor)) {
+						return
+					}
 				}
 			}
 		}

@@ -49,7 +49,7 @@ func sample(t *testing.T) []report.Named {
 	failed := report.Attempt{Sample: 1, Status: markup, Reason: markup, Output: markup, Warnings: []string{markup}, CostUSD: new(0.3), Dir: "a"}
 	about := report.About{Suite: markup, Provider: "openai", Model: markup}
 	return []report.Named{
-		{Name: markup, Dir: dir, Report: report.Summarize(about, []report.Task{task(markup, failed), task("only-here", failed)})},
+		{Name: markup, Dir: dir, Report: report.Summarize(about, []report.Task{task(markup, failed), task("only_here_unbroken", failed)})},
 		{Name: "b.json", Report: report.Summarize(about, []report.Task{task(markup, report.Attempt{Sample: 1, Passed: true, Unpriced: true})})},
 	}
 }
@@ -72,7 +72,7 @@ func TestAPageShowsEverythingAsText(t *testing.T) {
 			t.Errorf("no %q", want)
 		}
 	}
-	for _, unwanted := range []string{"<img", "<script", "\x1b", secret, "ZgotmplZ", "http:", "https:"} {
+	for _, unwanted := range []string{"<img", "<script>document", "\x1b", secret, "ZgotmplZ", "http:", "https:"} {
 		if strings.Contains(page, unwanted) {
 			t.Errorf("the page holds %q", unwanted)
 		}
@@ -129,8 +129,36 @@ const inspector = `<iframe src="page" width=360 style="color-scheme: light"></if
 		link.focus();
 		page.activeElement.click();
 		page.querySelectorAll("details").forEach(d => d.open = true);
-		found.push([frame.contentWindow.getComputedStyle(page.body).backgroundColor, "attempts " + before + " then " + shown(),
-			"overflow " + (root.scrollWidth - root.clientWidth), "planted " + page.querySelectorAll("img, script").length].join("; "));
+		const beside = () => {
+			const changed = () => frame.contentWindow.dispatchEvent(new Event("hashchange"));
+			changed();
+			page.querySelector("article:target .others a").click();
+			changed();
+			return shown();
+		};
+		// A word is split if it lies on two lines, although it would fit on one.
+		const splitWords = () => {
+			let split = 0;
+			for (const texts = page.createTreeWalker(page.querySelector("main"), NodeFilter.SHOW_TEXT); texts.nextNode();) {
+				for (const word of texts.currentNode.data.matchAll(/(?<=^|\s)[\w.%$]{2,20}(?=\s|$)/g)) {
+					const range = page.createRange();
+					range.setStart(texts.currentNode, word.index);
+					range.setEnd(texts.currentNode, word.index + word[0].length);
+					split += new Set([...range.getClientRects()].filter(box => box.width).map(box => box.top)).size > 1;
+				}
+			}
+			return split;
+		};
+		const tasks = () => [...page.querySelectorAll(".grid tbody tr")].filter(row => !row.hidden).map(row => row.cells[0].textContent.at(0)).join("");
+		const seen = [tasks()];
+		page.querySelector(".grid thead button").click();
+		page.querySelector(".grid thead button").click();
+		seen.push(tasks());
+		page.getElementById("show").value = "unsolved";
+		page.getElementById("filters").dispatchEvent(new Event("input"));
+		seen.push(tasks());
+		found.push([frame.contentWindow.getComputedStyle(page.body).backgroundColor, "tasks " + seen, "attempts " + before + " then " + shown(),
+			"beside " + beside(), "split words " + splitWords(), "overflow " + (root.scrollWidth - root.clientWidth), "planted " + page.querySelectorAll("img, main script").length].join("; "));
 	}
 	document.body.innerHTML = "<output>" + found.join(" | ") + "</output>";
 }</script>`
@@ -146,7 +174,8 @@ func TestInABrowser(t *testing.T) {
 	// Its own sandbox does not start as root, or in most containers.
 	dom, err := exec.CommandContext(t.Context(), chromium, "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
 		"--user-data-dir="+t.TempDir(), "--dump-dom", server.URL).Output()
-	const want = "rgb(255, 255, 255); attempts 0 then 1; overflow 0; planted 0 | rgb(16, 19, 23); attempts 0 then 1; overflow 0; planted 0"
+	const findings = `; tasks "o,o",o; attempts 0 then 1; beside 2; split words 0; overflow 0; planted 0`
+	const want = "rgb(255, 255, 255)" + findings + " | rgb(16, 19, 23)" + findings
 	if got := regexp.MustCompile(`(?s)<output>(.*)</output>`).FindSubmatch(dom); got == nil || html.UnescapeString(string(got[1])) != want {
 		t.Errorf("got %s, %v\nwant %s", dom, err, want)
 	}

@@ -32,12 +32,29 @@ type junitFault struct {
 	Output  string `xml:",chardata"`
 }
 
-// WriteJUnit writes a test case for each attempt. An incomplete eval gets one
-// more, with an error, so that it never looks green.
-func (r Report) WriteJUnit(w io.Writer) error {
+// WriteJUnit writes a test suite for each report.
+func WriteJUnit(w io.Writer, reports ...Named) error {
+	var suites []junitSuite
+	for _, r := range reports {
+		suites = append(suites, r.junit())
+	}
+	body, err := xml.MarshalIndent(struct {
+		XMLName xml.Name     `xml:"testsuites"`
+		Suites  []junitSuite `xml:"testsuite"`
+	}{Suites: suites}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, body)
+	return err
+}
+
+// junit has a test case for each attempt. An incomplete eval gets one more, with
+// an error, so that it never looks green.
+func (r Report) junit() junitSuite {
 	seconds := func(ms int64) string { return fmt.Sprintf("%.3f", float64(ms)/1000) }
 	s := r.Summary
-	suite := junitSuite{Name: text.Clean(s.Suite + " on " + s.Label())}
+	suite := junitSuite{Name: text.Clean(s.Suite + " on " + cmp.Or(s.Variant, s.Label()))}
 	var totalMS int64
 	for _, task := range r.Tasks {
 		for _, a := range task.Attempts {
@@ -63,14 +80,7 @@ func (r Report) WriteJUnit(w io.Writer) error {
 		suite.Cases = append(suite.Cases, junitCase{Name: "(the eval ran to its end)", Class: suite.Name, Time: seconds(0), Error: fault})
 		suite.Errors++
 	}
-	suite.Tests, suite.Time = len(suite.Cases), seconds(totalMS)
-	body, err := xml.MarshalIndent(struct {
-		XMLName xml.Name   `xml:"testsuites"`
-		Suite   junitSuite `xml:"testsuite"`
-	}{Suite: suite}, "", "  ")
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, body)
-	return err
+	suite.Tests = len(suite.Cases)
+	suite.Time = seconds(totalMS)
+	return suite
 }

@@ -17,13 +17,17 @@ type prediction struct {
 // WritePredictions writes the patch of each task's first attempt in SWE-bench's
 // format: as one array, or else one to a line.
 func (r Named) WritePredictions(w io.Writer, array bool) error {
+	name := r.Summary.Provider + "/" + r.Summary.Model
+	if r.Summary.Agent != "" {
+		name = r.Summary.Label()
+	}
 	all := []prediction{}
 	for _, task := range r.Tasks {
 		patch, err := os.ReadFile(filepath.Join(r.Dir, task.Attempts[0].Dir, PatchFile))
 		if err != nil {
 			return err
 		}
-		all = append(all, prediction{task.ID, r.Summary.Provider + "/" + r.Summary.Model, string(patch)})
+		all = append(all, prediction{task.ID, name, string(patch)})
 	}
 	out := json.NewEncoder(w)
 	if array {

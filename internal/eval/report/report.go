@@ -26,10 +26,19 @@ type Summary struct {
 
 // About is the part of a summary that cannot be worked out from the tasks.
 type About struct {
-	Suite    string `json:"suite"`
+	Suite string `json:"suite"`
+	// Variant is the eval's name in a contest.
+	Variant string `json:"variant,omitempty"`
+	// Agent is the preset or the command that made the attempts, unless Helix did.
+	// Provider and Model are then empty if the choice was left to it.
+	Agent    string `json:"agent,omitempty"`
 	Provider string `json:"provider"`
 	Model    string `json:"model"`
 	Effort   string `json:"effort,omitempty"`
+	// Instructions names the file that stood in for the repository's own.
+	Instructions string `json:"instructions,omitempty"`
+	// Options are the sessions' other options.
+	Options protocol.Options `json:"options,omitzero"`
 	// Demo marks the scripted demo host, which measures no model.
 	Demo    bool `json:"demo"`
 	Samples int  `json:"samples"`
@@ -48,13 +57,18 @@ type Figures struct {
 	// Passed counts the tasks whose first attempt passed.
 	Passed int `json:"passed"`
 	// Errors counts the attempts lost to provider or set-up faults.
-	Errors           int                `json:"errors"`
+	Errors int `json:"errors"`
+	// FalseOK counts the attempts that ended ok, and failed the grader.
+	FalseOK          int                `json:"false_ok"`
 	PassAt1          *float64           `json:"pass_at_1"`
 	CI95             *stats.Interval    `json:"ci95"`
 	PassAtK          map[string]float64 `json:"pass_at_k"`
 	MeanCostUSD      *float64           `json:"mean_cost_usd"`
 	CostPerSolvedUSD *float64           `json:"cost_per_solved_usd"`
 	TotalCostUSD     *float64           `json:"total_cost_usd"`
+	// Tokens are those of all attempts, and MeanTokens those of one.
+	Tokens     *Tokens `json:"tokens"`
+	MeanTokens *Tokens `json:"mean_tokens"`
 	// Unpriced means that the model has no known price, so there are no costs.
 	Unpriced         bool     `json:"unpriced"`
 	LatencyP50MS     *int64   `json:"latency_p50_ms"`
@@ -97,6 +111,8 @@ type Attempt struct {
 	// CostUSD is nil if no request was billed, or the model is Unpriced.
 	CostUSD  *float64 `json:"cost_usd"`
 	Unpriced bool     `json:"unpriced,omitempty"`
+	// Tokens is nil if none were reported.
+	Tokens *Tokens `json:"tokens"`
 	// LatencyMS is the time of the run alone, without set-up and grading. It is
 	// nil if there was no run.
 	LatencyMS        *int64   `json:"latency_ms"`
@@ -110,6 +126,29 @@ type Attempt struct {
 	// Dir is where its events and patch are, relative to the --out folder.
 	Dir string `json:"dir,omitempty"`
 }
+
+// FalseOK reports whether the run claimed a success that the grader denies.
+func (a Attempt) FalseOK() bool { return a.Status == protocol.StatusOK && !a.Passed && !a.Error }
+
+// Tokens is what a model read and wrote. Input leaves out cached input, and
+// Output includes thinking.
+type Tokens struct {
+	Input      int64 `json:"input"`
+	CacheRead  int64 `json:"cache_read"`
+	CacheWrite int64 `json:"cache_write"`
+	Output     int64 `json:"output"`
+}
+
+// Add counts more tokens.
+func (t *Tokens) Add(more Tokens) {
+	t.Input += more.Input
+	t.CacheRead += more.CacheRead
+	t.CacheWrite += more.CacheWrite
+	t.Output += more.Output
+}
+
+// Total is the sum of all kinds.
+func (t Tokens) Total() int64 { return t.Input + t.CacheRead + t.CacheWrite + t.Output }
 
 // Meets reports whether the eval finished, with a pass@1 of at least minPass.
 func (r Report) Meets(minPass float64) bool {

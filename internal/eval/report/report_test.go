@@ -66,7 +66,8 @@ func TestWhatWasNotMeasuredIsNeverZero(t *testing.T) {
 
 func TestForms(t *testing.T) {
 	r := sample()
-	for name, write := range map[string]func(io.Writer) error{"report.txt": r.WriteText, "junit.xml": r.WriteJUnit} {
+	junit := func(w io.Writer) error { return WriteJUnit(w, Named{Report: r}) }
+	for name, write := range map[string]func(io.Writer) error{"report.txt": r.WriteText, "junit.xml": junit} {
 		var got bytes.Buffer
 		if err := write(&got); err != nil {
 			t.Fatal(err)
@@ -87,7 +88,7 @@ func TestForms(t *testing.T) {
 func TestAStoredReportOfVersion1Loads(t *testing.T) {
 	for _, path := range []string{"testdata/v1", "testdata/v1/report.json"} {
 		got, err := Load(path)
-		if want := sample(); err != nil || !reflect.DeepEqual(got.Tasks, want.Tasks) || got.Summary.About != want.Summary.About {
+		if want := sample(); err != nil || !reflect.DeepEqual(got.Tasks, want.Tasks) || !reflect.DeepEqual(got.Summary.About, want.Summary.About) {
 			t.Errorf("%s: got %+v, %v", path, got, err)
 		}
 	}
@@ -117,7 +118,7 @@ func FuzzWhatLoadsCanBeShown(f *testing.F) {
 	f.Add(seed.String())
 	f.Fuzz(func(t *testing.T, content string) {
 		var out strings.Builder
-		if r, err := parse("r.json", content); err == nil && (r.WriteText(&out) != nil || r.WriteJUnit(&out) != nil || strings.Contains(out.String(), "\x1b")) {
+		if r, err := parse("r.json", content); err == nil && (r.WriteText(&out) != nil || WriteJUnit(&out, Named{Report: r}) != nil || strings.Contains(out.String(), "\x1b")) {
 			t.Fatalf("got %q", out.String())
 		}
 	})

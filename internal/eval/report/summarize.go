@@ -17,7 +17,8 @@ func Summarize(about About, tasks []Task) Report {
 
 // Measure works out the figures of any set of tasks.
 func Measure(tasks []Task) Figures {
-	f := Figures{Tasks: len(tasks), PassAtK: passAtK(tasks), Warnings: warnings(tasks)}
+	f := Figures{Tasks: len(tasks), FalseOK: falseOKs(tasks), PassAtK: passAtK(tasks), Warnings: warnings(tasks)}
+	f.Tokens, f.MeanTokens = tokens(tasks)
 	var cost, edits, precision, recall mean
 	var latencies []int64
 	solved := 0
@@ -71,6 +72,47 @@ func (t Task) Passes() (n int) {
 		}
 	}
 	return n
+}
+
+// Rate is the share of its attempts that passed.
+func (t Task) Rate() stats.Rate { return stats.Rate{Passed: t.Passes(), Of: len(t.Attempts)} }
+
+// MeanRate is the mean of the tasks' rates. There must be a task.
+func MeanRate(tasks []Task) float64 {
+	sum := 0.0
+	for _, task := range tasks {
+		sum += task.Rate().Value()
+	}
+	return sum / float64(len(tasks))
+}
+
+func falseOKs(tasks []Task) (n int) {
+	for _, task := range tasks {
+		for _, a := range task.Attempts {
+			if a.FalseOK() {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// tokens returns the sum and the mean over the attempts that reported any.
+func tokens(tasks []Task) (sum, each *Tokens) {
+	var all Tokens
+	var n int64
+	for _, task := range tasks {
+		for _, a := range task.Attempts {
+			if a.Tokens != nil {
+				all.Add(*a.Tokens)
+				n++
+			}
+		}
+	}
+	if n == 0 {
+		return nil, nil
+	}
+	return &all, &Tokens{all.Input / n, all.CacheRead / n, all.CacheWrite / n, all.Output / n}
 }
 
 func passAtK(tasks []Task) map[string]float64 {

@@ -48,13 +48,41 @@ func (r Report) WriteText(w io.Writer) error {
 
 // Label names what was measured.
 func (a About) Label() string {
+	label := strings.Trim(a.Provider+"/"+a.Model, "/")
 	switch {
 	case a.Demo:
-		return "the demo host"
-	case a.Effort != "":
-		return fmt.Sprintf("%s/%s (%s effort)", a.Provider, a.Model, a.Effort)
+		label = "the demo host"
+	case a.Agent != "" && a.Model == "":
+		label = text.Line(a.Agent, 60)
+	case a.Agent != "":
+		label = text.Line(a.Agent, 60) + " with " + label
 	}
-	return a.Provider + "/" + a.Model
+	var notes []string
+	if a.Effort != "" {
+		notes = append(notes, a.Effort+" effort")
+	}
+	if a.Instructions != "" {
+		notes = append(notes, a.Instructions)
+	}
+	if len(notes) == 0 {
+		return label
+	}
+	return fmt.Sprintf("%s (%s)", label, strings.Join(notes, ", "))
+}
+
+// Short gives the tokens that went in, cached ones included, and came out.
+func (t Tokens) Short() string {
+	return fmt.Sprintf("%s in, %s out", humanCount(t.Total()-t.Output), humanCount(t.Output))
+}
+
+func humanCount(n int64) string {
+	switch {
+	case n >= 999_950:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1000:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return strconv.FormatInt(n, 10)
 }
 
 // Outcome is "pass", "fail" or "error".
@@ -129,6 +157,12 @@ func (s Summary) rows() [][]string {
 	}
 	edits := Show(s.EditsToGreen, func(n float64) string { return strconv.FormatFloat(n, 'f', 1, 64) })
 	rows = append(rows, []string{"cost", cost}, []string{"latency", latency}, []string{"edits to green", edits}, []string{"context", context})
+	if s.MeanTokens != nil {
+		rows = append(rows, []string{"tokens", s.MeanTokens.Short() + " per attempt"})
+	}
+	if s.FalseOK > 0 {
+		rows = append(rows, []string{"false ok", text.Count(s.FalseOK, "attempt") + " ended ok, and failed the grader"})
+	}
 	if s.Errors > 0 {
 		rows = append(rows, []string{"errors", text.Count(s.Errors, "attempt") + " lost to provider or set-up faults, counted as not passed"})
 	}

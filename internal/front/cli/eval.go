@@ -2,19 +2,23 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/helixcoder/helix/client"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/engine"
 	"github.com/helixcoder/helix/internal/eval"
+	"github.com/helixcoder/helix/internal/eval/outside"
 	"github.com/helixcoder/helix/internal/eval/report"
 	"github.com/helixcoder/helix/internal/workbench/demo"
 )
@@ -23,6 +27,9 @@ import (
 type evalFlags struct {
 	agentFlags
 	request     eval.Request
+	agent       string
+	variants    []string
+	models      *countedValue
 	minPass     float64
 	gated, json bool
 }
@@ -37,7 +44,9 @@ Exits with 1 if pass@1 is below --min-pass or the eval was cut short, and 2 on b
 		Example: `  helix eval                                     # an offline demo
   helix eval mine --workspace . > ../suite.json  # tasks from git history
   helix eval --suite ../suite.json --workspace . --autonomy --jobs 4 --out ../opus
-  helix eval compare ../opus ../sonnet`,
+  helix eval compare ../opus ../sonnet
+  helix eval --suite ../suite.json --workspace . --autonomy --allow-net --out ../contest \
+    --variant agent=helix --variant agent=claude --variant agent=codex`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := flags.check(cmd, a.env); err != nil {
@@ -56,6 +65,13 @@ func (f *evalFlags) register(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringVar(&f.request.Suite, "suite", "", "the JSON `file` of tasks (default: a demo suite)")
 	f.agentFlags.register(cmd, "the repository that the tasks are about (default: an offline demo)")
+	model := set.Lookup("model")
+	f.models = &countedValue{Value: model.Value}
+	model.Value = f.models
+	set.StringArrayVar(&f.variants, "variant", nil, "run this `spec` too, and compare it with the first: name=,agent=,provider=,model=,effort=,instructions=")
+	set.StringVar(&f.agent, "agent", "", "have another agent make the attempts: "+strings.Join(outside.Presets(), ", "))
+	set.StringVar(&f.request.Agent.Command, "agent-cmd", "", "have this `command` make the attempts; it gets the prompt on stdin")
+	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(outside.Presets(), cobra.ShellCompDirectiveNoFileComp))
 	set.IntVar(&f.request.MaxTasks, "max-tasks", 0, "run only the first `N` tasks")
 	set.IntVar(&f.request.Samples, "samples", 1, fmt.Sprintf("attempts at each task, 1 to %d", eval.MaxSamples))
 	set.IntVar(&f.request.Jobs, "jobs", 0, "give each attempt a private copy, and run `N` at a time")
@@ -68,7 +84,19 @@ func (f *evalFlags) register(cmd *cobra.Command) {
 	set.StringVar(&f.request.Predictions, "predictions", "", "also write the patches to this `file` as SWE-bench predictions")
 }
 
-func (f *evalFlags) check(cmd *cobra.Command, env *config.Env) error {
+// countedValue counts how often a flag is given.
+type countedValue struct {
+	pflag.Value
+	times int
+}
+
+func (v *countedValue) Set(value string) error {
+	v.times++
+	return v.Value.Set(value)
+}
+
+// check finds bad usage, and completes the request.
+func (f *evalFlags) check(cmd *cobra.Command, env *config.Env) (err error) {
 	given := cmd.Flags().Changed
 	f.gated = given("min-pass")
 	switch {
@@ -80,6 +108,18 @@ func (f *evalFlags) check(cmd *cobra.Command, env *config.Env) error {
 		return usage("--jobs must be from 1 to %d", eval.MaxJobs)
 	case given("max-tasks") && f.request.MaxTasks == 0:
 		return usage("--max-tasks must be 1 or more")
+	case given("agent") && given("agent-cmd"):
+		return usage("give --agent or --agent-cmd, not both")
+	case given("predictions") && len(f.variants) > 1:
+		return usage("--predictions is of one eval: once the contest is done, run it again with only the --variant that you want")
+	}
+	if given("agent") {
+		if f.request.Agent, err = outside.Named(f.agent); err != nil {
+			return usage("--agent: %w", err)
+		}
+	}
+	if f.request.Variants, err = eval.ParseVariants(f.variants); err != nil {
+		return usageError{err}
 	}
 	files := f.request.Files()
 	for i, file := range files {
@@ -120,6 +160,9 @@ func (a *app) evaluate(ctx context.Context, flags *evalFlags, queue Queue) (err 
 	if request.Options, err = flags.options(a.env); err != nil {
 		return err
 	}
+	if flags.models.times > 1 {
+		a.warn(fmt.Sprintf("--model is given %d times, and only the last, %s, counts: to compare models, give --variant model=NAME for each", flags.models.times, flags.Model))
+	}
 	e := eval.New(a.machine(), request)
 	defer e.Close()
 	if queue == nil {
@@ -130,35 +173,55 @@ func (a *app) evaluate(ctx context.Context, flags *evalFlags, queue Queue) (err 
 	if err != nil {
 		return asUsage(err)
 	}
-	r := e.Run(ctx)
-	if err := errors.Join(e.Write(r), a.printReport(r, flags)); err != nil {
+	reports := e.Run(ctx)
+	if err := errors.Join(e.Write(reports), a.printReports(reports, flags)); err != nil {
 		return err
 	}
-	if !r.Meets(flags.minPass) {
+	if slices.ContainsFunc(reports, func(r report.Named) bool { return !r.Meets(flags.minPass) }) {
 		return errFailed
 	}
 	return nil
 }
 
-func (a *app) printReport(r report.Report, flags *evalFlags) (err error) {
-	s := r.Summary
-	if flags.json {
-		err = r.WriteJSON(a.stdout)
-		a.warn(s.Warnings...)
-		if s.Incomplete {
-			a.warn("the eval is incomplete: " + s.Stopped)
-		}
-	} else {
+func (a *app) printReports(reports []report.Named, flags *evalFlags) (err error) {
+	if !flags.json {
 		fmt.Fprintln(a.stderr)
-		err = r.WriteText(a.stdout)
-		if flags.gated {
-			a.printf("\n%s\n", gateLine(r, flags.minPass))
+	}
+	if len(flags.variants) > 0 {
+		err = a.printContest(eval.NewContest(reports), flags.json)
+	} else {
+		err = a.printReport(reports[0].Report, flags.json)
+	}
+	if flags.gated && !flags.json {
+		a.printf("\n")
+		for _, r := range reports {
+			a.printf("%s\n", strings.TrimPrefix(r.Summary.Variant+": "+gateLine(r.Report, flags.minPass), ": "))
 		}
 	}
-	if out := flags.request.Out; out != "" && (s.Incomplete || s.Errors > 0) {
+	unfinished := func(r report.Named) bool { return r.Summary.Incomplete || r.Summary.Errors > 0 }
+	if out := flags.request.Out; out != "" && slices.ContainsFunc(reports, unfinished) {
 		fmt.Fprintf(a.stderr, "Finished attempts are in %s. Run the same command again to make the rest.\n", text.Clean(out))
 	}
 	return err
+}
+
+func (a *app) printContest(contest eval.Contest, asJSON bool) error {
+	if !asJSON {
+		return contest.WriteText(a.stdout)
+	}
+	a.warn(contest.Warnings...)
+	return json.NewEncoder(a.stdout).Encode(contest)
+}
+
+func (a *app) printReport(r report.Report, asJSON bool) error {
+	if !asJSON {
+		return r.WriteText(a.stdout)
+	}
+	a.warn(r.Summary.Warnings...)
+	if r.Summary.Incomplete {
+		a.warn("the eval is incomplete: " + r.Summary.Stopped)
+	}
+	return r.WriteJSON(a.stdout)
 }
 
 func gateLine(r report.Report, minPass float64) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/helixcoder/helix/internal/eval"
 	"github.com/helixcoder/helix/internal/eval/compare"
 	"github.com/helixcoder/helix/internal/eval/page"
 	"github.com/helixcoder/helix/internal/eval/report"
@@ -25,6 +26,9 @@ func (a *app) evalCompareCommand() *cobra.Command {
 			reports, err := a.loadReports(args)
 			if err != nil {
 				return err
+			}
+			if len(reports) > 2 {
+				return usage("a contest has several evals: compare two, as OUT/NAME, or show all with `helix eval report`")
 			}
 			c, err := compare.Reports(reports[0], reports[1])
 			if err != nil {
@@ -44,7 +48,7 @@ func (a *app) evalCompareCommand() *cobra.Command {
 			switch {
 			case err != nil || !gate:
 				return err
-			case c.Verdict == compare.ABetter:
+			case c.Decision() == compare.ABetter:
 				return fmt.Errorf("%s is a significant regression from %s", c.B.Name, c.A.Name)
 			case reports[1].Summary.Incomplete:
 				return fmt.Errorf("%s is incomplete, so it cannot rule out a regression: finish it first", c.B.Name)
@@ -79,6 +83,10 @@ func (a *app) evalReportCommand() *cobra.Command {
 				}
 				err = errors.Join(err, r.WriteText(a.stdout))
 			}
+			if isContest := len(args) == 1 && len(reports) > 1; isContest {
+				a.printf("\n")
+				err = errors.Join(err, eval.NewContest(reports).WriteText(a.stdout))
+			}
 			return err
 		},
 	}
@@ -88,12 +96,14 @@ func (a *app) evalReportCommand() *cobra.Command {
 
 func (a *app) loadReports(paths []string) (reports []report.Named, err error) {
 	for _, path := range paths {
-		r, err := report.Load(a.env.Abs(path))
+		found, err := eval.Load(a.env.Abs(path))
 		if err != nil {
 			return nil, usageError{err}
 		}
-		r.Name = filepath.Clean(path)
-		reports = append(reports, r)
+		if len(found) == 1 {
+			found[0].Name = filepath.Clean(path)
+		}
+		reports = append(reports, found...)
 	}
 	return reports, nil
 }

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helixcoder/helix/internal/journal"
 	"github.com/helixcoder/helix/internal/front/atif"
 	"github.com/helixcoder/helix/internal/front/render"
+	"github.com/helixcoder/helix/internal/journal"
 )
 
 func (a *app) exportCommand() *cobra.Command {

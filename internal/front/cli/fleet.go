@@ -10,6 +10,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval"
+	"github.com/helixcoder/helix/internal/eval/outside"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -64,6 +65,7 @@ func (a *app) fleetEvalCommand(queue Queue) *cobra.Command {
 func (a *app) fleetWorkerCommand(queue Queue) *cobra.Command {
 	var flags agentFlags
 	var slots int
+	var presets, commands []string
 	cmd := &cobra.Command{
 		Use:   "worker --workspace DIR [flags]",
 		Short: "Make attempts with this machine's keys and clone",
@@ -78,11 +80,24 @@ func (a *app) fleetWorkerCommand(queue Queue) *cobra.Command {
 			case slots < 1 || slots > eval.MaxJobs:
 				return usage("--jobs must be from 1 to %d", eval.MaxJobs)
 			}
-			return a.fleetWork(cmd.Context(), queue, own, slots)
+			var agents []outside.Agent
+			for _, name := range presets {
+				agent, err := outside.Named(name)
+				if err != nil {
+					return usage("--agent: %w", err)
+				}
+				agents = append(agents, agent)
+			}
+			for _, command := range commands {
+				agents = append(agents, outside.Agent{Command: command})
+			}
+			return a.fleetWork(cmd.Context(), queue, own, agents, slots)
 		},
 	}
 	flags.registerWorkspace(cmd, "this machine's clone; it is only read")
 	cmd.Flags().IntVar(&slots, "jobs", 4, "make `N` attempts at a time")
+	cmd.Flags().StringArrayVar(&presets, "agent", nil, "accept evals of this `preset`, which gets its key and the network")
+	cmd.Flags().StringArrayVar(&commands, "agent-cmd", nil, "accept evals of exactly this `command`")
 	flags.add(cmd, config.WorkerFlags)
 	reword(cmd, map[string]string{
 		"base-url":   "the `URL` of an OpenAI-compatible host, for evals with --provider openai",
@@ -93,8 +108,8 @@ func (a *app) fleetWorkerCommand(queue Queue) *cobra.Command {
 	return cmd
 }
 
-func (a *app) fleetWork(ctx context.Context, queue Queue, own protocol.Options, slots int) (err error) {
-	worker, err := eval.NewWorker(ctx, a.machine(), own)
+func (a *app) fleetWork(ctx context.Context, queue Queue, own protocol.Options, agents []outside.Agent, slots int) (err error) {
+	worker, err := eval.NewWorker(ctx, a.machine(), own, agents)
 	if err != nil {
 		return asUsage(err)
 	}

@@ -50,8 +50,9 @@ check 3 "greets with an empty name" "$(greet '')" "Hello, stranger!"
 exit $status
 `
 
-// Model returns the scripted model. Whatever it is asked, it reads the file,
-// makes an edit that falls short and, once the tests have said so, the right one.
+// Model returns the scripted model. Whatever it is asked, apart from the example
+// suite's tasks, it reads the file, makes an edit that falls short and, once the
+// tests have said so, the right one.
 func Model() model.Model { return scripted{} }
 
 type scripted struct{}
@@ -73,7 +74,10 @@ func script() []line {
 
 // Stream keeps no state: its place in the script follows from the conversation.
 func (scripted) Stream(ctx context.Context, req model.Request, onText func(string)) (model.Reply, error) {
-	lines := script()
+	lines := exampleScript(req.Messages[0].Text)
+	if lines == nil {
+		lines = script()
+	}
 	turn := 0
 	refused := false
 	sent := len(req.System)

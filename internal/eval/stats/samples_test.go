@@ -1,0 +1,88 @@
+package stats
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestSignFlipCountsEveryWayThatTheGapsCouldHaveGone(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		var gaps Gaps
+		ofA, ofB := 1+random.IntN(20), 1+random.IntN(20)
+		for range 1 + random.IntN(10) {
+			gaps.Add(Rate{random.IntN(ofA + 1), ofA}, Rate{random.IntN(ofB + 1), ofB})
+		}
+		total := func(flips int) (sum float64) {
+			for i, gap := range gaps.values {
+				sum += gap * float64(1-2*(flips>>i&1))
+			}
+			return math.Abs(sum)
+		}
+		ways, asLarge := 1<<len(gaps.values), 0
+		for flips := range ways {
+			if total(flips) > total(0)-1e-9 {
+				asLarge++
+			}
+		}
+		if got, want := gaps.SignFlip(), float64(asLarge)/float64(ways); math.Abs(got-want) > 1e-12 {
+			t.Fatalf("%v: got %g, want %g", gaps, got, want)
+		}
+	}
+}
+
+func TestSignFlipOnTheLargestSuiteAgreesWithMcNemar(t *testing.T) {
+	var gaps Gaps
+	for i := range 20_000 {
+		if i < 10_150 {
+			gaps.Add(Rate{0, 20}, Rate{20, 20})
+		} else {
+			gaps.Add(Rate{20, 20}, Rate{0, 20})
+		}
+	}
+	if got, want := gaps.SignFlip(), (Paired{OnlyA: 9_850, OnlyB: 10_150}).McNemar(); math.Abs(got-want) > 0.001 {
+		t.Errorf("got %g, want %g", got, want)
+	}
+}
+
+// Each side is good at other tasks, so a test that took attempts as independent
+// would find a difference far too often.
+func TestEqualSidesAreRarelyToldApart(t *testing.T) {
+	const trials = 2000
+	random := rand.New(rand.NewPCG(3, 4))
+	play := func(samples int) Rate {
+		chance, rate := []float64{0.05, 0.5, 0.95}[random.IntN(3)], Rate{Of: samples}
+		for range samples {
+			if random.Float64() < chance {
+				rate.Passed++
+			}
+		}
+		return rate
+	}
+	for _, c := range []struct{ tasks, ofA, ofB int }{{8, 10, 10}, {30, 5, 5}, {30, 1, 5}} {
+		alarms, misses := 0, 0
+		for range trials {
+			var gaps Gaps
+			for range c.tasks {
+				gaps.Add(play(c.ofA), play(c.ofB))
+			}
+			if gaps.SignFlip() < Alpha {
+				alarms++
+			}
+			if _, bounds := gaps.Mean(); bounds[0] > 0 || bounds[1] < 0 {
+				misses++
+			}
+		}
+		if max(alarms, misses) > trials*6/100 {
+			t.Errorf("%+v: %d false findings and %d intervals without 0, of %d", c, alarms, misses, trials)
+		}
+	}
+}
+
+func TestHolm(t *testing.T) {
+	if got := Holm([]float64{0.04, 0.01, 0.03, 0.5}); !slices.Equal(got, []float64{0.09, 0.04, 0.09, 0.5}) {
+		t.Errorf("got %v", got)
+	}
+}

@@ -1,0 +1,203 @@
+package eval
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/config"
+	"github.com/helixcoder/helix/internal/eval/outside"
+	"github.com/helixcoder/helix/internal/eval/page"
+	"github.com/helixcoder/helix/internal/model/providers"
+)
+
+const (
+	maxVariantName  = 100
+	maxInstructions = 64 << 10
+)
+
+// ParseVariants reads the values of --variant, and gives each a name of its own.
+func ParseVariants(values []string) (specs []config.Spec, err error) {
+	if len(values) > page.MaxRuns {
+		return nil, fmt.Errorf("a contest has at most %d variants", page.MaxRuns)
+	}
+	for _, value := range values {
+		spec, err := config.ParseSpec("--variant", value, "name", "instructions", "agent")
+		if err != nil {
+			return nil, err
+		}
+		spec.Name = cmp.Or(spec.Name, defaultName(spec))
+		// Some file systems take no notice of case.
+		sameFolder := func(other config.Spec) bool { return strings.EqualFold(other.Name, spec.Name) }
+		switch {
+		case spec.Name == "" || spec.Name != folderName(spec.Name) || spec.Name == contestFile:
+			return nil, fmt.Errorf("--variant %q needs a name= that can be a folder's: up to %d letters, digits, dots, dashes and underscores", value, maxVariantName)
+		case slices.ContainsFunc(specs, sameFolder):
+			return nil, fmt.Errorf("two variants are called %s: give each a name= of its own", spec.Name)
+		}
+		specs = append(specs, spec)
+	}
+	return specs, nil
+}
+
+func defaultName(spec config.Spec) string {
+	parts := []string{spec.Agent, cmp.Or(spec.Model, spec.Provider), spec.Effort}
+	if spec.Instructions != "" {
+		parts = append(parts, strings.TrimSuffix(filepath.Base(spec.Instructions), ".md"))
+	}
+	return folderName(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "-"))
+}
+
+func folderName(s string) string {
+	name := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '_' {
+			return r
+		}
+		return '-'
+	}, s)
+	return text.Head(strings.TrimLeft(name, ".-"), maxVariantName)
+}
+
+// variants settles what each of the request's variants runs with, or what the
+// eval does if it has none. It does so once, since a private copy is another
+// workspace, in which the repository's config would not be trusted.
+func (e *Evaluation) variants(shared Settings) (all []Settings, err error) {
+	given := shared.Options
+	if given.Model+given.BaseURL != "" {
+		given.Provider = cmp.Or(given.Provider, shared.Agent.Provider())
+	}
+	base := config.Settings{Options: given}
+	if !shared.Demo {
+		if base, err = e.machine.Env.ResolveFolder(given); err != nil {
+			return nil, err
+		}
+	}
+	specs := e.request.Variants
+	if len(specs) == 0 {
+		specs = []config.Spec{{}}
+	}
+	for _, spec := range specs {
+		settings, err := e.variant(shared, base, spec)
+		if err != nil {
+			return nil, settings.blame(err)
+		}
+		all = append(all, settings)
+	}
+	return all, nil
+}
+
+// blame says which variant an error is about.
+func (s Settings) blame(err error) error {
+	if err == nil || s.Variant == "" {
+		return err
+	}
+	return fmt.Errorf("variant %s: %w", s.Variant, err)
+}
+
+// variant applies a spec to what the eval's flags and config files say.
+func (e *Evaluation) variant(s Settings, base config.Settings, spec config.Spec) (_ Settings, err error) {
+	env, flags := e.machine.Env, s.Options
+	s.Variant = spec.Name
+	if spec.Agent != "" {
+		if s.Agent, err = outside.Named(spec.Agent); err != nil {
+			return s, err
+		}
+	}
+	if s.Variant != "" || !s.Agent.IsHelix() {
+		s.Jobs = max(s.Jobs, 1) // so that all start from the same tree
+	}
+	if file := cmp.Or(env.Abs(spec.Instructions), base.Instructions); file != "" {
+		content, err := text.ReadFile(file, maxInstructions)
+		if err != nil {
+			return s, fmt.Errorf("instructions: %w", err)
+		}
+		s.Instructions = &Instructions{File: file, Text: content}
+	}
+	if s.Demo && !s.Agent.IsHelix() {
+		return s, errors.New("another agent needs a repository to work on: add --workspace DIR")
+	}
+	resolved := base
+	if !s.Demo {
+		if spec.Agent != "" || flags.Provider == "" {
+			spec.Provider = cmp.Or(spec.Provider, s.Agent.Provider())
+		}
+		if resolved, err = env.WithSpec(base, spec); err != nil {
+			return s, err
+		}
+	}
+	resolved.Instructions = ""
+	s.resolved = resolved
+	s.Options = resolved.Options
+	lostModel := flags.Model != "" && spec.Model == "" && resolved.Provider != base.Provider
+	if lostModel {
+		e.machine.Warn(fmt.Sprintf("variant %s does not get --model, which is taken to be one of %s: give it a model=", s.Variant, base.Provider))
+	}
+	if s.Agent.IsHelix() {
+		return s, nil
+	}
+	modelIsNamed := spec.Model != "" || flags.Model != "" && !lostModel
+	if s.Agent.HasOwnModel() && !modelIsNamed {
+		s.Options.Model = ""
+	}
+	if s.Agent.Command != "" && spec.Provider+flags.Provider == "" {
+		s.Options.Provider, s.Options.BaseURL = "", "" // so it gets no key
+	}
+	unheeded, err := s.Agent.Check(s.Options)
+	if len(unheeded) > 0 {
+		e.machine.Warn(fmt.Sprintf("%s is bound by the sandbox and --timeout, but not by %s", s.Agent, strings.Join(unheeded, " or ")))
+	}
+	return s, err
+}
+
+// reach checks that this machine can run a variant within the cost cap, and adds
+// what it finds to what the variant's stored attempts depend on.
+func (e *Evaluation) reach(s *Settings) error {
+	if !s.Agent.IsHelix() {
+		access, err := e.host.CanStart(s.Agent, s.Options)
+		if err != nil {
+			return err
+		}
+		s.Unstated = []string{access.BaseURL, fmt.Sprint(access.Info.Price)}
+		return s.checkCap(e.request.MaxTotalCost, access.Info.Priced)
+	}
+	env := e.machine.Env
+	endpoint, err := env.Endpoint(s.resolved)
+	if err != nil {
+		return err
+	}
+	provider, err := providers.Lookup(s.Options.Provider)
+	if err != nil {
+		return err
+	}
+	host := cmp.Or(s.resolved.Choice().BaseURL, env.Get(provider.BaseURLVar), s.Options.BaseURL)
+	if host != s.Options.BaseURL || provider.Name != "openai" {
+		s.Options.BaseURL = ""
+	}
+	s.Unstated = []string{host, fmt.Sprint(endpoint.Info.Price)}
+	if servers, err := os.ReadFile(s.Options.MCPConfig); err == nil {
+		s.Unstated = append(s.Unstated, string(servers))
+	}
+	return s.checkCap(e.request.MaxTotalCost, endpoint.Info.Priced)
+}
+
+// checkCap refuses a variant whose spending would not count towards a cap.
+func (s Settings) checkCap(maxTotalCost float64, priced bool) error {
+	const cannot = "--max-total-cost cannot be kept, since %s"
+	switch {
+	case maxTotalCost == 0 || s.Agent.ReportsCost():
+		return nil
+	case s.Agent.Command != "":
+		return fmt.Errorf(cannot, "a command need not report what it spends")
+	case s.Options.Model == "":
+		return fmt.Errorf(cannot, s.Agent.Preset+" reports only tokens: name its model, so that they can be priced")
+	case !priced:
+		return fmt.Errorf(cannot, s.Options.Model+" has no known price: give one with --prices FILE")
+	}
+	return nil
+}
