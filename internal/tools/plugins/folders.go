@@ -13,6 +13,7 @@ import (
 
 	"github.com/helixcoder/helix/helm"
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/frontmatter"
 	"github.com/helixcoder/helix/internal/base/text"
 )
 
@@ -69,13 +70,14 @@ func (s *Set) findFolders() helm.Skill {
 			continue
 		}
 		content, err := f.read(skillFile)
-		about := frontField(content, "description")
+		doc := frontmatter.Parse(content)
+		about := text.Line(doc.Field("description"), maxDescription)
 		if err != nil || about == "" {
 			s.notice("the skill %s is not used: %v", dir, cmp.Or(err, errors.New(`SKILL.md must start with a "description:" between two "---" lines`)))
 			continue
 		}
 		seen[name] = true
-		if isForUserOnly(content) {
+		if doc.Is("disable-model-invocation", true) {
 			continue
 		}
 		skill.Ops = append(skill.Ops, helm.NewOp(helm.Spec{
@@ -83,11 +85,6 @@ func (s *Set) findFolders() helm.Skill {
 		}, f.load))
 	}
 	return skill
-}
-
-func isForUserOnly(content string) bool {
-	value, _, _ := strings.Cut(frontField(content, "disable-model-invocation"), " ") // a comment may follow
-	return strings.EqualFold(value, "true")
 }
 
 // skillParents returns the folders below base in which skill folders lie.
@@ -114,8 +111,7 @@ func (f folder) load(_ context.Context, in loadInput) (loaded, error) {
 		return loaded{}, err
 	}
 	if in.File == "" {
-		_, body := splitFrontMatter(content)
-		content = strings.TrimSpace(body)
+		content = frontmatter.Parse(content).Body
 	}
 	pages := paginate(content)
 	page := max(in.Page, 1)

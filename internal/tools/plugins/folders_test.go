@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/helixcoder/helix/internal/base/text"
 )
 
 func TestSkillFolders(t *testing.T) {
@@ -65,27 +63,4 @@ func TestPagesLoseNothing(t *testing.T) {
 			t.Errorf("%.10q… has %d pages", content, len(pages))
 		}
 	}
-}
-
-func TestDescription(t *testing.T) {
-	for front, want := range map[string]string{
-		"name: x\ndescription: Use when: asked\nlicense: MIT": "Use when: asked",
-		"description: >-\n  Two\n\n  lines\nother: x":         "Two lines",
-		`description: "Say \"hi\""`:                           `Say "hi"`,
-		"description: 'It''s'":                                "It's",
-		"metadata:\n  description: nested":                    "",
-	} {
-		if got := frontField("---\n"+front+"\n---\nbody", "description"); got != want {
-			t.Errorf("%q gives %q", front, got)
-		}
-	}
-}
-
-func FuzzDescription(f *testing.F) {
-	f.Add("---\ndescription: |\n  '\n---\n")
-	f.Fuzz(func(t *testing.T, content string) {
-		if got := frontField(content, "description"); len(got) > maxDescription+len("…") || strings.Contains(got, "\n") || text.Clean(got) != got {
-			t.Fatalf("gives %q", got)
-		}
-	})
 }
