@@ -19,6 +19,9 @@ type Event struct {
 	Run     string          `json:"run"`
 	Type    string          `json:"type"`
 	Data    json.RawMessage `json:"data"`
+	// Parent is the call, of a subagent or a script, inside which this happened.
+	// It is empty for the run's own events.
+	Parent string `json:"parent,omitempty"`
 }
 
 // Payload is the typed form of an event's data.
