@@ -27,7 +27,9 @@ type trustRecord struct {
 	SHA256  map[string]string `json:"sha256"`
 }
 
-// RepoFile is a file by which a repository configures Helix.
+// RepoFile is a file by which a repository configures Helix, or the part of one
+// that needs trust. Content is just what `helix trust` shows, and trust covers
+// that and nothing else.
 type RepoFile struct {
 	Name, Content string
 	Trusted       bool
@@ -57,14 +59,19 @@ func (e *Env) readRepoFile(workspace, name string) (string, error) {
 	return readOptional(filepath.Join(workspace, name))
 }
 
-// RepoFiles returns those that the workspace has.
-func (e *Env) RepoFiles(workspace string) ([]RepoFile, error) {
-	// A record that cannot be read trusts nothing.
+// Trusts reports whether the user was shown just this content under this name,
+// and agreed. A record that cannot be read trusts nothing.
+func (e *Env) Trusts(workspace string, f RepoFile) bool {
 	var record trustRecord
 	if path, err := e.trustPath(workspace); err == nil {
 		data, _ := os.ReadFile(path)
 		_ = json.Unmarshal(data, &record)
 	}
+	return record.Version == trustVersion && record.SHA256[f.Name] == f.digest()
+}
+
+// RepoFiles returns those that the workspace has.
+func (e *Env) RepoFiles(workspace string) ([]RepoFile, error) {
 	var files []RepoFile
 	for _, name := range RepoFileNames() {
 		content, err := e.readRepoFile(workspace, name)
@@ -73,7 +80,7 @@ func (e *Env) RepoFiles(workspace string) ([]RepoFile, error) {
 		}
 		if content != "" {
 			f := RepoFile{Name: name, Content: content}
-			f.Trusted = record.Version == trustVersion && record.SHA256[name] == f.digest()
+			f.Trusted = e.Trusts(workspace, f)
 			files = append(files, f)
 		}
 	}

@@ -48,7 +48,7 @@ func (a *app) trust(cmd *cobra.Command, workspace string, yes bool) error {
 		return nil
 	}
 	for _, f := range files {
-		a.printf("%s\n%s\n\n", a.style(a.stdout).Paint(render.Bold, f.Name), strings.TrimSpace(text.Clean(f.Content)))
+		a.printf("%s\n%s\n\n", a.style(a.stdout).Paint(render.Bold, f.Name), strings.TrimSpace(text.Reveal(f.Content)))
 	}
 	if _, attended := terminal(a.stdin); !yes && !attended {
 		return usage("there is no terminal to ask on: add --yes to trust these files")
