@@ -3,7 +3,9 @@ package disk
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Resolve follows the links in as much of an absolute path as exists.
@@ -16,6 +18,23 @@ func Resolve(path string) string {
 		return filepath.Join(Resolve(parent), filepath.Base(path))
 	}
 	return path
+}
+
+// Abs reads a path as a user wrote it: from home if it starts with "~/", and from dir if it is relative.
+func Abs(path, dir, home string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok && home != "" {
+		return filepath.Join(home, rest)
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Exists reports whether anything has the name, even a link that dangles.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // Within reports whether path is dir or lies below it, by name alone.

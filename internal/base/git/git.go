@@ -58,3 +58,8 @@ func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
 	out, err := r.Output(ctx, args...)
 	return strings.TrimSuffix(string(out), "\n"), err
 }
+
+// Split returns the entries of git's -z output.
+func Split(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/helixcoder/helix/internal/base/disk"
 )
 
 // Repository finds the git repository that holds dir, an absolute path. top is
@@ -72,10 +74,7 @@ func excludesFile(repositoryConfig string) string {
 	for _, config := range configs {
 		file = cmp.Or(excludesSetting(readFile(config)), file)
 	}
-	if rest, ok := strings.CutPrefix(file, "~/"); ok {
-		return filepath.Join(home, rest)
-	}
-	return file
+	return disk.Abs(file, "", home)
 }
 
 // excludesSetting reads the one setting that a walk needs, since starting git
@@ -103,13 +102,7 @@ func excludesSetting(config string) (value string) {
 }
 
 // follow resolves a path that git keeps in a file, absolute or relative to base.
-func follow(base, pointer string) string {
-	pointer = strings.TrimSpace(pointer)
-	if filepath.IsAbs(pointer) {
-		return pointer
-	}
-	return filepath.Join(base, pointer)
-}
+func follow(base, pointer string) string { return disk.Abs(strings.TrimSpace(pointer), base, "") }
 
 // readFile returns a regular file's text, or nothing.
 func readFile(name string) string {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 )
@@ -102,12 +103,7 @@ func stdioLink(s Server, c Config, m *meter) (link, error) {
 
 // command says what to start, and where.
 func command(s Server, c Config) (spec supervisor.Spec, err error) {
-	spec = supervisor.Spec{Path: s.Command, Argv: append([]string{s.Command}, s.Args...), Dir: s.Cwd}
-	if rest, ok := strings.CutPrefix(s.Cwd, "~/"); ok {
-		spec.Dir = filepath.Join(c.UserHome, rest)
-	} else if !filepath.IsAbs(s.Cwd) {
-		spec.Dir = filepath.Join(c.Workspace, s.Cwd)
-	}
+	spec = supervisor.Spec{Path: s.Command, Argv: append([]string{s.Command}, s.Args...), Dir: disk.Abs(s.Cwd, c.Workspace, c.UserHome)}
 	if _, err := os.Stat(spec.Dir); err != nil && s.Cwd != "" {
 		return spec, fmt.Errorf(`its "cwd" cannot be used: %w`, err)
 	}

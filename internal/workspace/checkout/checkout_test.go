@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/eval/evaltest"
 )
 
@@ -68,7 +69,7 @@ func TestWhatACopyHolds(t *testing.T) {
 		if filepath.Base(c.Dir) != filepath.Base(filepath.Join(repo.Dir, spec.Dir)) {
 			t.Errorf("%+v is in %s", spec, c.Dir)
 		}
-		if c.Remove(); exists(c.Dir) {
+		if c.Remove(); disk.Exists(c.Dir) {
 			t.Errorf("%s is still there", c.Dir)
 		}
 	}
@@ -139,7 +140,7 @@ func TestCopiesOfAKilledEvalAreSweptAndLiveOnesAreNot(t *testing.T) {
 	killed, live := open(t, dir), open(t, dir)
 	must(0, killed.scratch.lock.Unlock())
 	open(t, dir)
-	if exists(killed.scratch.dir) || !exists(live.scratch.dir) {
+	if disk.Exists(killed.scratch.dir) || !disk.Exists(live.scratch.dir) {
 		t.Errorf("left: %s", listing(os.TempDir()))
 	}
 }

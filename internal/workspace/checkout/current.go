@@ -92,7 +92,7 @@ func (c *Copy) addLink(link string) error {
 }
 
 func worthCopying(ignored string) bool {
-	if toolchain.IsCache(ignored) || exists(filepath.Join(ignored, "CACHEDIR.TAG")) {
+	if toolchain.IsCache(ignored) || disk.Exists(filepath.Join(ignored, "CACHEDIR.TAG")) {
 		return false
 	}
 	var size, files int64
@@ -131,7 +131,7 @@ func borrowRepository(gitDir, newGitDir string) error {
 		err = errors.Join(err, copyEntry(filepath.Join(gitDir, name), filepath.Join(newGitDir, name)))
 	}
 	// git-crypt keeps its keys with each working tree.
-	if keys := filepath.Join(gitDir, "git-crypt"); exists(keys) {
+	if keys := filepath.Join(gitDir, "git-crypt"); disk.Exists(keys) {
 		err = errors.Join(err, os.Symlink(keys, filepath.Join(newGitDir, "git-crypt")))
 	}
 	return err

@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/git"
 )
 
 // Restore makes the named files as they were in the template, or absent.
@@ -18,7 +21,7 @@ func (c *Copy) Restore(names []string) error {
 				return err
 			}
 			original := filepath.Join(c.template, name)
-			if !exists(original) {
+			if !disk.Exists(original) {
 				continue
 			}
 			if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
@@ -40,7 +43,7 @@ func (c *Copy) Apply(ctx context.Context, patch string) (names []string, err err
 		if err != nil {
 			return nil, err
 		}
-		for _, line := range split(counts) {
+		for _, line := range git.Split(counts) {
 			if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 {
 				names = append(names, fields[2])
 			}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/git"
 )
 
@@ -35,7 +36,7 @@ func (s *Source) Start(ctx context.Context, settings ...string) (*Start, error) 
 		return nil, fmt.Errorf("a reset would reach all of %s, beyond the workspace", s.top)
 	}
 	for _, state := range []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"} {
-		if exists(filepath.Join(s.gitDir, state)) {
+		if disk.Exists(filepath.Join(s.gitDir, state)) {
 			return nil, errors.New("a merge or rebase is under way in the workspace: finish it first")
 		}
 	}
@@ -85,7 +86,7 @@ func (st *Start) Save(ctx context.Context) (ref string, err error) {
 
 	// What only an uncommitted rule ignores is not saved, so it must outlive that rule.
 	if run(repo, "diff-tree", "-r", "--name-only", st.Commit, working, "--", "*.gitignore") != "" {
-		for _, name := range split(run(repo, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")) {
+		for _, name := range git.Split(run(repo, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")) {
 			st.spare = append(st.spare, "--exclude=/"+literal(name))
 		}
 	}
@@ -97,8 +98,9 @@ func (st *Start) Save(ctx context.Context) (ref string, err error) {
 }
 
 // Reset puts the workspace back. It is git reset --hard and git clean -fd, in
-// steps that can leave out the spared files. With careful, it destroys nothing,
-// but moves it into the folders that it returns.
+// steps that can leave out the spared files. It moves into the folders that it returns
+// what [Start.Save] may not hold: files that a filter may have stripped, and ignored
+// ones in the way of tracked ones. With careful, it moves all that it would destroy.
 func (st *Start) Reset(ctx context.Context, careful bool) (kept []string, err error) {
 	// If an attempt changed branch, a reset alone would move that branch.
 	head := []string{"symbolic-ref", "HEAD", st.branch}
@@ -108,11 +110,13 @@ func (st *Start) Reset(ctx context.Context, careful bool) (kept []string, err er
 	// A git that is killed leaves its lock behind.
 	g := steps{ctx: context.WithoutCancel(ctx)}
 	repo := st.source.git()
-	keep := func(listFlags ...string) {
-		if !careful {
-			return
-		}
-		names := split(g.run(repo, slices.Concat([]string{"ls-files", "-z"}, listFlags, st.paths)...))
+	// A pathspec cannot ask for any filter, but it can leave out what has none.
+	endangered := slices.Concat(st.paths, []string{":(exclude,attr:!filter)"})
+	if careful {
+		endangered = st.paths
+	}
+	keep := func(args ...[]string) {
+		names := git.Split(g.run(repo, append([]string{"ls-files", "-z"}, slices.Concat(args...)...)...))
 		dir, err := setAside(repo.Dir, names)
 		g.err = errors.Join(g.err, err)
 		if dir != "" {
@@ -121,11 +125,12 @@ func (st *Start) Reset(ctx context.Context, careful bool) (kept []string, err er
 	}
 	g.run(repo, head...)
 	g.run(repo, "reset", "--quiet", "--mixed", "--no-recurse-submodules", st.Commit)
-	keep("--modified")
+	keep([]string{"--killed"}, st.paths)
+	keep([]string{"--modified"}, endangered)
 	if g.run(repo, append([]string{"ls-files"}, st.paths...)...) != "" { // or restore would refuse
 		g.run(repo, append([]string{"restore", "--quiet", "--no-recurse-submodules"}, st.paths...)...)
 	}
-	keep(append([]string{"--others", "--exclude-standard"}, st.spare...)...)
+	keep([]string{"--others", "--exclude-standard"}, st.spare, endangered)
 	g.run(repo, append([]string{"clean", "--quiet", "-fd"}, st.spare...)...)
 	return kept, g.err
 }

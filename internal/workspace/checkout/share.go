@@ -77,7 +77,7 @@ func (c *Copy) shareDependencies(ctx context.Context, other func(walk.Entry) err
 // unshare gives the copy its own version of a folder among the shared dependencies.
 func (c *Copy) unshare(ctx context.Context, dir string) error {
 	i := slices.IndexFunc(c.Expose, func(shared string) bool { return disk.Within(shared, dir) })
-	if i < 0 || !exists(dir) {
+	if i < 0 || !disk.Exists(dir) {
 		return nil
 	}
 	at := c.Expose[i]
@@ -102,7 +102,7 @@ func (c *Copy) unshare(ctx context.Context, dir string) error {
 // hasRoomFor is false in the copy of a commit that has the folder, or no place for it.
 func (c *Copy) hasRoomFor(dir string) bool {
 	parent := filepath.Dir(c.place(dir))
-	return !exists(c.place(dir)) && exists(parent) && disk.Within(c.Dir, disk.Resolve(parent))
+	return !disk.Exists(c.place(dir)) && disk.Exists(parent) && disk.Within(c.Dir, disk.Resolve(parent))
 }
 
 // mirror makes a real folder of links, not one link: tools can then keep their

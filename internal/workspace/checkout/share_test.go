@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/eval/evaltest"
 )
 
@@ -40,7 +41,7 @@ func TestNodeModulesAreShared(t *testing.T) {
 				t.Errorf("%s holds %q", name, got)
 			}
 		}
-		if exists(filepath.Join(c.Dir, "node_modules/.vite")) {
+		if disk.Exists(filepath.Join(c.Dir, "node_modules/.vite")) {
 			t.Error("a cache is shared")
 		}
 	})

@@ -137,7 +137,7 @@ func (s *Source) Commit(ctx context.Context, name string) (string, error) {
 
 // Shallow reports whether the repository's history is cut short.
 func (s *Source) Shallow() bool {
-	return s.top != "" && exists(filepath.Join(s.commonDir, "shallow"))
+	return s.top != "" && disk.Exists(filepath.Join(s.commonDir, "shallow"))
 }
 
 // Fingerprint identifies what a copy of the workspace would now hold.
@@ -171,7 +171,7 @@ func (s *Source) list(ctx context.Context, dir string) (names []string, err erro
 	err = walk.Walk(ctx, root, ".", func(e walk.Entry) error {
 		switch {
 		case e.Type.IsDir():
-			if slices.Contains(own, e.Path) || exists(filepath.Join(dir, e.Path, "pyvenv.cfg")) {
+			if slices.Contains(own, e.Path) || disk.Exists(filepath.Join(dir, e.Path, "pyvenv.cfg")) {
 				return fs.SkipDir
 			}
 		case e.Ignored, slices.Contains(secretFiles, path.Base(e.Path)), slices.Contains(own, e.Path):
@@ -185,17 +185,7 @@ func (s *Source) list(ctx context.Context, dir string) (names []string, err erro
 	if s.top != "" {
 		// Without git there is no telling which ignored files are tracked all the same.
 		tracked, _ := git.Repo{Dir: dir}.Run(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-		names = append(names, split(tracked)...)
+		names = append(names, git.Split(tracked)...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names))), errors.Join(err, ctx.Err())
-}
-
-// split returns the entries of git's -z output.
-func split(out string) []string {
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
-}
-
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
 }

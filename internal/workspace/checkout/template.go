@@ -51,14 +51,14 @@ func (s *Source) Copy(ctx context.Context, spec Spec) (*Copy, error) {
 		c.Remove()
 		return nil, err
 	}
-	if spec.Base != "" && exists(filepath.Join(c.Dir, ".gitmodules")) {
+	if spec.Base != "" && disk.Exists(filepath.Join(c.Dir, ".gitmodules")) {
 		c.Warnings = append(c.Warnings, "submodules are empty in the copy of a base commit: fetch them in the task's setup")
 	}
 	return c, nil
 }
 
 func (c *Copy) fillFromTemplate(ctx context.Context) error {
-	if err := copyTree(ctx, c.template, c.Dir, copyEntry); err != nil || !exists(c.original) {
+	if err := copyTree(ctx, c.template, c.Dir, copyEntry); err != nil || !disk.Exists(c.original) {
 		return err
 	}
 	if err := c.shareDependencies(ctx, func(walk.Entry) error { return nil }); err != nil || len(c.Expose) == 0 {
@@ -136,7 +136,7 @@ func (s *Source) build(ctx context.Context, spec Spec) (dir string, err error) {
 
 func carry(from, to string, names []string) error {
 	for _, name := range names {
-		if exists(filepath.Join(to, name)) {
+		if disk.Exists(filepath.Join(to, name)) {
 			continue
 		}
 		content, err := readBelow(from, name)

@@ -10,7 +10,7 @@ import (
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 )
 
-const keptIn = "an attempt's files may hold the only copy of something ignored, and are kept in "
+const keptIn = "files that may hold the only copy of something are kept in "
 
 // Workspace is one that is reset before each attempt. Git knows nothing of ignored
 // files, and would delete one that an attempt had renamed. So each attempt is
@@ -65,7 +65,7 @@ func (w *Workspace) Attempt(ctx context.Context, do func() error) error {
 
 func (w *Workspace) reset(ctx context.Context) error {
 	// What is left after the taking back was too large to record, or ignored at the time.
-	careful := w.attempts.MayHoldOnlyCopy()
+	careful := w.attempts.Disturbed()
 	if err := w.takeBack(ctx, w.attempts); err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ func TestAResetLosesNoIgnoredData(t *testing.T) {
 		"mv data set": "data",
 		"mv data set; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm moved": "data",
 		"mv data/x tracked":                               checkout.KeptFolder,
+		"cp data/x out; echo > data/x":                    checkout.KeptFolder,
 		"tar cf packed.tar data; rm -r data":              checkout.KeptFolder,
 		"mkdir set; mv data/x set; echo set > .gitignore": checkout.KeptFolder,
 		grow + "mv data/x large":                          checkout.KeptFolder,
@@ -48,5 +49,30 @@ func TestAResetLosesNoIgnoredData(t *testing.T) {
 		if status := repo.Git("status", "--porcelain"); !found || status != "" || repo.Read("tracked") != "1" {
 			t.Errorf("after %q, the data is in %s: %t, and the status is %q", script, wantAt, found, status)
 		}
+	}
+}
+
+func TestTheFirstResetKeepsWhatGitCannotSave(t *testing.T) {
+	repo := evaltest.New(t, evaltest.Files{".gitignore": "*.log\n", ".gitattributes": "*.nb filter=strip\n", "a.nb": "1\n", "file": "1", "plain": "1"})
+	repo.Git("config", "filter.strip.clean", "grep -v OUTPUT")
+	must(0, os.Remove(filepath.Join(repo.Dir, "file")))
+	unsaved := evaltest.Files{"a.nb": "2\nOUTPUT\n", "new.nb": "3\nOUTPUT\n", "file/in-the-way.log": "4"}
+	repo.Write(unsaved)
+	repo.Write(evaltest.Files{"plain": "2", "untracked": "3"})
+	source := must(checkout.Open(t.Context(), repo.Dir, nil))
+	defer source.Close()
+	w := must(Open(t.Context(), must(source.Start(t.Context())), t.TempDir(), func(...string) {}))
+	must(0, w.Attempt(t.Context(), func() error { return nil }))
+
+	kept := func(name string) []string {
+		return must(filepath.Glob(filepath.Join(repo.Dir, checkout.KeptFolder, "*", name)))
+	}
+	for name, content := range unsaved {
+		if found := kept(name); len(found) != 1 || string(must(os.ReadFile(found[0]))) != content {
+			t.Errorf("%s is kept as %q", name, found)
+		}
+	}
+	if status := repo.Git("status", "--porcelain"); status != "" || kept("plain") != nil || kept("untracked") != nil {
+		t.Errorf("the status is %q, or what git saved was kept too", status)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/git"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/toolchain"
@@ -82,13 +83,13 @@ func mergeBase(ctx context.Context, repo git.Repo, revision string) (string, err
 func differingFrom(ctx context.Context, repo git.Repo, commit string) (names []string, err error) {
 	// A filter is a program that the repository names, and git runs outside the sandbox.
 	filters, _ := repo.Run(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)
-	for i, key := range fields(filters) {
+	for i, key := range git.Split(filters) {
 		repo.Env = append(repo.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", i), "GIT_CONFIG_COUNT="+strconv.Itoa(i+1))
 	}
 	list := func(args ...string) []string {
 		out, listErr := repo.Run(ctx, args...)
 		err = cmp.Or(err, listErr)
-		return fields(out)
+		return git.Split(out)
 	}
 	names = slices.Concat(
 		list("diff", "-z", "--name-only", "--relative", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules", commit, "--"),
@@ -97,7 +98,7 @@ func differingFrom(ctx context.Context, repo git.Repo, commit string) (names []s
 	for _, entry := range list("ls-files", "-z", "-v") {
 		tag, name, _ := strings.Cut(entry, " ")
 		// A sparse checkout marks the files that it leaves out in the same way.
-		if tag != "H" && exists(path.Join(repo.Dir, name)) {
+		if tag != "H" && disk.Exists(path.Join(repo.Dir, name)) {
 			names = append(names, name)
 		}
 	}
@@ -118,17 +119,13 @@ func isCached(name string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), toolchain.IsCache)
 }
 
-func fields(out string) []string {
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
-}
-
 func (r *Run) compareWithCommit(ctx context.Context, repo git.Repo, commit string, names []string) error {
 	listing, err := repo.Run(ctx, "ls-tree", "-r", "-z", commit)
 	if err != nil {
 		return err
 	}
 	before := map[string]state{}
-	for _, line := range fields(listing) {
+	for _, line := range git.Split(listing) {
 		about, name, _ := strings.Cut(line, "\t")
 		if _, differs := slices.BinarySearch(names, name); differs {
 			before[name], err = r.store.keepBlob(ctx, repo, about)

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/helixcoder/helix/internal/base/disk"
 )
 
 func TestCopy(t *testing.T) {
@@ -23,7 +25,7 @@ func TestCopy(t *testing.T) {
 	f.equal(must(os.Readlink(c.path("outside"))), filepath.Join(filepath.Dir(f.dir), "state"))
 	f.equal(must(os.Readlink(c.path(".env"))), f.path(".env"))
 	for _, name := range []string{"added", "target"} {
-		f.equal(exists(c.path(name)), false)
+		f.equal(disk.Exists(c.path(name)), false)
 	}
 	f.equal(listing(f.dir, false), workspace)
 }

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/property"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -66,7 +67,7 @@ func (f *faults) byRun() (paths []string, do func()) {
 	from, to := anyPath.Draw(f.rt, "from"), anyPath.Draw(f.rt, "to")
 	rename := func() { _ = os.Rename(f.path(from), f.path(to)) }
 	write := func() { f.put(to, f.word("run")) }
-	switch rapid.IntRange(0, 7).Draw(f.rt, "action") {
+	switch rapid.IntRange(0, 8).Draw(f.rt, "action") {
 	case 0:
 		return []string{to}, write
 	case 1:
@@ -81,6 +82,8 @@ func (f *faults) byRun() (paths []string, do func()) {
 		return nil, func() { f.put(to, "packed "+f.get(from)); _ = os.RemoveAll(f.path(from)) }
 	case 6:
 		return nil, func() { _ = os.RemoveAll(f.path(from)) }
+	case 7:
+		return nil, func() { f.put(to, f.get(from)); f.put(from, "") }
 	}
 	rules := anyRules.Draw(f.rt, "rules")
 	return nil, func() { f.put(".gitignore", rules) }
@@ -91,7 +94,7 @@ func (f *faults) fillDisk(journalToo bool) (free func()) {
 	var blocks []string
 	_ = filepath.WalkDir(f.dir, func(file string, _ os.DirEntry, _ error) error {
 		if data, err := os.ReadFile(file); err == nil {
-			if object := f.store.objects.path(sha256.Sum256(data)); !exists(object) && os.MkdirAll(object, 0o700) == nil {
+			if object := f.store.objects.path(sha256.Sum256(data)); !disk.Exists(object) && os.MkdirAll(object, 0o700) == nil {
 				blocks = append(blocks, object)
 			}
 		}
@@ -169,6 +172,7 @@ func TestUndoMovesIgnoredAndLargeThingsBack(t *testing.T) {
 func TestUndoKeepsWhatMayBeTheOnlyCopy(t *testing.T) {
 	for _, script := range []string{
 		"mv data/deep/x out", "cp data/deep/x out; rm data/deep/x", "cp data/deep/x out; rm -r data", "cp x.log out; echo > x.log", "mv ../afar out",
+		"cp data/deep/x out; echo > data/deep/x",
 	} {
 		f := setUp(t, files{".gitignore": "/data\n*.log\n", "data/deep/x": "only", "x.log": "only", "../afar": "only"})
 		f.age()
@@ -176,6 +180,15 @@ func TestUndoKeepsWhatMayBeTheOnlyCopy(t *testing.T) {
 		f.shell(script)
 		f.equal([]string{f.undo(), f.kept("out")}, []string{"out /", "only"})
 	}
+}
+
+func TestUndoKeepsACopyWhoseOriginalWasLostSinceTheRun(t *testing.T) {
+	f := setUp(t, files{".gitignore": "/data\n", "data/x": "only", "data/y": "other"})
+	f.age()
+	f.shell("cp data/x out")
+	f.equal([]string{f.undo(), f.last.Kept, f.redo()}, []string{"out /", "", "out /"})
+	f.check(os.Remove(f.path("data/x")))
+	f.equal([]string{f.undo(), f.kept("out")}, []string{"out /", "only"})
 }
 
 func TestAnOrdinaryUndoKeepsNothing(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/walk"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -101,7 +102,7 @@ func TestARunGoesOnAfterItIsTakenBack(t *testing.T) {
 	f.shell("echo first > a; mkdir d; echo first > d/new; echo first > b")
 	f.write(files{"b": "mine"})
 	f.equal(must(f.run.TakeBack(t.Context())).Conflicts, []string{"b"})
-	f.equal([]any{f.read("a"), exists(f.path("d")), f.latest().Changes()}, []any{"1", false, []Change{{Path: "b"}}})
+	f.equal([]any{f.read("a"), disk.Exists(f.path("d")), f.latest().Changes()}, []any{"1", false, []Change{{Path: "b"}}})
 	patches := must(filepath.Glob(filepath.Join(TakenBackDir(f.state), "*.patch")))
 	f.contains(string(must(os.ReadFile(patches[0]))), "+first")
 	f.edit("a", "second")
@@ -115,6 +116,6 @@ func TestRecordOnly(t *testing.T) {
 		f.write(files{"a": "formatted", "b": "formatted", "cache/new": "x"})
 		return os.Remove(f.path("gone"))
 	}))
-	f.equal([]any{f.read("a"), f.read("b") + f.read("gone"), exists(f.path("cache"))}, []any{"formatted", "11", false})
+	f.equal([]any{f.read("a"), f.read("b") + f.read("gone"), disk.Exists(f.path("cache"))}, []any{"formatted", "11", false})
 	f.equal([]string{f.undo(), f.read("a")}, []string{"a /", "1"})
 }

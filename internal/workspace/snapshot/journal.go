@@ -33,6 +33,7 @@ type journal struct {
 	Unstored  []string `json:"unstored,omitzero"`  // files whose new content found no room
 	Unwatched []string `json:"unwatched,omitzero"` // folders that were not entered
 	Later     []string `json:"later,omitzero"`     // files that changed after a kill
+	Originals []string `json:"originals,omitzero"` // what it could have copied from, and no undo brings back
 }
 
 // standing is where a run stands.
@@ -41,10 +42,14 @@ type standing struct {
 	Undone     bool     `json:"undone,omitempty"`
 	Unfinished bool     `json:"unfinished,omitempty"` // the last undo or redo left something to do
 	Together   bool     `json:"together,omitempty"`   // it was undone at one go with the run after it
-	// AtRisk means that its files may hold the only copy of something older.
-	AtRisk bool `json:"at_risk,omitempty"`
-	// Commanded means that a command wrote some of its files, from who knows what.
-	Commanded bool `json:"commanded,omitempty"`
+	risk
+}
+
+// risk is what tells whether a run's files may hold the only copy of something.
+type risk struct {
+	Began     int64 `json:"began,omitempty"`     // its first change, in nanoseconds since 1970
+	AtRisk    bool  `json:"at_risk,omitempty"`   // it destroyed an original, or brought content from elsewhere
+	Commanded bool  `json:"commanded,omitempty"` // a command wrote some of its files, from who knows what
 }
 
 // edit is all that a run did to one path.
@@ -100,6 +105,7 @@ func (r *Run) save() error {
 		Unstored:  ifChanged(now.Unstored, last.Unstored),
 		Unwatched: ifChanged(now.Unwatched, last.Unwatched),
 		Later:     ifChanged(now.Later, last.Later),
+		Originals: ifChanged(now.Originals, last.Originals),
 	}
 	if err := r.write(record); err != nil {
 		return err
@@ -121,7 +127,7 @@ func ifChanged[T comparable](now, last []T) []T {
 }
 
 func (r *Run) write(record journal) error {
-	first := !exists(r.file) // or pruned while the run was idle
+	first := !disk.Exists(r.file) // or pruned while the run was idle
 	if first {
 		record = r.journal
 		record.Version = version

@@ -26,7 +26,7 @@ func Usage(stateDir string) (size int64, err error) {
 // olderThan, and the content that nothing else needs. While any run is in the
 // middle of a change it removes nothing.
 func Prune(stateDir string, olderThan time.Duration) (freed int64, err error) {
-	if !exists(snapshotsDir(stateDir)) {
+	if !disk.Exists(snapshotsDir(stateDir)) {
 		return 0, nil
 	}
 	o := objectsIn(stateDir)
@@ -45,7 +45,7 @@ func Prune(stateDir string, olderThan time.Duration) (freed int64, err error) {
 	err = eachFile(workspacesDir(stateDir), func(file string, info fs.FileInfo) error {
 		expired := !info.ModTime().After(cutoff)
 		if ext := filepath.Ext(file); ext == ".tree" || ext == ".log" {
-			expired = !exists(file[:len(file)-len(ext)] + ".json")
+			expired = !disk.Exists(file[:len(file)-len(ext)] + ".json")
 		}
 		if !expired {
 			return references(file, func(d digest) { needed[o.path(d)] = true })

@@ -22,7 +22,7 @@ type Run struct {
 	journal journal         // without its edits; its lists are replaced, never changed in place
 	edits   map[string]edit // of folders too
 	unseen  int
-	traces  traces
+	made    map[string]bool // the ignored and large things that the run made itself
 
 	saved   journal // as on disk
 	unsaved map[string]edit
@@ -30,7 +30,7 @@ type Run struct {
 }
 
 func (s *Store) newRun(file string) *Run {
-	return &Run{store: s, file: file, edits: map[string]edit{}, unsaved: map[string]edit{}, traces: traces{made: map[string]bool{}}}
+	return &Run{store: s, file: file, edits: map[string]edit{}, unsaved: map[string]edit{}, made: map[string]bool{}}
 }
 
 // Change is a file or link that a run added, deleted or modified.

@@ -31,7 +31,7 @@ func (r *Run) settle(ctx context.Context, st *step) error {
 	j := &r.journal
 	j.Pending = nil
 	moved := r.followMoves(d)
-	j.AtRisk = r.endangers(d, moved) || j.AtRisk
+	r.assess(d, moved)
 	for _, name := range d.names {
 		b, a := d.before[name], d.after[name]
 		switch {

@@ -176,8 +176,3 @@ func remove(file string) error {
 	}
 	return nil
 }
-
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
-}

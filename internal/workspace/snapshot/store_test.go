@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/helixcoder/helix/internal/base/disk"
 )
 
 func TestFingerprint(t *testing.T) {
@@ -55,7 +57,7 @@ func TestLatestAndForget(t *testing.T) {
 	f.check(f.store.Forget("two"))
 	f.equal(f.latest().ID(), "one")
 	f.check(f.store.Forget("one"))
-	f.equal(exists(f.store.dir), false)
+	f.equal(disk.Exists(f.store.dir), false)
 }
 
 func (f *fixture) stored() (n int) {

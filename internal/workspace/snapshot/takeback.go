@@ -58,7 +58,7 @@ func (r *Run) withdraw() (protocol.Undone, error) {
 		name := fmt.Sprintf("%s-%s.patch", time.Now().Format("20060102-150405.000000"), filepath.Base(r.store.workspace))
 		// With no room for the patch, the files are kept in the workspace.
 		if err != nil || disk.Replace(filepath.Join(TakenBackDir(r.store.state), name), patch, 0o600) != nil {
-			p.AtRisk = true
+			p.careful = true
 		}
 	}
 	return r.store.reverse(func(v *reversal) error {
@@ -73,9 +73,8 @@ func (r *Run) withdraw() (protocol.Undone, error) {
 		}
 		if finished {
 			r.journal.Moves = nil
-			r.journal.AtRisk = false
-			r.journal.Commanded = false
-			r.traces = traces{made: r.traces.made}
+			r.journal.Originals = nil
+			r.journal.risk = risk{}
 		}
 		return nil
 	})

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -30,13 +31,15 @@ type reversal struct {
 type plan struct {
 	edits []edit // by path
 	moves []move // in the order in which they were made
-	standing
+
+	careful   bool // what is taken away is to be kept
+	commanded bool
 }
 
 func (r *Run) plan() plan {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return plan{r.sortedLocked(), joined(r.journal.Moves), r.journal.standing}
+	return plan{r.sortedLocked(), joined(r.journal.Moves), r.mayHoldOnlyCopy(), r.journal.Commanded}
 }
 
 // inverse is the plan that makes the changes again.
@@ -69,7 +72,7 @@ func (s *Store) reverse(do func(*reversal) error) (protocol.Undone, error) {
 		fate := v.fates[name]
 		if fate == nil {
 			report.Files = append(report.Files, name)
-			if !exists(s.abs(name)) {
+			if !disk.Exists(s.abs(name)) {
 				report.Removed = append(report.Removed, name)
 			}
 			continue
@@ -129,7 +132,7 @@ func (v *reversal) revertOnce(p plan) {
 		comesBack[e.Before.Hash] = true
 	}
 	change := func(e edit, do func() error) error {
-		if e.After.isFile() && !comesBack[e.After.Hash] && (p.AtRisk || !v.isStored(e)) {
+		if e.After.isFile() && !comesBack[e.After.Hash] && (p.careful || !v.isStored(e)) {
 			if err := v.keep(e); err != nil {
 				return err
 			}
@@ -202,7 +205,7 @@ func (v *reversal) moveBack(m move) {
 		return
 	}
 	inode, _, _ := identity(info)
-	same, free := inode == m.Inode, !exists(v.abs(from)) && v.reachable(from)
+	same, free := inode == m.Inode, !disk.Exists(v.abs(from)) && v.reachable(from)
 	switch {
 	case same && free:
 		v.fates[to] = v.root.Rename(to, from)
@@ -230,7 +233,7 @@ func (v *reversal) keepStranded(p plan) {
 			stranded[e.Before.Hash] = true
 			// After a mere failure, the next undo brings it back.
 			lasting := errors.Is(v.fates[string(e.Path)], errConflict)
-			suspectAll = suspectAll || lasting && (p.Commanded || !e.After.isFile())
+			suspectAll = suspectAll || lasting && (p.commanded || !e.After.isFile())
 		}
 	}
 	for _, e := range p.edits {

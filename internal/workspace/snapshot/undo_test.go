@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -65,7 +66,7 @@ func TestUndoNeverWritesThroughALink(t *testing.T) {
 	f.check(os.Remove(f.path("dir")))
 	f.write(files{"dir": "-> other"})
 	f.equal(f.undo(), "/ dir/a")
-	f.equal(exists(f.path("other/a")), false)
+	f.equal(disk.Exists(f.path("other/a")), false)
 }
 
 func TestHardLinks(t *testing.T) {

@@ -4,15 +4,18 @@ package snapshot
 // step does with them, so that an undo destroys none.
 
 import (
+	"cmp"
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/toolchain"
 )
 
-// maxSearched bounds the entries looked at for a change in one ignored folder.
+// maxSearched bounds the entries looked at for a change in ignored folders.
 const maxSearched = 50_000
 
 // move is the renaming of a file or folder whose content is not stored.
@@ -56,7 +59,7 @@ func (r *Run) followMoves(d difference) (moved map[string]bool) {
 	for _, from := range d.names {
 		b := d.before[from]
 		to, arrived := arrivals[mark{b.Inode, b.Modified}]
-		if !arrived || !b.opaque() || exists(r.store.abs(from)) {
+		if !arrived || !b.opaque() || disk.Exists(r.store.abs(from)) {
 			continue
 		}
 		moved[from] = true
@@ -91,59 +94,79 @@ func (d difference) within(top string) []string {
 	return names
 }
 
-// traces are what a run's steps have done that bears on [standing.AtRisk].
-type traces struct {
-	produced bool            // an ignored or large thing has been written
-	touched  bool            // something irreplaceable has changed
-	made     map[string]bool // the ignored and large things that the run made itself
-}
-
-// endangers reports whether the run's files may hold all that is left of
-// something that an undo cannot bring back, as after `cp data/x . && rm -r data`.
-// Nothing shows where bytes went, so it errs towards yes.
-func (r *Run) endangers(d difference, moved map[string]bool) bool {
-	t := &r.traces
+// assess notes what a step did that bears on [Run.mayHoldOnlyCopy]. Nothing shows
+// where bytes went, so it errs towards risk.
+func (r *Run) assess(d difference, moved map[string]bool) {
+	j := &r.journal
+	j.Began = cmp.Or(j.Began, d.started)
 	older := map[digest]bool{} // content that the step did not write, and so brought from somewhere
 	for _, name := range d.names {
-		if moved[name] || d.unchanged(name) {
+		if d.unchanged(name) {
 			continue
 		}
 		b, a := d.before[name], d.after[name]
 		if r.irreplaceable(name, b) {
-			if !exists(r.store.abs(name)) {
-				return true
-			}
-			t.touched = true
+			gone := !disk.Exists(r.store.abs(name))
+			deleted, overwritten := gone && !moved[name], !gone && moved[name]
+			j.AtRisk = j.AtRisk || deleted || overwritten
+			j.Originals = note(j.Originals, name)
 		}
 		fresh := a.Modified >= d.started
 		switch {
+		case moved[name]:
 		case a.opaque():
-			t.produced = true
-			t.made[name] = t.made[name] || fresh && b.grade == absent
+			r.made[name] = r.made[name] || fresh && b.grade == absent
 		case a.state().isFile():
-			r.journal.Commanded = r.journal.Commanded || d.Whole
+			j.Commanded = j.Commanded || d.Whole
 			if !fresh && a.Inode != b.Inode {
 				older[a.hash] = true
 			}
 		}
 	}
-	mayBeCopied := r.journal.Commanded || t.produced
 	for name, b := range d.before {
 		if !b.opaque() {
 			delete(older, b.hash)
-		} else if mayBeCopied && !t.touched && b.Mode.IsDir() && r.irreplaceable(name, b) {
-			t.touched = d.disturbed(r.store.abs(name))
+		} else if r.irreplaceable(name, b) {
+			j.Originals = note(j.Originals, name)
 		}
 	}
-	return r.journal.Commanded && t.touched || len(older) > 0
+	j.AtRisk = j.AtRisk || len(older) > 0
 }
 
-// MayHoldOnlyCopy reports whether something irreplaceable may have ended up in what
-// the run wrote, be that on its record or not.
-func (r *Run) MayHoldOnlyCopy() bool {
+// mayHoldOnlyCopy reports whether the run's files may be all that is left of
+// something that an undo cannot bring back, as after `cp data/x . && rm data/x`.
+// It looks at the originals now, since the user or a later run may have lost one.
+func (r *Run) mayHoldOnlyCopy() bool {
+	return r.journal.AtRisk || r.journal.Commanded && r.originalsChanged()
+}
+
+// Disturbed reports whether anything irreplaceable has changed since the run began.
+// It may then be in files that are not on the run's record.
+func (r *Run) Disturbed() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.journal.AtRisk || r.traces.touched || len(r.journal.Moves) > 0
+	return r.journal.AtRisk || r.originalsChanged()
+}
+
+// originalsChanged is true too if they are too many to tell.
+func (r *Run) originalsChanged() bool {
+	seen := 0
+	changed := len(r.journal.Originals) == maxNamed
+	for _, name := range r.journal.Originals {
+		_ = filepath.WalkDir(r.store.abs(name), func(_ string, e fs.DirEntry, err error) error {
+			seen++
+			if err == nil {
+				info, err := e.Info()
+				changed = changed || err != nil || info.ModTime().UnixNano() >= r.journal.Began
+			}
+			changed = changed || errors.Is(err, fs.ErrNotExist) || seen > maxSearched
+			if changed {
+				return fs.SkipAll
+			}
+			return nil
+		})
+	}
+	return changed
 }
 
 // irreplaceable reports whether what a step found at a path is someone's work,
@@ -152,31 +175,12 @@ func (r *Run) irreplaceable(name string, found entry) bool {
 	switch {
 	case !found.opaque():
 		return found.state().isFile() && r.mixed(name, found.state())
-	case r.traces.made[name]:
+	case r.made[name]:
 		return false
 	case found.Mode.IsDir():
 		dir := r.store.abs(name)
 		installed := found.hash != digest{}
-		return !installed && !toolchain.IsCache(dir) && !exists(filepath.Join(dir, "CACHEDIR.TAG")) && dir != r.store.state
+		return !installed && !toolchain.IsCache(dir) && !disk.Exists(filepath.Join(dir, "CACHEDIR.TAG")) && dir != r.store.state
 	}
 	return found.Size > 0
-}
-
-// disturbed reports whether the step may have removed anything from an ignored
-// folder, by the times of the folders in it.
-func (d difference) disturbed(dir string) (found bool) {
-	seen := 0
-	_ = filepath.WalkDir(dir, func(_ string, e fs.DirEntry, err error) error {
-		seen++
-		found = seen > maxSearched
-		if err == nil && e.IsDir() && !found {
-			info, err := e.Info()
-			found = err == nil && info.ModTime().UnixNano() >= d.started
-		}
-		if found {
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return found
 }
