@@ -63,6 +63,7 @@ func TestGlobsAndHomePaths(t *testing.T) {
 		"app/[id]/*.tsx": "app/[id]/a.tsx app/i/c.tsx", `app/\[id\]/*`: "app/[id]/a.tsx", "app/[id]/[ab].tsx": "app/[id]/a.tsx",
 		"**/[[...slug]]/*": "app/[[...slug]]/[b].tsx", "[b].tsx": "app/[[...slug]]/[b].tsx", "~/w/app/i/*": "app/i/c.tsx", "*.rs": "",
 		"/app/*": "never", "../*": "never", "~/*": "never", "!*.tsx": "never", "app/": "never", "app//*": "never", "app/./*": "never", ".git/*": "never",
+		"*.ts,*.tsx": "never", "*.(ts|tsx)": "never", "c.{ts,*x}": "app/i/c.tsx",
 	} {
 		listing, err := ops.List.Call(t.Context(), h, ListInput{Glob: glob})
 		var paths []string

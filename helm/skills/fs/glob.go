@@ -53,10 +53,18 @@ func neverMatches(pattern string) string {
 		return "end it in ** for all that is in a folder"
 	case slices.Contains(parts, "."), strings.Contains(pattern, "//"), pattern == "":
 		return `leave out "." and doubled slashes`
+	case isList(pattern):
+		return `write choices as *.{ts,tsx}; a comma or | in a name takes a \ before it`
 	case slices.Contains(parts, ".git"):
 		return ".git is never listed or searched"
 	}
 	return ""
+}
+
+// isList reports whether a pattern names choices as other tools do: *.a,*.b or *.(a|b).
+func isList(pattern string) bool {
+	commas := strings.Contains(pattern, ",*") || strings.Contains(pattern, ", *")
+	return !strings.ContainsAny(pattern, `{\`) && (commas || strings.Contains(pattern, "|"))
 }
 
 // matches applies a pattern without a slash to the last element of name, and one
