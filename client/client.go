@@ -90,7 +90,27 @@ func (c *Client) Delete(ctx context.Context, session string) error {
 
 // Start starts a run and returns at once. [Client.Run] also follows it.
 func (c *Client) Start(ctx context.Context, session, prompt string) (protocol.RunRef, error) {
-	return call[protocol.RunRef](ctx, c, protocol.MethodRunStart, protocol.RunStart{Session: session, Prompt: prompt})
+	return c.StartWith(ctx, protocol.RunStart{Session: session, Prompt: prompt})
+}
+
+// StartWith is [Client.Start] for a run that has more than a prompt.
+func (c *Client) StartWith(ctx context.Context, start protocol.RunStart) (protocol.RunRef, error) {
+	return call[protocol.RunRef](ctx, c, protocol.MethodRunStart, start)
+}
+
+// Steer gives text to the running model, with its next tool results.
+func (c *Client) Steer(ctx context.Context, session, text string) error {
+	return command(ctx, c, protocol.MethodRunSteer, protocol.Steer{Session: session, Text: text})
+}
+
+// History lists the prompts of an open or stored session.
+func (c *Client) History(ctx context.Context, session string) (protocol.History, error) {
+	return call[protocol.History](ctx, c, protocol.MethodSessionHistory, protocol.SessionRef{Session: session})
+}
+
+// Rewind starts a run that takes the files and the conversation back to just before another.
+func (c *Client) Rewind(ctx context.Context, session, run string) (protocol.RunRef, error) {
+	return call[protocol.RunRef](ctx, c, protocol.MethodSessionRewind, protocol.Rewind{Session: session, Run: run})
 }
 
 // Verify starts a run that judges the change since the session's base, with no

@@ -41,6 +41,8 @@ func (e Event) Payload() Payload {
 
 var decoders = map[string]func(json.RawMessage) Payload{
 	RunStarted{}.EventType():          decode[RunStarted],
+	RunSteered{}.EventType():          decode[RunSteered],
+	SessionRewound{}.EventType():      decode[SessionRewound],
 	TextDelta{}.EventType():           decode[TextDelta],
 	TurnDiscarded{}.EventType():       decode[TurnDiscarded],
 	ToolRequested{}.EventType():       decode[ToolRequested],

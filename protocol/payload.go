@@ -13,6 +13,20 @@ type RunStarted struct {
 	MaxIters int    `json:"max_iters"`
 	// Sandbox is what confines commands: "full", "partial" or "off".
 	Sandbox string `json:"sandbox"`
+	// Chore is set for a run that does no work on a prompt: "compact", "rewind" or "test".
+	Chore string `json:"chore,omitempty"`
+}
+
+// RunSteered says that the model is given the text of a [Steer]. Tests that were
+// running have been stopped, and have no result.
+type RunSteered struct {
+	Text string `json:"text"`
+}
+
+// SessionRewound says that a run, and all after it, are no longer part of the conversation.
+type SessionRewound struct {
+	Run    string `json:"run"`
+	Undone Undone `json:"undone"`
 }
 
 // TextDelta is the next piece of the model's reply.
@@ -227,10 +241,18 @@ type RunCompleted struct {
 	Permanent bool `json:"permanent,omitempty"`
 	// Refused marks an error that is the provider's filters stopping the reply.
 	Refused bool `json:"refused,omitempty"`
+	// Unread has the text of each [Steer] that came too late for the model.
+	Unread []string `json:"unread,omitempty"`
 }
 
 // EventType implements [Payload].
 func (RunStarted) EventType() string { return "run.started" }
+
+// EventType implements [Payload].
+func (RunSteered) EventType() string { return "run.steered" }
+
+// EventType implements [Payload].
+func (SessionRewound) EventType() string { return "session.rewound" }
 
 // EventType implements [Payload].
 func (TextDelta) EventType() string { return "text.delta" }

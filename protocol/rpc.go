@@ -22,9 +22,12 @@ const (
 	MethodSessionDiff      = "session.diff"      // Target → Diff
 	MethodSessionUndo      = "session.undo"      // Target → Undone
 	MethodSessionRedo      = "session.redo"      // Target → Undone
+	MethodSessionHistory   = "session.history"   // SessionRef → History
+	MethodSessionRewind    = "session.rewind"    // Rewind → RunRef
 	MethodSessionClose     = "session.close"     // SessionRef
 	MethodSessionDelete    = "session.delete"    // SessionRef
 	MethodRunStart         = "run.start"         // RunStart → RunRef
+	MethodRunSteer         = "run.steer"         // Steer
 	MethodRunVerify        = "run.verify"        // SessionRef → RunRef
 	MethodRunCancel        = "run.cancel"        // SessionRef
 	MethodGateAnswer       = "gate.answer"       // GateAnswer
@@ -101,6 +104,7 @@ type Configure struct {
 	Session  string   `json:"session"`
 	Provider string   `json:"provider,omitempty"`
 	Model    string   `json:"model,omitempty"`
+	Effort   string   `json:"effort,omitempty"`
 	ReadOnly *bool    `json:"read_only,omitempty"`
 	Allow    []string `json:"allow,omitempty"`
 	Deny     []string `json:"deny,omitempty"`
@@ -115,6 +119,40 @@ const MaxPromptBytes = 4 << 20
 type RunStart struct {
 	Session string `json:"session"`
 	Prompt  string `json:"prompt"`
+	// Context goes to the model before the prompt, but does not count as the user's
+	// words: no event shows it, and a compaction may drop it.
+	Context string `json:"context,omitempty"`
+}
+
+// Steer is text for the model of a run that is going. A [RunSteered] says when the
+// model gets it. If the run ends first, it is among [RunCompleted.Unread].
+type Steer struct {
+	Session string `json:"session"`
+	Text    string `json:"text"`
+}
+
+// History is the prompts of a session's conversation, oldest first.
+type History struct {
+	Exchanges []Exchange `json:"exchanges"`
+	// CostUSD is that of all the runs that have ended, rewound ones too.
+	CostUSD float64 `json:"cost_usd"`
+}
+
+// Exchange is a prompt, and what came of it.
+type Exchange struct {
+	Run string `json:"run"`
+	// Seq is that of the run's first event.
+	Seq    int64  `json:"seq"`
+	Prompt string `json:"prompt"`
+	// Status and Summary are empty until the run has ended.
+	Status  Status `json:"status"`
+	Summary string `json:"summary"`
+}
+
+// Rewind takes the files and the conversation back to just before the run of an [Exchange].
+type Rewind struct {
+	Session string `json:"session"`
+	Run     string `json:"run"`
 }
 
 // RunRef names a run that has started.

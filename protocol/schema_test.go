@@ -47,6 +47,8 @@ func generate(t *testing.T) *jsonschema.Schema {
 		protocol.MethodSessionUndo: {protocol.Target{}, protocol.Undone{}}, protocol.MethodSessionClose: {ref, none},
 		protocol.MethodSessionDelete: {ref, none}, protocol.MethodRunStart: {protocol.RunStart{}, run},
 		protocol.MethodRunVerify: {ref, run}, protocol.MethodRunCancel: {ref, none}, protocol.MethodGateAnswer: {protocol.GateAnswer{}, none},
+		protocol.MethodSessionHistory: {ref, protocol.History{}}, protocol.MethodSessionRewind: {protocol.Rewind{}, run},
+		protocol.MethodRunSteer:    {protocol.Steer{}, none},
 		protocol.MethodSessionRedo: {protocol.Target{}, protocol.Undone{}},
 	} {
 		root.Defs[method+":params"], root.Defs[method+":result"] = derive(types[0]), extensible(derive(types[1]))

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,6 +57,8 @@ type Task struct {
 	Prompt string
 	// Brief describes the workspace. It is empty if the conversation has had one.
 	Brief string
+	// Context goes before the prompt.
+	Context string
 	// Undone is the latest run, if the user has taken it back.
 	Undone *UndoneRun
 	// Options has a Test only if the run is verified.
@@ -65,6 +68,7 @@ type Task struct {
 	Escalations []Contender
 	Tools       Tools
 	Verifier    Verifier
+	Inbox       *Inbox
 }
 
 // run is the state of one task.
@@ -78,6 +82,7 @@ type run struct {
 	turn, iterations int
 	retrieved        []string
 	guessedCost      bool
+	steered          string // all that came from the inbox
 }
 
 // progress is the state of one model's attempt at the task.
@@ -150,7 +155,11 @@ func (r *run) iterate(ctx context.Context) (verify.Verdict, error) {
 		if onlyAnswered && account != r.summary {
 			r.summary = strings.TrimSpace(account + "\n\n" + r.summary)
 		}
-		verdict, err := r.Verifier.Verify(ctx, r.iterations+1)
+		verdict, err := r.judge(ctx, stopped != nil)
+		if errors.Is(err, errSteered) {
+			judged = ""
+			continue
+		}
 		if err != nil {
 			return verdict, err
 		}
@@ -164,6 +173,24 @@ func (r *run) iterate(ctx context.Context) (verify.Verdict, error) {
 	}
 }
 
+// judge verifies the work. Unless it is the last time, that gives way to the user's
+// next words, and is done when the model has dealt with those.
+func (r *run) judge(ctx context.Context, last bool) (verify.Verdict, error) {
+	if last {
+		return r.Verifier.Verify(ctx, r.iterations+1)
+	}
+	ctx, cancel := r.Inbox.untilText(ctx)
+	defer cancel(nil)
+	if ctx.Err() != nil {
+		return verify.Verdict{}, context.Cause(ctx)
+	}
+	verdict, err := r.Verifier.Verify(ctx, r.iterations+1)
+	if err != nil {
+		return verdict, cmp.Or(context.Cause(ctx), err)
+	}
+	return verdict, nil
+}
+
 func (r *run) worthAnotherRound(verdict verify.Verdict) bool {
 	keptFromWork := r.declined && len(r.Verifier.Changes().Files) == 0
 	improvable := verdict.Status != protocol.StatusOK && verdict.Feedback != ""
@@ -174,6 +201,7 @@ func (r *run) worthAnotherRound(verdict verify.Verdict) bool {
 func (r *run) work(ctx context.Context) error {
 	misfires := 0
 	for r.turn-r.firstTurn < maxSteps {
+		r.readInbox()
 		reply, err := r.ask(ctx)
 		if m := r.misfireOf(reply, err); m != nil {
 			if misfires == maxMisfires {

@@ -87,6 +87,21 @@ func (c *Conversation) Pin(words string) {
 	c.store(journal.Record{Pin: words})
 }
 
+// Withdraw tells the model, once, that the latest request was cut short. Unmarked, it
+// would be read together with the next as one order.
+func (c *Conversation) Withdraw() {
+	if len(c.pins) > 0 && c.pins[len(c.pins)-1] != withdrawnNote {
+		c.Add(model.Message{Role: model.User, Text: withdrawnNote})
+		c.Pin(withdrawnNote)
+	}
+}
+
+// Rewind goes back to an earlier state of the conversation.
+func (c *Conversation) Rewind(to journal.Earlier) {
+	c.store(journal.Record{Rewound: &to})
+	*c = *NewConversation(journal.Content{Messages: to.Messages, Pins: to.Pins}, c.store)
+}
+
 func (c *Conversation) replace(messages []model.Message) {
 	c.messages = messages
 	c.tokens, c.countedBytes = 0, 0

@@ -21,7 +21,7 @@ type Contender struct {
 // as long as the result is a failure.
 func (r *run) attempt(ctx context.Context) protocol.RunCompleted {
 	earlier := slices.Clone(r.Conversation.messages)
-	opening := r.Brief + r.undoneNote() + r.Prompt
+	opening := r.Brief + r.undoneNote() + r.Context + r.Prompt
 	r.tell(opening)
 	for {
 		verdict, stopped := r.iterate(ctx)
@@ -39,7 +39,7 @@ func (r *run) attempt(ctx context.Context) protocol.RunCompleted {
 			return result
 		}
 		r.handOver(result)
-		r.Conversation.replace(followedBy(earlier, opening+failureNote(result)))
+		r.Conversation.replace(followedBy(earlier, opening+r.steered+failureNote(result)))
 	}
 }
 

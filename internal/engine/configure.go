@@ -12,6 +12,9 @@ func (e *Engine) configure(_ context.Context, change protocol.Configure) (protoc
 	if err != nil {
 		return protocol.SessionInfo{}, err
 	}
+	if err := config.Check(protocol.Options{Effort: change.Effort}); err != nil {
+		return protocol.SessionInfo{}, coded(err, protocol.CodeInvalidParams)
+	}
 	allowed, err := e.underCeiling(protocol.Options{Provider: change.Provider, Allow: change.Allow})
 	if err != nil {
 		return protocol.SessionInfo{}, err
@@ -32,13 +35,13 @@ func (e *Engine) configure(_ context.Context, change protocol.Configure) (protoc
 func (s *session) configure(change protocol.Configure) (warnings []string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	newModel := change.Provider+change.Model != ""
+	newModel := change.Provider+change.Model+change.Effort != ""
 	if err := s.free(); err != nil && (newModel || change.ReadOnly != nil) {
 		return nil, err
 	}
 	next, endpoint := s.settings, s.endpoint
 	if newModel {
-		if next, err = s.env.WithSpec(next, config.Spec{Provider: change.Provider, Model: change.Model}); err != nil {
+		if next, err = s.env.WithSpec(next, config.Spec{Provider: change.Provider, Model: change.Model, Effort: change.Effort}); err != nil {
 			return nil, err
 		}
 		if endpoint, err = s.connect(next); err != nil {

@@ -100,6 +100,10 @@ func (e *Engine) method(name string) method {
 		return typed(e.undo)
 	case protocol.MethodSessionRedo:
 		return typed(e.redo)
+	case protocol.MethodSessionHistory:
+		return typed(e.history)
+	case protocol.MethodSessionRewind:
+		return onSession(e, e.rewind)
 	case protocol.MethodSessionDelete:
 		return typed(e.remove)
 	case protocol.MethodSessionClose:
@@ -107,7 +111,9 @@ func (e *Engine) method(name string) method {
 	case protocol.MethodSessionCompact:
 		return onSession(e, func(s *session, _ protocol.SessionRef) (protocol.RunRef, error) { return s.compact() })
 	case protocol.MethodRunStart:
-		return onSession(e, func(s *session, p protocol.RunStart) (protocol.RunRef, error) { return s.run(p.Prompt) })
+		return onSession(e, (*session).run)
+	case protocol.MethodRunSteer:
+		return onSession(e, (*session).steer)
 	case protocol.MethodRunVerify:
 		return onSession(e, func(s *session, _ protocol.SessionRef) (protocol.RunRef, error) { return s.verify() })
 	case protocol.MethodRunCancel:

@@ -11,6 +11,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/journal"
 	"github.com/helixcoder/helix/internal/workbench"
+	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -19,15 +20,27 @@ const maxTitle = 100
 // work is what a run does, between its first and its last event.
 type work func(ctx context.Context, run *workbench.Run, task agent.Task) protocol.RunCompleted
 
-func (s *session) run(prompt string) (protocol.RunRef, error) {
+// checked returns a client's text as it may be stored and sent.
+func (s *session) checked(name, words string) (string, error) {
 	switch {
-	case strings.TrimSpace(prompt) == "":
-		return protocol.RunRef{}, refuse(protocol.CodeInvalidParams, "the prompt is empty: say what to do")
-	case len(prompt) > protocol.MaxPromptBytes:
-		return protocol.RunRef{}, refuse(protocol.CodeInvalidParams, "the prompt is larger than the limit of %s: put the bulk in a file, and name that", text.Size(protocol.MaxPromptBytes))
+	case strings.TrimSpace(words) == "":
+		return "", refuse(protocol.CodeInvalidParams, "the %s is empty: say what to do", name)
+	case len(words) > protocol.MaxPromptBytes:
+		return "", refuse(protocol.CodeInvalidParams, "the %s is larger than the limit of %s: put the bulk in a file, and name that", name, text.Size(protocol.MaxPromptBytes))
 	}
-	prompt = s.log.redactor.String(strings.ToValidUTF8(prompt, "\uFFFD"))
-	return s.start(prompt, func(ctx context.Context, run *workbench.Run, task agent.Task) protocol.RunCompleted {
+	return s.log.redactor.String(strings.ToValidUTF8(words, "\uFFFD")), nil
+}
+
+func (s *session) run(p protocol.RunStart) (protocol.RunRef, error) {
+	prompt, err := s.checked("prompt", p.Prompt)
+	if err == nil && p.Context != "" {
+		p.Context, err = s.checked("context", p.Context+"\n\n")
+	}
+	if err != nil {
+		return protocol.RunRef{}, err
+	}
+	return s.start(protocol.RunStarted{Prompt: prompt}, func(ctx context.Context, run *workbench.Run, task agent.Task) protocol.RunCompleted {
+		task.Context = p.Context
 		if s.agent.Conversation.Empty() {
 			task.Brief = run.Brief(ctx, task.Prompt)
 		}
@@ -39,8 +52,27 @@ func (s *session) run(prompt string) (protocol.RunRef, error) {
 	})
 }
 
+func (s *session) steer(p protocol.Steer) (none struct{}, err error) {
+	words, err := s.checked("text", p.Text)
+	if err != nil {
+		return none, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.cancel == nil {
+		return none, refuse(protocol.CodeNotFound, "session %s has no run going: use %s", s.id, protocol.MethodRunStart)
+	}
+	s.inbox.Put(words)
+	return none, nil
+}
+
+// chore starts a run that does no work on a prompt.
+func (s *session) chore(name string, do work) (protocol.RunRef, error) {
+	return s.start(protocol.RunStarted{Prompt: "/" + name, Chore: name}, do)
+}
+
 func (s *session) compact() (protocol.RunRef, error) {
-	return s.start("/compact", func(ctx context.Context, _ *workbench.Run, task agent.Task) protocol.RunCompleted {
+	return s.chore("compact", func(ctx context.Context, _ *workbench.Run, task agent.Task) protocol.RunCompleted {
 		return s.agent.Compact(ctx, task)
 	})
 }
@@ -51,6 +83,8 @@ func (s *session) undoneRun() *agent.UndoneRun {
 		return nil
 	}
 	runs, _ := s.bench.Snapshots.Undone(s.id)
+	// The model knows nothing of a run that was rewound.
+	runs = slices.DeleteFunc(runs, func(run *snapshot.Run) bool { return indexOf(s.log.history().Exchanges, run.ID()) < 0 })
 	if len(runs) == 0 {
 		return nil
 	}
@@ -75,7 +109,8 @@ func (s *session) free() error {
 }
 
 // start emits a run's first event, and has the rest done in the background.
-func (s *session) start(prompt string, do work) (protocol.RunRef, error) {
+func (s *session) start(started protocol.RunStarted, do work) (protocol.RunRef, error) {
+	prompt := started.Prompt
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.free(); err != nil {
@@ -91,7 +126,7 @@ func (s *session) start(prompt string, do work) (protocol.RunRef, error) {
 	s.title = cmp.Or(s.title, text.Line(text.Head(prompt, 4*maxTitle), maxTitle))
 	meta := s.meta()
 	unstored := s.store(meta)
-	ref := s.announce(prompt, meta)
+	ref := s.announce(started, meta)
 
 	ctx, cancel := context.WithCancel(context.Background())
 	s.cancel = cancel
@@ -103,9 +138,11 @@ func (s *session) start(prompt string, do work) (protocol.RunRef, error) {
 		Escalations: s.escalations,
 		Tools:       run.Tools(&s.seen, s.gates.ask),
 		Verifier:    run,
+		Inbox:       &s.inbox,
 	}
 	task.Options.Test = s.bench.Test
 	s.running.Go(func() {
+		s.withdrawCutShort()
 		result := do(ctx, run, task)
 		run.Close()
 		cancel()
@@ -126,10 +163,11 @@ func (s *session) claimWorkspace() (release func(), err error) {
 }
 
 // announce emits a run's first event and, once, what the sandbox lacks.
-func (s *session) announce(prompt string, meta journal.Meta) protocol.RunRef {
+func (s *session) announce(started protocol.RunStarted, meta journal.Meta) protocol.RunRef {
 	ref := protocol.RunRef{Run: newID("r")}
 	ref.After = s.log.begin(ref.Run, protocol.RunStarted{
-		Prompt:    prompt,
+		Prompt:    started.Prompt,
+		Chore:     started.Chore,
 		Workspace: meta.Workspace,
 		Provider:  meta.Provider,
 		Model:     meta.Model,
@@ -150,6 +188,7 @@ func (s *session) finish(result protocol.RunCompleted, meta journal.Meta) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.cancel = nil
+	result.Unread = s.inbox.Take()
 	s.log.emit(result)
 	s.record(journal.Record{Meta: &meta})
 }

@@ -29,6 +29,7 @@ type session struct {
 	agent       *agent.Agent
 	escalations []agent.Contender
 	seen        tools.Seen
+	inbox       agent.Inbox
 
 	running   sync.WaitGroup
 	closeOnce sync.Once

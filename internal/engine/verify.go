@@ -46,7 +46,7 @@ func (s *session) verify() (protocol.RunRef, error) {
 	if !s.onlyVerifies() || s.bench.Test == "" {
 		return protocol.RunRef{}, refuse(protocol.CodeInvalidParams, `the session has no base to compare with: create one with "base", such as "HEAD"`)
 	}
-	return s.start("", func(ctx context.Context, _ *workbench.Run, _ agent.Task) protocol.RunCompleted {
+	return s.start(protocol.RunStarted{}, func(ctx context.Context, _ *workbench.Run, _ agent.Task) protocol.RunCompleted {
 		verdict, changes, err := s.bench.Judge(ctx, s.log.emit)
 		result := protocol.RunCompleted{
 			Status:         verdict.Status,

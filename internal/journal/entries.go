@@ -3,6 +3,7 @@ package journal
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"iter"
 
 	"github.com/helixcoder/helix/protocol"
@@ -29,4 +30,18 @@ func (s Store) Entries(id string) (iter.Seq[Entry], error) {
 			}
 		}
 	}, nil
+}
+
+// Before returns a session's conversation as it was just before an event.
+func (s Store) Before(id string, seq int64) (Earlier, error) {
+	_, data, err := s.read(id)
+	if err != nil {
+		return Earlier{}, err
+	}
+	data, _, found := bytes.Cut(data, fmt.Appendf(nil, "\n{\"seq\":%d,", seq))
+	if !found {
+		return Earlier{}, fmt.Errorf("event %d is missing from the stored session", seq)
+	}
+	content, err := parse(data)
+	return Earlier{Messages: content.Messages, Pins: content.Pins}, err
 }

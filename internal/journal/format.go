@@ -37,6 +37,14 @@ type Record struct {
 	History []model.Message `json:"history,omitempty"`
 	// Pin holds words of the user's, which every compaction keeps.
 	Pin string `json:"pin,omitempty"`
+	// Rewound replaces the conversation and its pins with earlier ones, which may be none.
+	Rewound *Earlier `json:"rewound,omitempty"`
+}
+
+// Earlier is a conversation as it once was.
+type Earlier struct {
+	Messages []model.Message `json:"messages"`
+	Pins     []string        `json:"pins"`
 }
 
 // Event is an encoded event. Most are only ever passed on, so none is decoded
@@ -90,6 +98,9 @@ func parse(data []byte) (Content, error) {
 			c.Messages = append(c.Messages, *r.Message)
 		case r.History != nil:
 			c.Messages = r.History
+		case r.Rewound != nil:
+			c.Messages = r.Rewound.Messages
+			c.Pins = r.Rewound.Pins
 		case r.Pin != "":
 			c.Pins = append(c.Pins, r.Pin)
 		}

@@ -125,6 +125,23 @@ func (s *Store) Undo(t protocol.Target) (protocol.Undone, error) {
 	})
 }
 
+// UndoRuns takes back some runs of a session, as one undo.
+func (s *Store) UndoRuns(session string, ids []string) (protocol.Undone, error) {
+	return s.reverse(func(v *reversal) (err error) {
+		together := false
+		for r := range s.history(sessionKey(session), &err) {
+			if r.whollyUndone() || !slices.Contains(ids, r.ID()) {
+				continue
+			}
+			if err := v.turn(r, true, together); err != nil {
+				return err
+			}
+			together = true
+		}
+		return err
+	})
+}
+
 // Redo makes again what the last undo took back or, with t.All, all that is undone.
 func (s *Store) Redo(t protocol.Target) (protocol.Undone, error) {
 	var err error
