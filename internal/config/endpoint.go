@@ -14,6 +14,8 @@ type Endpoint struct {
 	Model    model.Model
 	Info     model.Info
 	Key      string
+	Bearer   bool   // Key is a gateway's token
+	BaseURL  string // empty for the vendor's own host
 	Warnings []string
 }
 
@@ -48,7 +50,7 @@ func (e *Env) Endpoint(s Settings) (Endpoint, error) {
 	if err != nil {
 		return Endpoint{}, err
 	}
-	endpoint := Endpoint{Model: m, Info: c.Info, Key: c.Key, Warnings: append(warnings, provider.Warnings(c)...)}
+	endpoint := Endpoint{Model: m, Info: c.Info, Key: c.Key, Bearer: c.Bearer, BaseURL: c.BaseURL, Warnings: append(warnings, provider.Warnings(c)...)}
 	if s.modelNamed || s.Model != provider.DefaultModel || c.Info.Successor == "" {
 		return endpoint, nil
 	}

@@ -176,7 +176,7 @@ func (e *Evaluation) loadSuite(settings *Settings) (*suite.Suite, error) {
 func (e *Evaluation) admit(ctx context.Context, s *suite.Suite) error {
 	var warnings []string
 	for _, entry := range e.entries {
-		found, err := Preflight(ctx, e.host, s, entry.Plan)
+		found, err := e.preflight(ctx, s, entry.Plan)
 		if err != nil {
 			return err
 		}

@@ -5,30 +5,37 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/suite"
+	"github.com/helixcoder/helix/internal/toolchain"
+	"github.com/helixcoder/helix/protocol"
 )
 
-// Preflight finds bad usage before anything is spent or changed, by opening the
+// preflight finds bad usage before anything is spent or changed, by opening the
 // sessions that the plan needs and running none. It returns the engine's warnings.
-func Preflight(ctx context.Context, host *attempt.Host, s *suite.Suite, plan *Plan) (warnings []string, err error) {
-	open := func(verified bool, test string) ([]string, error) {
-		if !plan.Agent.IsHelix() {
-			return nil, nil
-		}
+func (e *Evaluation) preflight(ctx context.Context, s *suite.Suite, plan *Plan) (warnings []string, err error) {
+	host := e.host
+	open := func(verified bool, test string) (warnings []string, err error) {
 		o := plan.Options
 		o.Workspace = host.Source.Dir()
 		o.Ephemeral = true
 		o.Test = cmp.Or(test, o.Test)
+		if !plan.Agent.IsHelix() {
+			if verified && cmp.Or(o.Test, toolchain.Detect(o.Workspace)) == "" {
+				return nil, fmt.Errorf("no test command was found in %s: name one with --test, or use --no-test", o.Workspace)
+			}
+			return nil, nil
+		}
+		// Under a cap, every model of --escalate needs a price too.
+		o.MaxCost = cmp.Or(o.MaxCost, e.request.MaxTotalCost)
 		if !verified {
 			o.NoTest = true
 			o.Test, o.QuickTest = "", ""
 		}
-		info, err := host.Client.Create(ctx, o)
-		if err != nil {
-			return nil, err
-		}
-		return info.Warnings, host.Client.Close(context.WithoutCancel(ctx), info.Session)
+		err = host.InSession(ctx, o, func(info protocol.SessionInfo) error {
+			warnings = info.Warnings
+			return nil
+		})
+		return warnings, err
 	}
 	if warnings, err = open(false, ""); err != nil {
 		return nil, err

@@ -16,10 +16,10 @@ const forecastAfter = 2
 // progress counts what is spent, and writes a line for each finished attempt,
 // which suits a terminal and a CI log alike.
 type progress struct {
-	out       io.Writer
-	standings []*standing
-	start     time.Time
-	jobs      int
+	out     io.Writer
+	entries []Entry
+	start   time.Time
+	jobs    int
 
 	total, kept, made, left int
 	spent                   float64
@@ -27,18 +27,18 @@ type progress struct {
 	forecasted              bool
 }
 
-func newProgress(out io.Writer, standings []*standing, todo, jobs int) *progress {
-	p := &progress{out: out, standings: standings, start: time.Now(), jobs: jobs, left: todo}
-	for _, s := range standings {
+func newProgress(out io.Writer, entries []Entry, todo, jobs int) *progress {
+	p := &progress{out: out, entries: entries, start: time.Now(), jobs: jobs, left: todo}
+	for _, s := range entries {
 		p.total += len(s.records)
 		for _, record := range s.records {
 			p.count(record)
 		}
 	}
 	p.kept = p.total - todo
-	subject := standings[0].Plan.About.Label()
-	if len(standings) > 1 {
-		subject = text.Count(len(standings), "variant")
+	subject := entries[0].Plan.About.Label()
+	if len(entries) > 1 {
+		subject = text.Count(len(entries), "variant")
 	}
 	line := fmt.Sprintf("%s on %s", text.Count(p.total, "attempt"), subject)
 	if p.kept > 0 {
@@ -100,12 +100,12 @@ func (p *progress) timeLeft() time.Duration {
 // forecast estimates the whole cost, once, as soon as each entry has an attempt
 // to go by. Each has its own mean, since one model may cost many times another.
 func (p *progress) forecast(maxCost float64) {
-	if p.forecasted || p.left == 0 || p.costed < forecastAfter || p.standings[0].Plan.About.Demo {
+	if p.forecasted || p.left == 0 || p.costed < forecastAfter || p.entries[0].Plan.About.Demo {
 		return
 	}
 	total := p.spent
 	var unknown []string
-	for _, s := range p.standings {
+	for _, s := range p.entries {
 		if s.stopped != "" {
 			continue
 		}

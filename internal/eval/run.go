@@ -17,6 +17,11 @@ type Entry struct {
 	Plan *Plan
 	// Store may be nil.
 	Store *Store
+
+	// records has a place for each attempt, which is nil until it is made.
+	records []*report.Attempt
+	// stopped says why no more of its attempts are started.
+	stopped string
 }
 
 // Runner makes the attempts of an eval.
@@ -31,18 +36,9 @@ type Runner struct {
 	Progress io.Writer
 }
 
-// standing is how far an entry has come.
-type standing struct {
-	Entry
-	// records has a place for each attempt, which is nil until it is made.
-	records []*report.Attempt
-	// stopped says why no more of its attempts are started.
-	stopped string
-}
-
 // slot is attempt n of an entry.
 type slot struct {
-	*standing
+	*Entry
 	n int
 }
 
@@ -55,10 +51,9 @@ type outcome struct {
 // Run makes every attempt that the stores do not have, and reports on each entry.
 // However it ends, it waits for the attempts that it started.
 func (r Runner) Run(ctx context.Context, entries ...Entry) []report.Report {
-	standings := resume(entries)
-	todo := interleave(standings)
+	todo := resume(entries)
 	jobs := max(r.Jobs, 1)
-	progress := newProgress(r.Progress, standings, len(todo), jobs)
+	progress := newProgress(r.Progress, entries, len(todo), jobs)
 	progress.forecast(r.MaxCost)
 	outcomes := make(chan outcome)
 	running := 0
@@ -88,7 +83,7 @@ func (r Runner) Run(ctx context.Context, entries ...Entry) []report.Report {
 		}
 	}
 	var reports []report.Report
-	for _, s := range standings {
+	for _, s := range entries {
 		if slices.Contains(s.records, nil) {
 			s.stopped = cmp.Or(s.stopped, stopped)
 		}
@@ -97,24 +92,21 @@ func (r Runner) Run(ctx context.Context, entries ...Entry) []report.Report {
 	return reports
 }
 
-func resume(entries []Entry) (standings []*standing) {
-	for _, entry := range entries {
-		records := make([]*report.Attempt, entry.Plan.Len())
-		if entry.Store != nil {
-			records = entry.Store.Finished(entry.Plan)
-		}
-		standings = append(standings, &standing{Entry: entry, records: records})
+// resume takes up what the stores have, and lists the missing attempts so that the
+// entries take turns. Then a provider's bad hour falls on all, and a contest that
+// is cut short is still paired.
+func resume(entries []Entry) (todo []slot) {
+	for i, entry := range entries {
+		entries[i].records = make([]*report.Attempt, entry.Plan.Len())
 	}
-	return standings
-}
-
-// interleave lists the missing attempts so that the entries take turns. Then a
-// provider's bad hour falls on all, and a contest that is cut short is still paired.
-func interleave(standings []*standing) (todo []slot) {
-	for n := range standings[0].records {
-		for _, s := range standings {
-			if s.records[n] == nil {
-				todo = append(todo, slot{s, n})
+	for n := range entries[0].records {
+		for i := range entries {
+			entry := &entries[i]
+			if entry.Store != nil {
+				entry.records[n] = entry.Store.Finished(entry.Plan, n)
+			}
+			if entry.records[n] == nil {
+				todo = append(todo, slot{entry, n})
 			}
 		}
 	}
@@ -136,7 +128,7 @@ func (r Runner) attempt(ctx context.Context, s slot) outcome {
 
 const interrupted = "it was interrupted"
 
-// settle enters the outcome in its standing, and returns a reason to stop every
+// settle enters the outcome in its entry, and returns a reason to stop every
 // entry, if it gives one. A wrong key stops only the entry that needs it.
 func (o outcome) settle(ctx context.Context) (stopAll string) {
 	o.records[o.n] = o.record

@@ -185,7 +185,7 @@ func TestAStoreOfVersion1Resumes(t *testing.T) {
 	store := must(OpenStore(out, workspace))
 	defer store.Close()
 	plan := newPlan(t, workspace, tasks(1), Settings{Jobs: 1, Options: protocol.Options{Provider: "openai", Model: "m"}})
-	if got := store.Finished(plan)[0]; got == nil || !got.Passed || *got.CostUSD != 0.25 || store.Foreign(plan) != 0 {
+	if got := store.Finished(plan, 0); got == nil || !got.Passed || *got.CostUSD != 0.25 || store.Foreign(plan) != 0 {
 		t.Errorf("%s holds %+v", folder(plan, 0), got)
 	}
 }

@@ -46,7 +46,6 @@ func OpenStore(dir, workspace string) (*Store, error) {
 	mark := filepath.Join(dir, markFile)
 	entries, _ := os.ReadDir(dir)
 	version, unmarked := text.ReadFile(mark, 100)
-	_, noReport := os.Stat(filepath.Join(dir, report.ReportFile))
 	inside := disk.Within(workspace, dir)
 	n, _ := strconv.Atoi(strings.TrimSpace(version))
 	switch {
@@ -56,7 +55,7 @@ func OpenStore(dir, workspace string) (*Store, error) {
 		return nil, fmt.Errorf("%s holds the workspace: give a folder of its own", dir)
 	case exists(filepath.Join(dir, contestFile)):
 		return nil, fmt.Errorf("%s holds a contest: give its --variant options again, or another folder", dir)
-	case unmarked != nil && (noReport == nil || inside && len(entries) > 0):
+	case unmarked != nil && (exists(filepath.Join(dir, report.ReportFile)) || inside && len(entries) > 0):
 		return nil, fmt.Errorf("%s holds files that no eval wrote: give a new or empty folder", dir)
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -96,20 +95,16 @@ func folder(plan *Plan, n int) string {
 	return path.Join(attemptsDir, strings.TrimLeft(text.Head(name, 60)+"-"+task.Key, "-"), strconv.Itoa(sample))
 }
 
-// Finished returns an entry for each attempt of the plan: its record, or nil if
-// it has yet to be made or was lost to a fault.
-func (s *Store) Finished(plan *Plan) []*report.Attempt {
-	records := make([]*report.Attempt, plan.Len())
-	for n := range records {
-		var kept stored
-		dir := folder(plan, n)
-		data, err := os.ReadFile(filepath.Join(s.dir, dir, report.AttemptFile))
-		if err == nil && json.Unmarshal(data, &kept) == nil && kept.Version == report.Version && !kept.Error {
-			kept.Dir = dir
-			records[n] = &kept.Attempt
-		}
+// Finished returns the record of attempt n, or nil if it has yet to be made or was lost to a fault.
+func (s *Store) Finished(plan *Plan, n int) *report.Attempt {
+	var kept stored
+	dir := folder(plan, n)
+	data, err := os.ReadFile(filepath.Join(s.dir, dir, report.AttemptFile))
+	if err != nil || json.Unmarshal(data, &kept) != nil || kept.Version != report.Version || kept.Error {
+		return nil
 	}
-	return records
+	kept.Dir = dir
+	return &kept.Attempt
 }
 
 // Foreign counts the tasks of which the store has attempts that are no use to the plan.

@@ -14,7 +14,6 @@ import (
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval/outside"
 	"github.com/helixcoder/helix/internal/eval/page"
-	"github.com/helixcoder/helix/internal/model/providers"
 )
 
 const (
@@ -158,28 +157,15 @@ func (e *Evaluation) variant(s Settings, base config.Settings, spec config.Spec)
 // reach checks that this machine can run a variant within the cost cap, and adds
 // what it finds to what the variant's stored attempts depend on.
 func (e *Evaluation) reach(s *Settings) error {
-	if !s.Agent.IsHelix() {
-		access, err := e.host.CanStart(s.Agent, s.Options)
-		if err != nil {
-			return err
-		}
-		s.Unstated = []string{access.BaseURL, fmt.Sprint(access.Info.Price)}
-		return s.checkCap(e.request.MaxTotalCost, access.Info.Priced)
-	}
-	env := e.machine.Env
-	endpoint, err := env.Endpoint(s.resolved)
+	s.resolved.Options = s.Options
+	endpoint, err := e.host.Reach(s.Agent, s.resolved)
 	if err != nil {
 		return err
 	}
-	provider, err := providers.Lookup(s.Options.Provider)
-	if err != nil {
-		return err
-	}
-	host := cmp.Or(s.resolved.Choice().BaseURL, env.Get(provider.BaseURLVar), s.Options.BaseURL)
-	if host != s.Options.BaseURL || provider.Name != "openai" {
+	if endpoint.BaseURL != s.Options.BaseURL || s.Options.Provider != "openai" {
 		s.Options.BaseURL = ""
 	}
-	s.Unstated = []string{host, fmt.Sprint(endpoint.Info.Price)}
+	s.Unstated = []string{endpoint.BaseURL, fmt.Sprint(endpoint.Info.Price)}
 	if servers, err := os.ReadFile(s.Options.MCPConfig); err == nil {
 		s.Unstated = append(s.Unstated, string(servers))
 	}

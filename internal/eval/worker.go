@@ -63,24 +63,11 @@ func (w *Worker) adopt(job *attempt.Job) (err error) {
 	if job.Options, err = config.WorkerCeiling(w.own).Apply(job.Options); err != nil {
 		return err
 	}
-	if !job.Agent.IsHelix() {
-		return w.admitAgent(*job)
-	}
-	trial := job.Options
-	trial.Workspace = w.own.Workspace
-	settings, err := w.machine.Env.ResolveFolder(trial)
-	if err == nil {
-		_, err = w.machine.Env.Endpoint(settings)
-	}
-	return err
-}
-
-func (w *Worker) admitAgent(job attempt.Job) error {
-	if !slices.Contains(w.agents, job.Agent) {
+	if !job.Agent.IsHelix() && !slices.Contains(w.agents, job.Agent) {
 		return fmt.Errorf("it was not started with --agent or --agent-cmd for %s", job.Agent)
 	}
-	access, err := w.host.CanStart(job.Agent, job.Options)
-	if err == nil && job.Options.MaxCost > 0 && !job.Agent.ReportsCost() && !access.Info.Priced {
+	endpoint, err := w.host.ReachJob(*job)
+	if err == nil && job.Options.MaxCost > 0 && !job.Agent.ReportsCost() && !endpoint.Info.Priced {
 		return fmt.Errorf("a limit on cost cannot be kept, since it has no price for what %s uses", job.Agent)
 	}
 	return err

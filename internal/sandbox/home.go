@@ -17,6 +17,7 @@ func credentials(env environ, tools toolchain.Setup, network bool) (paths []stri
 	names := strings.Fields(`.ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credentials .pgpass .my.cnf
 		.vault-token .password-store .terraform.d/credentials.tfrc.json
 		.cache/huggingface/token .local/share/keyrings .claude .claude.json .codex .gemini .mozilla
+		.local/share/opencode/auth.json .pi/agent/auth.json
 		.bash_history .zsh_history .local/share/fish/fish_history Library/Keychains Library/Cookies`)
 	configs := strings.Fields(`gcloud gh glab-cli hub op rclone sops git/credentials github-copilot google-chrome chromium`)
 	names = append(names, tools.Secrets...)

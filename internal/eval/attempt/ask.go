@@ -22,17 +22,16 @@ type Answer struct {
 // Ask puts a question to a model that may read the tree that an attempt at the task starts from.
 func (h *Host) Ask(ctx context.Context, task suite.Task, options protocol.Options, question string) (Answer, error) {
 	task.Setup = ""
+	task.Prompt = question
 	options.ReadOnly = true
 	p, err := h.prepare(ctx, Job{Task: task, Options: options})
 	if err != nil {
 		return Answer{}, err
 	}
 	defer p.close()
-	seen, err := h.drive(ctx, p.options(), question, &Result{})
-	if err != nil {
-		return Answer{}, err
-	}
-	return Answer{seen.RunCompleted, seen.cost != nil && seen.cost.Priced}, nil
+	var seen evidence
+	err = p.driveHelix(ctx, &seen, &Result{})
+	return Answer{seen.RunCompleted, seen.cost != nil && seen.cost.Priced}, err
 }
 
 // HiddenTests returns, as a patch, what the task's grader does to the tests.

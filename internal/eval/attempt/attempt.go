@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/helixcoder/helix/client"
 	"github.com/helixcoder/helix/internal/base/redact"
@@ -66,7 +65,7 @@ func Fault(job Job, cause error) Result {
 
 // Host is a machine's means to run attempts. It is safe for concurrent use.
 type Host struct {
-	// Client is of an engine on this machine. [Host.Trial] needs none.
+	// Client is of an engine on this machine. A [Trial] needs none.
 	Client *client.Client
 	// Env holds the keys of outside agents.
 	Env    *config.Env
@@ -109,7 +108,9 @@ func (h *Host) run(ctx context.Context, job Job, result *Result) error {
 	if !job.Agent.IsHelix() {
 		drive = p.driveOutside
 	}
-	seen, err := drive(ctx, result)
+	seen := &evidence{}
+	err = cmp.Or(drive(ctx, seen, result), ctx.Err())
+	result.Events = seen.log.Bytes()
 	if err != nil {
 		return err
 	}
@@ -129,51 +130,44 @@ func (h *Host) run(ctx context.Context, job Job, result *Result) error {
 }
 
 // driveHelix has Helix make the attempt, and measures it.
-func (p *place) driveHelix(ctx context.Context, result *Result) (*evidence, error) {
+func (p *place) driveHelix(ctx context.Context, seen *evidence, result *Result) error {
 	o := p.options()
 	if p.Instructions != nil {
 		dir, err := p.host.Source.TempDir()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		defer os.RemoveAll(dir)
 		o.Instructions = filepath.Join(dir, "AGENTS.md")
 		if err := os.WriteFile(o.Instructions, []byte(*p.Instructions), 0o600); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	seen, err := p.host.drive(ctx, o, p.Task.Prompt, result)
-	if err == nil {
+	h := p.host
+	return h.InSession(ctx, o, func(info protocol.SessionInfo) error {
+		if _, err := h.Client.Run(ctx, info.Session, p.Task.Prompt, seen.observe); err != nil {
+			return err
+		}
 		seen.measure(p.Task, &result.Record)
-	}
-	return seen, err
+		if len(seen.ChangedFiles) == 0 {
+			return nil
+		}
+		diff, err := h.Client.Diff(context.WithoutCancel(ctx), protocol.Target{Session: info.Session})
+		result.Patch = diff.Patch
+		if err != nil {
+			result.Record.Warnings = append(result.Record.Warnings, fmt.Sprintf("the patch could not be kept: %v", err))
+		}
+		return nil
+	})
 }
 
-// drive runs the agent. Once it returns, all the agent's processes have ended.
-func (h *Host) drive(ctx context.Context, o protocol.Options, prompt string, result *Result) (seen *evidence, err error) {
+// InSession opens a session for use. Once it returns, all the session's processes have ended.
+func (h *Host) InSession(ctx context.Context, o protocol.Options, use func(protocol.SessionInfo) error) error {
 	// Creating or closing a session must not be abandoned half way.
 	steady := context.WithoutCancel(ctx)
 	info, err := h.Client.Create(steady, o)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer func() { err = cmp.Or(err, h.Client.Close(steady, info.Session)) }()
-
-	seen = &evidence{}
-	seen.RunCompleted, err = h.Client.Run(ctx, info.Session, prompt, seen.observe)
-	result.Events = seen.log.Bytes()
-	switch {
-	case err != nil:
-		return nil, err
-	case seen.Status == protocol.StatusCancelled && ctx.Err() != nil:
-		return nil, ctx.Err()
-	case len(seen.ChangedFiles) == 0:
-		return seen, nil
-	}
-	diff, err := h.Client.Diff(steady, protocol.Target{Session: info.Session})
-	result.Patch = diff.Patch
-	if err != nil {
-		result.Record.Warnings = append(slices.Clip(result.Record.Warnings), fmt.Sprintf("the patch could not be kept: %v", err))
-	}
-	return seen, nil
+	return cmp.Or(use(info), h.Client.Close(steady, info.Session))
 }

@@ -30,6 +30,8 @@ func (e *evidence) observe(event protocol.Event) error {
 		e.start = event.Time
 	}
 	switch p := event.Payload().(type) {
+	case protocol.RunCompleted:
+		e.RunCompleted = p
 	case protocol.CostUpdated:
 		e.cost = &p
 	case protocol.ToolCompleted:
@@ -50,11 +52,16 @@ func (e *evidence) add(payload protocol.Payload) {
 	_ = e.observe(protocol.Event{Time: time.Now(), Type: payload.EventType(), Data: data})
 }
 
-// measure fills in the record's figures.
-func (e *evidence) measure(task suite.Task, record *report.Attempt) {
+// conclude fills in how the run ended.
+func (e *evidence) conclude(record *report.Attempt) {
 	record.Status, record.Proof = e.Status, e.Proof
 	record.Iterations = e.Iterations
 	record.ChangedFiles = len(e.ChangedFiles)
+}
+
+// measure fills in all that the events of Helix's own run tell.
+func (e *evidence) measure(task suite.Task, record *report.Attempt) {
+	e.conclude(record)
 	record.LatencyMS = new(e.end.Sub(e.start).Milliseconds())
 	record.Unpriced = e.cost != nil && !e.cost.Priced
 	if e.cost != nil && e.cost.Priced {

@@ -9,11 +9,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"time"
+	"sync"
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval/outside"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
@@ -21,29 +23,10 @@ import (
 )
 
 const (
-	// defaultAgentTimeout stands in for --timeout, since an agent may retry for ever.
-	defaultAgentTimeout = time.Hour
-	maxAgentLog         = 1 << 20
+	maxAgentLog = 1 << 20
 	// agentHome is writable, is no part of the change, and goes with the agent's history.
 	agentHome = ".git/agent-home"
 )
-
-// CanStart returns the access of an outside agent, or why it cannot run here.
-func (h *Host) CanStart(agent outside.Agent, o protocol.Options) (outside.Access, error) {
-	if !o.NoTest {
-		return outside.Access{}, errors.New("another agent is only graded, not verified: add --no-test")
-	}
-	o.Workspace = h.Source.Dir()
-	access, err := outside.FindAccess(h.Env, o)
-	if err != nil {
-		return access, err
-	}
-	program, err := agent.Program()
-	if err != nil {
-		return access, err
-	}
-	return access, h.Sandbox.LookPath(program)
-}
 
 // agentRun is what came of an outside agent's process.
 type agentRun struct {
@@ -53,28 +36,25 @@ type agentRun struct {
 	changed     []string
 }
 
-// driveOutside has the job's outside agent work in the copy, and then verifies
-// what it left.
-func (p *place) driveOutside(ctx context.Context, result *Result) (*evidence, error) {
-	access, err := p.host.CanStart(p.Agent, p.Options)
+// driveOutside has the job's outside agent work in the copy, and then gives what
+// it left the verdict of `helix verify`.
+func (p *place) driveOutside(ctx context.Context, seen *evidence, result *Result) error {
+	access, err := p.host.ReachJob(p.Job)
 	if err != nil {
 		result.Record.Permanent = true
-		return nil, err
+		return err
 	}
-	options := p.options() // before the agent can change how the tests are detected
 	if p.Instructions != nil {
 		if err := p.copy.Write(map[string]string{"AGENTS.md": *p.Instructions, p.Agent.InstructionsFile(): *p.Instructions}); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	seen := &evidence{}
-	defer func() { result.Events = seen.log.Bytes() }()
-	seen.add(protocol.RunStarted{Prompt: p.host.Redactor.String(p.Task.Prompt), Workspace: p.dir, Provider: options.Provider, Model: options.Model, Sandbox: p.sandbox.Level()})
+	o := p.options() // before the agent can change how the tests are detected
+	seen.add(protocol.RunStarted{Prompt: p.clean(p.Task.Prompt), Workspace: p.dir, Provider: o.Provider, Model: o.Model, Sandbox: p.sandbox.Level()})
 	run, err := p.recordAgent(ctx, access, result)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	summary := p.host.Redactor.String(cmp.Or(run.output.Summary, text.Tail(run.log, 16*maxOutputBytes)))
 	p.transcribe(run, seen)
 	record := &result.Record
 	record.LatencyMS = new(run.Duration.Milliseconds())
@@ -83,23 +63,26 @@ func (p *place) driveOutside(ctx context.Context, result *Result) (*evidence, er
 	record.Unpriced = record.Tokens != nil && record.CostUSD == nil
 	if fault := p.agentFault(run); fault != "" {
 		record.Output = p.tail(run.stderr)
-		return nil, errors.New(fault)
+		record.Permanent = run.output.Tokens == nil && refusedKey().MatchString(fault)
+		return errors.New(fault)
 	}
-	record.Warnings = append(slices.Clip(record.Warnings), p.agentWarnings(run)...)
-	if err := p.verify(ctx, options, seen); err != nil {
-		return nil, err
+	record.Warnings = append(record.Warnings, p.agentWarnings(run)...)
+	if err := p.verify(ctx, o, seen); err != nil {
+		return err
 	}
-	seen.Summary = summary
+	seen.Summary = p.clean(cmp.Or(run.output.Summary, text.Tail(run.log, 16*maxOutputBytes)))
 	seen.ChangedFiles = run.changed
-	record.Status, record.Proof = seen.Status, seen.Proof
-	record.Iterations = 1
-	record.ChangedFiles = len(run.changed)
-	return seen, nil
+	seen.conclude(record)
+	return nil
 }
+
+var refusedKey = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b401\b|unauthori[sz]ed|authenticat|api[ _-]key`)
+})
 
 // recordAgent runs the agent, and keeps its patch. The agent may commit, but its
 // history is dropped, so that it cannot choose what its change is measured from.
-func (p *place) recordAgent(ctx context.Context, access outside.Access, result *Result) (run agentRun, err error) {
+func (p *place) recordAgent(ctx context.Context, access config.Endpoint, result *Result) (run agentRun, err error) {
 	aside, err := p.host.Source.TempDir()
 	if err != nil {
 		return run, err
@@ -128,7 +111,7 @@ func (p *place) recordAgent(ctx context.Context, access outside.Access, result *
 	return run, err
 }
 
-func (p *place) runAgent(ctx context.Context, access outside.Access) (run agentRun, err error) {
+func (p *place) runAgent(ctx context.Context, access config.Endpoint) (run agentRun, err error) {
 	home := filepath.Join(p.dir, agentHome)
 	launch, err := p.Agent.Launch(p.Options, access, home)
 	if err != nil {
@@ -149,29 +132,24 @@ func (p *place) runAgent(ctx context.Context, access outside.Access) (run agentR
 	log, stderr := sandbox.NewCapture(maxAgentLog), sandbox.NewCapture(16*maxOutputBytes)
 	run.output.Log = log
 	run.Result, err = online.Run(ctx, sandbox.Command{
-		Argv: launch.Argv, Env: launch.Env, Stdin: p.Task.Prompt, Timeout: p.agentTimeout(), Stdout: &run.output, Stderr: stderr,
+		Argv: launch.Argv, Env: launch.Env, Stdin: p.Task.Prompt, Timeout: p.timeLimit(), Stdout: &run.output, Stderr: stderr,
 	})
 	run.output.Flush()
 	run.log, run.stderr = log.String(), stderr.String()
 	return run, err
 }
 
-func (p *place) agentTimeout() time.Duration {
-	return cmp.Or(time.Duration(p.Options.Timeout), defaultAgentTimeout)
-}
-
 // transcribe shows the agent's run as one call, whose output is what it printed.
 func (p *place) transcribe(run agentRun, seen *evidence) {
 	const call = "agent"
-	clean := func(s string) string { return p.host.Redactor.String(text.Clean(s)) }
-	args, _ := json.Marshal(map[string]string{"command": clean(p.Agent.String())}) // strings always encode
+	args, _ := json.Marshal(map[string]string{"command": p.clean(p.Agent.String())}) // strings always encode
 	seen.add(protocol.ToolRequested{Call: call, Tool: call, Class: protocol.ClassExec, Args: args})
 	seen.add(protocol.ToolCompleted{
 		Call: call, Tool: call, Class: protocol.ClassExec, OK: run.ExitCode == 0,
-		Output: clean(run.log + run.stderr), DurationMS: run.Duration.Milliseconds(),
+		Output: p.clean(run.log + run.stderr), DurationMS: run.Duration.Milliseconds(),
 	})
 	if run.output.Summary != "" {
-		seen.add(protocol.TextDelta{Turn: 1, Text: clean(run.output.Summary)})
+		seen.add(protocol.TextDelta{Turn: 1, Text: p.clean(run.output.Summary)})
 	}
 }
 
@@ -185,14 +163,14 @@ func (p *place) agentFault(run agentRun) string {
 	case run.output.Failure != "":
 		return "the agent ended on an error: " + run.output.Failure
 	case neverStarted:
-		return fmt.Sprintf("%s %s, having done nothing: %s", p.Agent, p.ending(run.Result), text.Tail(p.tail(run.stderr), maxReasonBytes/2))
+		return fmt.Sprintf("%s %s, having done nothing: %s", p.Agent, p.ending(run.Result), cmp.Or(errorLines(run.stderr), p.tail(run.stderr)))
 	}
 	return ""
 }
 
 func (p *place) agentWarnings(run agentRun) (warnings []string) {
 	if run.TimedOut {
-		warnings = append(warnings, fmt.Sprintf("the agent was stopped after %s (--timeout), and graded on what it left", p.agentTimeout()))
+		warnings = append(warnings, fmt.Sprintf("the agent was stopped after %s (--timeout), and graded on what it left", p.timeLimit()))
 	} else if run.ExitCode != 0 {
 		warnings = append(warnings, fmt.Sprintf("the agent %s, and was graded on what it left", p.ending(run.Result)))
 	}
@@ -205,12 +183,22 @@ func (p *place) agentWarnings(run agentRun) (warnings []string) {
 	return warnings
 }
 
-// verify gives the verdict of `helix verify` on the copy.
-func (p *place) verify(ctx context.Context, o protocol.Options, seen *evidence) (err error) {
+func (p *place) verify(ctx context.Context, o protocol.Options, seen *evidence) error {
 	if o.NoTest || o.ReadOnly {
-		seen.RunCompleted = protocol.RunCompleted{Status: protocol.StatusOK, Proof: protocol.ProofNone, Reason: "No tests were run."}
-		seen.add(seen.RunCompleted)
+		seen.add(protocol.RunCompleted{Status: protocol.StatusOK, Proof: protocol.ProofNone, Reason: "No tests were run."})
 		return nil
 	}
-	return errors.ErrUnsupported
+	o.Base = "HEAD"
+	o.AllowExec = false
+	o.Format = ""
+	o.BaseURL = ""
+	return p.host.InSession(ctx, o, func(info protocol.SessionInfo) error {
+		run, err := p.host.Client.Verify(context.WithoutCancel(ctx), info.Session)
+		if err != nil {
+			return err
+		}
+		run.After++ // the agent's run has started already
+		_, err = p.host.Client.Follow(ctx, info.Session, run, seen.observe)
+		return err
+	})
 }

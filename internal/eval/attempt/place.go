@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -17,8 +18,12 @@ import (
 	"github.com/helixcoder/helix/protocol"
 )
 
-// defaultTimeout bounds a setup command or grader when the options name no test timeout.
-const defaultTimeout = 10 * time.Minute
+const (
+	// defaultTimeout bounds a setup command or grader when the options name no test timeout.
+	defaultTimeout = 10 * time.Minute
+	// defaultTimeLimit stands in for --timeout, since another agent may retry for ever.
+	defaultTimeLimit = time.Hour
+)
 
 // SetupError is a setup command that failed.
 type SetupError struct {
@@ -115,12 +120,15 @@ func (p *place) options() protocol.Options {
 	o.Workspace, o.Ephemeral, o.Responder = p.dir, true, new(false)
 	o.Hide, o.Expose = slices.Concat(o.Hide, p.hide), slices.Concat(o.Expose, p.expose)
 	o.MayChange = slices.Concat(o.MayChange, p.Task.MayChange)
+	if p.Variant != "" {
+		o.Timeout = protocol.Duration(p.timeLimit()) // the same as its rivals have
+	}
 	if p.Task.Test != "" && !o.NoTest && !o.ReadOnly {
 		o.Test = p.Task.Test
 	}
 	if p.copy != nil && len(p.copy.Env) > 0 && !o.NoTest && !o.ReadOnly {
-		o.Test = withEnv(p.copy.Env, cmp.Or(o.Test, toolchain.Detect(p.dir)))
-		o.QuickTest = withEnv(p.copy.Env, o.QuickTest)
+		o.Test = p.withEnv(cmp.Or(o.Test, toolchain.Detect(p.dir)))
+		o.QuickTest = p.withEnv(o.QuickTest)
 	}
 	if p.copy == nil {
 		for _, pattern := range p.host.Source.OwnPatterns() {
@@ -130,12 +138,21 @@ func (p *place) options() protocol.Options {
 	return o
 }
 
-// withEnv carries variables to a command that the engine starts.
-func withEnv(env []string, command string) string {
+// withEnv carries the copy's variables to a command that the engine starts. Their
+// paths become relative, so that a side run, in a copy of its own, uses its own source.
+func (p *place) withEnv(command string) string {
 	if command == "" {
 		return ""
 	}
-	return "env " + shell.Join(env) + " " + command
+	words := []string{"env"}
+	for _, variable := range p.copy.Env {
+		word := strings.ReplaceAll(variable, p.dir, ".")
+		if paths, ok := strings.CutPrefix(variable, "PYTHONPATH="); ok {
+			word += string(filepath.ListSeparator) + paths // for a test that starts Python in another folder
+		}
+		words = append(words, word)
+	}
+	return shell.Join(words) + " " + command
 }
 
 func (p *place) warnings() []string {
@@ -156,6 +173,10 @@ func (p *place) timeout() time.Duration {
 	return cmp.Or(time.Duration(p.Options.TestTimeout), defaultTimeout)
 }
 
+func (p *place) timeLimit() time.Duration {
+	return cmp.Or(time.Duration(p.Options.Timeout), defaultTimeLimit)
+}
+
 // ending says how a command that failed ended.
 func (p *place) ending(r sandbox.Result) string {
 	switch {
@@ -167,7 +188,10 @@ func (p *place) ending(r sandbox.Result) string {
 	return fmt.Sprintf("exited %d", r.ExitCode)
 }
 
-// tail is the end of a command's output, fit to be kept and shown.
+// clean makes text fit to be kept and shown.
+func (p *place) clean(s string) string { return p.host.Redactor.String(text.Clean(s)) }
+
+// tail is the clean end of a command's output.
 func (p *place) tail(output string) string {
-	return strings.Clone(text.Tail(p.host.Redactor.String(text.Clean(output)), maxOutputBytes))
+	return strings.Clone(text.Tail(p.clean(output), maxOutputBytes))
 }

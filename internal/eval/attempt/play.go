@@ -27,15 +27,16 @@ func (h *Host) Play(ctx context.Context, task suite.Task, options protocol.Optio
 	}
 	options.Autonomy = true
 	options.MaxIters = 1
-	p, err := h.prepare(ctx, Job{Task: task, Options: options})
+	script := &player{calls: calls}
+	scripted := *h
+	scripted.Client = connect(script)
+	p, err := scripted.prepare(ctx, Job{Task: task, Options: options})
 	if err != nil {
 		return Verdict{}, err
 	}
 	defer p.close()
-	script := &player{calls: calls}
-	scripted := *h
-	scripted.Client = connect(script)
-	seen, err := scripted.drive(ctx, p.options(), task.Prompt, &Result{})
+	seen := &evidence{}
+	err = p.driveHelix(ctx, seen, &Result{})
 	switch {
 	case err != nil:
 		return Verdict{}, err

@@ -40,7 +40,7 @@ type Comparison struct {
 	// TasksNeeded is roughly how many tasks would settle a close call. It is nil
 	// if the matter is settled, or no difference was seen.
 	TasksNeeded *int `json:"tasks_needed"`
-	// AllSamples is nil if each side made one attempt at each task.
+	// AllSamples is nil if either side made one attempt at each task.
 	AllSamples *AllSamples `json:"all_samples,omitempty"`
 	// Adjusted is nil unless the comparison is one of several.
 	Adjusted *Adjusted `json:"adjusted,omitempty"`
@@ -98,7 +98,7 @@ func Reports(a, b report.Named) (Comparison, error) {
 	if c.Verdict == TooClose && c.OnlyA != c.OnlyB {
 		c.TasksNeeded = new(max(swapped.TasksNeeded(), c.Tasks+1))
 	}
-	c.AllSamples = allSamples(ofA, ofB)
+	c.testAllSamples(ofA, ofB)
 
 	if len(a.Tasks) > c.Tasks || len(b.Tasks) > c.Tasks {
 		c.warn("the reports are not of the same tasks: compared on the %d that they share, of %d in %s and %d in %s", c.Tasks, len(a.Tasks), a.Name, len(b.Tasks), b.Name)
@@ -166,19 +166,34 @@ func decide(pValue, difference float64) Verdict {
 	return BBetter
 }
 
-func allSamples(ofA, ofB []report.Task) *AllSamples {
-	repeated := func(t report.Task) bool { return len(t.Attempts) > 1 }
-	if !slices.ContainsFunc(ofA, repeated) && !slices.ContainsFunc(ofB, repeated) {
-		return nil
-	}
+// testAllSamples takes as many attempts at a task from one side as from the other.
+// Otherwise a gap is more often on one side of 0 even between equals, which the
+// test would take for a difference.
+func (c *Comparison) testAllSamples(ofA, ofB []report.Task) {
+	var all AllSamples
 	var gaps stats.Gaps
-	for i := range ofA {
-		gaps.Add(ofA[i].Rate(), ofB[i].Rate())
+	repeated := false
+	unpaired := 0
+	for i, a := range ofA {
+		b := ofB[i]
+		n := min(len(a.Attempts), len(b.Attempts))
+		repeated = repeated || n > 1
+		unpaired += len(a.Attempts) + len(b.Attempts) - 2*n
+		a.Attempts = a.Attempts[:n]
+		b.Attempts = b.Attempts[:n]
+		gaps.Add(a.Passes(), b.Passes(), n)
+		all.RateA += a.Rate() / float64(len(ofA))
+		all.RateB += b.Rate() / float64(len(ofB))
 	}
-	all := AllSamples{RateA: report.MeanRate(ofA), RateB: report.MeanRate(ofB), PValue: gaps.SignFlip()}
-	all.Difference, all.CI95 = gaps.Mean()
-	all.Verdict = decide(all.PValue, all.Difference)
-	return &all
+	if unpaired > 0 {
+		c.warn("left out of the test, since the other side has fewer samples: %s", text.Count(unpaired, "attempt"))
+	}
+	if repeated {
+		all.PValue = gaps.SignFlip()
+		all.Difference, all.CI95 = gaps.Mean()
+		all.Verdict = decide(all.PValue, all.Difference)
+		c.AllSamples = &all
+	}
 }
 
 // shared pairs the tasks that are the same in a and b, and names those that

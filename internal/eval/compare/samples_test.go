@@ -40,6 +40,15 @@ func TestManySamplesOfFewTasksSettleNothing(t *testing.T) {
 	}
 }
 
+// Where each side passes one attempt in ten, a single attempt at each of 8 tasks
+// is quite likely to fail them all.
+func TestMoreSamplesOnOneSideAreNoAdvantage(t *testing.T) {
+	c, err := Reports(sampled(8, "0"), sampled(8, "0000100000"))
+	if err != nil || c.Decision() != TooClose || !strings.Contains(c.Warnings[0], "72 attempts") {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
 func TestAFindingMustBeClearerAmongSeveralComparisons(t *testing.T) {
 	first, better := sampled(6, "0"), sampled(6, "1")
 	alone := WithFirst([]report.Named{first, better})[0]

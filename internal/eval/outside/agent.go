@@ -4,14 +4,12 @@ package outside
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/config"
-	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/model/providers"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -65,10 +63,7 @@ func (a Agent) InstructionsFile() string { return cmp.Or(a.preset().instructions
 
 // Program is what must be installed.
 func (a Agent) Program() (string, error) {
-	if a.Command == "" {
-		return a.Preset, nil
-	}
-	argv, err := shell.Split(a.Command)
+	argv, err := shell.Split(a.String())
 	if err != nil {
 		return "", fmt.Errorf("--agent-cmd: %w", err)
 	}
@@ -94,37 +89,13 @@ func (a Agent) Check(o protocol.Options) (unheeded []string, err error) {
 	if o.ReadOnly {
 		unheeded = append(unheeded, "--read-only")
 	}
+	if len(o.Escalate) > 0 {
+		unheeded = append(unheeded, "--escalate")
+	}
+	if o.Format != "" {
+		unheeded = append(unheeded, "--format")
+	}
 	return unheeded, nil
-}
-
-// Access is how an agent reaches its model from this machine.
-type Access struct {
-	Key, BaseURL string
-	// Info is that of the model, if one was named.
-	Info model.Info
-}
-
-// FindAccess finds the key and the host that Helix itself would use with o,
-// which names a workspace. With no provider there are none.
-func FindAccess(env *config.Env, o protocol.Options) (Access, error) {
-	if !o.AllowNet && env.Get("HELIX_SANDBOX") != "1" {
-		return Access{}, errors.New("another agent runs commands unasked, and needs the network: add --allow-net, or set HELIX_SANDBOX=1 on a disposable machine")
-	}
-	if o.Provider == "" {
-		return Access{}, nil
-	}
-	o.MaxCost = 0 // the agent may know a price that Helix does not
-	settings, err := env.ResolveFolder(o)
-	if err != nil {
-		return Access{}, err
-	}
-	endpoint, err := env.Endpoint(settings)
-	provider, _ := providers.Lookup(o.Provider)
-	access := Access{Key: endpoint.Key, BaseURL: cmp.Or(o.BaseURL, env.Get(provider.BaseURLVar), settings.BaseURL)}
-	if o.Model != "" {
-		access.Info = endpoint.Info
-	}
-	return access, err
 }
 
 // Launch is a command to start in the private copy, with the prompt on its stdin.
@@ -137,7 +108,7 @@ type Launch struct {
 }
 
 // Launch returns the agent's command. home is an empty folder that it can write.
-func (a Agent) Launch(o protocol.Options, access Access, home string) (l Launch, err error) {
+func (a Agent) Launch(o protocol.Options, access config.Endpoint, home string) (l Launch, err error) {
 	if a.Command == "" {
 		l = a.preset().launch(start{o, access.BaseURL, home})
 	} else {
@@ -151,6 +122,9 @@ func (a Agent) Launch(o protocol.Options, access Access, home string) (l Launch,
 	// A host on this machine may need no key, but the agents insist on one.
 	key := cmp.Or(access.Key, "none")
 	l.Env = append(l.Env, provider.KeyVar+"="+key)
+	if access.Bearer {
+		l.Env = append(l.Env, provider.TokenVar+"="+key)
+	}
 	if a.Preset == "opencode" && provider.Name == "google" {
 		l.Env = append(l.Env, "GOOGLE_GENERATIVE_AI_API_KEY="+key)
 	}
@@ -165,7 +139,7 @@ func (a Agent) Launch(o protocol.Options, access Access, home string) (l Launch,
 func (a Agent) Withholds(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	switch name {
-	case "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_OAUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY":
+	case "ANTHROPIC_OAUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY":
 		return true
 	}
 	return a.Command == "" && strings.HasSuffix(name, "_API_KEY")

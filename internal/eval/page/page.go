@@ -142,7 +142,7 @@ func (v *view) fillGrid() {
 				v.Rows = append(v.Rows, row{task.ID, make([]cell, len(v.Runs))})
 			}
 			c := &v.Rows[at].Cells[column]
-			c.Rate = task.Rate().Value()
+			c.Rate = task.Rate()
 			for i, a := range task.Attempts {
 				anchor := fmt.Sprintf("%s-%d-%d", r.Letter, at+1, i+1)
 				c.Attempts = append(c.Attempts, attempt{a, anchor, task.ID, r})

@@ -87,7 +87,7 @@ func parse(name, content string) (Report, error) {
 	case version < 1:
 		return Report{}, fmt.Errorf("%s is not an eval report: give an --out folder, or the output of helix eval --json", name)
 	}
-	r.Summary.FalseOK = falseOKs(r.Tasks) // an older report has no such count
+	r.Summary.FalseOK = Measure(r.Tasks).FalseOK // an older report has no such count
 	seen := map[string]bool{}
 	for i, task := range r.Tasks {
 		field := fmt.Sprintf("tasks[%d]", i)

@@ -17,8 +17,9 @@ func Summarize(about About, tasks []Task) Report {
 
 // Measure works out the figures of any set of tasks.
 func Measure(tasks []Task) Figures {
-	f := Figures{Tasks: len(tasks), FalseOK: falseOKs(tasks), PassAtK: passAtK(tasks), Warnings: warnings(tasks)}
-	f.Tokens, f.MeanTokens = tokens(tasks)
+	f := Figures{Tasks: len(tasks), PassAtK: passAtK(tasks), Warnings: warnings(tasks)}
+	var tokens Tokens
+	var metered int64 // attempts that reported tokens
 	var cost, edits, precision, recall mean
 	var latencies []int64
 	solved := 0
@@ -31,6 +32,13 @@ func Measure(tasks []Task) Figures {
 		for _, a := range task.Attempts {
 			cost.add(a.CostUSD)
 			f.Unpriced = f.Unpriced || a.Unpriced
+			if a.Tokens != nil {
+				tokens.Add(*a.Tokens)
+				metered++
+			}
+			if a.FalseOK() {
+				f.FalseOK++
+			}
 			if a.Error {
 				f.Errors++
 				continue
@@ -58,6 +66,10 @@ func Measure(tasks []Task) Figures {
 		f.CostPerSolvedUSD = mean{cost.sum, solved}.value()
 		f.TotalCostUSD = &cost.sum
 	}
+	if metered > 0 {
+		f.Tokens = &tokens
+		f.MeanTokens = &Tokens{tokens.Input / metered, tokens.CacheRead / metered, tokens.CacheWrite / metered, tokens.Output / metered}
+	}
 	if len(latencies) > 0 {
 		f.LatencyP50MS, f.LatencyP95MS = new(stats.Percentile(latencies, 50)), new(stats.Percentile(latencies, 95))
 	}
@@ -75,44 +87,15 @@ func (t Task) Passes() (n int) {
 }
 
 // Rate is the share of its attempts that passed.
-func (t Task) Rate() stats.Rate { return stats.Rate{Passed: t.Passes(), Of: len(t.Attempts)} }
+func (t Task) Rate() float64 { return float64(t.Passes()) / float64(len(t.Attempts)) }
 
 // MeanRate is the mean of the tasks' rates. There must be a task.
 func MeanRate(tasks []Task) float64 {
 	sum := 0.0
 	for _, task := range tasks {
-		sum += task.Rate().Value()
+		sum += task.Rate()
 	}
 	return sum / float64(len(tasks))
-}
-
-func falseOKs(tasks []Task) (n int) {
-	for _, task := range tasks {
-		for _, a := range task.Attempts {
-			if a.FalseOK() {
-				n++
-			}
-		}
-	}
-	return n
-}
-
-// tokens returns the sum and the mean over the attempts that reported any.
-func tokens(tasks []Task) (sum, each *Tokens) {
-	var all Tokens
-	var n int64
-	for _, task := range tasks {
-		for _, a := range task.Attempts {
-			if a.Tokens != nil {
-				all.Add(*a.Tokens)
-				n++
-			}
-		}
-	}
-	if n == 0 {
-		return nil, nil
-	}
-	return &all, &Tokens{all.Input / n, all.CacheRead / n, all.CacheWrite / n, all.Output / n}
 }
 
 func passAtK(tasks []Task) map[string]float64 {

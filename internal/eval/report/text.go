@@ -64,6 +64,9 @@ func (a About) Label() string {
 	if a.Instructions != "" {
 		notes = append(notes, a.Instructions)
 	}
+	if a.Agent == "" && len(a.Options.Escalate) > 0 {
+		notes = append(notes, "then "+strings.Join(a.Options.Escalate, ", then "))
+	}
 	if len(notes) == 0 {
 		return label
 	}

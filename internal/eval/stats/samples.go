@@ -15,12 +15,6 @@ const (
 	maxExactWork = 200_000_000
 )
 
-// Rate is how many of a task's attempts passed.
-type Rate struct{ Passed, Of int }
-
-// Value is the share that passed.
-func (r Rate) Value() float64 { return float64(r.Passed) / float64(r.Of) }
-
 // Gaps holds, for each task, one side's pass rate minus the other's. The task is
 // the unit, since attempts at one task are not independent evidence.
 type Gaps struct {
@@ -29,10 +23,10 @@ type Gaps struct {
 	steps int
 }
 
-// Add counts a task on which a passed at one rate, and b at another.
-func (g *Gaps) Add(a, b Rate) {
-	g.values = append(g.values, b.Value()-a.Value())
-	g.steps = min(lcm(lcm(max(g.steps, 1), a.Of), b.Of), gapSteps)
+// Add counts a task that each side tried n times, and passed a and b times.
+func (g *Gaps) Add(a, b, n int) {
+	g.values = append(g.values, float64(b-a)/float64(n))
+	g.steps = min(lcm(max(g.steps, 1), n), gapSteps)
 }
 
 func lcm(a, b int) int {

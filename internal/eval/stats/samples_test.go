@@ -11,9 +11,10 @@ func TestSignFlipCountsEveryWayThatTheGapsCouldHaveGone(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
 		var gaps Gaps
-		ofA, ofB := 1+random.IntN(20), 1+random.IntN(20)
+		samples := [2]int{1 + random.IntN(20), 1 + random.IntN(20)}
 		for range 1 + random.IntN(10) {
-			gaps.Add(Rate{random.IntN(ofA + 1), ofA}, Rate{random.IntN(ofB + 1), ofB})
+			n := samples[random.IntN(2)]
+			gaps.Add(random.IntN(n+1), random.IntN(n+1), n)
 		}
 		total := func(flips int) (sum float64) {
 			for i, gap := range gaps.values {
@@ -37,9 +38,9 @@ func TestSignFlipOnTheLargestSuiteAgreesWithMcNemar(t *testing.T) {
 	var gaps Gaps
 	for i := range 20_000 {
 		if i < 10_150 {
-			gaps.Add(Rate{0, 20}, Rate{20, 20})
+			gaps.Add(0, 20, 20)
 		} else {
-			gaps.Add(Rate{20, 20}, Rate{0, 20})
+			gaps.Add(20, 0, 20)
 		}
 	}
 	if got, want := gaps.SignFlip(), (Paired{OnlyA: 9_850, OnlyB: 10_150}).McNemar(); math.Abs(got-want) > 0.001 {
@@ -52,21 +53,21 @@ func TestSignFlipOnTheLargestSuiteAgreesWithMcNemar(t *testing.T) {
 func TestEqualSidesAreRarelyToldApart(t *testing.T) {
 	const trials = 2000
 	random := rand.New(rand.NewPCG(3, 4))
-	play := func(samples int) Rate {
-		chance, rate := []float64{0.05, 0.5, 0.95}[random.IntN(3)], Rate{Of: samples}
+	play := func(samples int) (passed int) {
+		chance := []float64{0.05, 0.5, 0.95}[random.IntN(3)]
 		for range samples {
 			if random.Float64() < chance {
-				rate.Passed++
+				passed++
 			}
 		}
-		return rate
+		return passed
 	}
-	for _, c := range []struct{ tasks, ofA, ofB int }{{8, 10, 10}, {30, 5, 5}, {30, 1, 5}} {
+	for _, c := range []struct{ tasks, samples int }{{8, 10}, {30, 5}, {30, 2}} {
 		alarms, misses := 0, 0
 		for range trials {
 			var gaps Gaps
 			for range c.tasks {
-				gaps.Add(play(c.ofA), play(c.ofB))
+				gaps.Add(play(c.samples), play(c.samples), c.samples)
 			}
 			if gaps.SignFlip() < Alpha {
 				alarms++
