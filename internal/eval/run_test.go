@@ -155,7 +155,7 @@ func TestAResumeMakesOnlyWhatIsMissing(t *testing.T) {
 	run := func(settings Settings, maxCost float64, edit func(attempt.Job, *report.Attempt)) (int, report.Report) {
 		store, made := must(OpenStore(out, workspace)), new(atomic.Int32)
 		defer store.Close()
-		r := Runner{Progress: io.Discard, MaxCost: maxCost, Attempt: answering(made, edit)}.Run(t.Context(), Entry{newPlan(t, workspace, tasks(3), settings), store})[0]
+		r := Runner{Progress: io.Discard, MaxCost: maxCost, Attempt: answering(made, edit)}.Run(t.Context(), Entry{Plan: newPlan(t, workspace, tasks(3), settings), Store: store})[0]
 		must(0, store.SaveReport(r))
 		return int(made.Load()), r
 	}
