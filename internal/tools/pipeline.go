@@ -27,6 +27,8 @@ type Caller struct {
 	// Change runs do, and records for undo what it changes in paths, or anywhere
 	// if paths is nil.
 	Change func(ctx context.Context, paths []string, do func() error) error
+	// RunTests runs some tests, or all. It is nil if the run is not verified.
+	RunTests func(ctx context.Context, tests []string) (report string, passed bool, err error)
 }
 
 // A Step is a call that has been parsed, and waits for its turn.

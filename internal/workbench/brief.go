@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/helixcoder/helix/internal/workbench/brief"
@@ -32,5 +33,11 @@ func (r *Run) Brief(ctx context.Context, task string) string {
 
 // News returns what has been learnt in the background since it was last called.
 func (r *Run) News() string {
-	return r.status.Late(r.bench.described())
+	news := r.status.Late(r.bench.described())
+	if r.trial != nil && !r.toldRed.Load() {
+		red := r.trial.BaselineNews()
+		r.toldRed.Store(red != "")
+		news = strings.TrimSpace(news + "\n\n" + red)
+	}
+	return news
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
@@ -26,6 +27,7 @@ type Run struct {
 	trial    *verify.Trial // nil if the run is not verified
 	status   *brief.Status // nil unless the run has a brief
 	seen     []*tools.Seen
+	toldRed  atomic.Bool // the model knows which tests failed before its change
 
 	mu         sync.Mutex
 	unrecorded error
@@ -68,7 +70,18 @@ func (r *Run) Close() {
 // Tools returns the tools for one conversation in this run. ask opens its gates.
 func (r *Run) Tools(seen *tools.Seen, ask func(ctx context.Context, call model.Call, diff string) error) tools.Caller {
 	r.seen = append(r.seen, seen)
-	return tools.Caller{Box: r.bench.tools, Seen: seen, Ask: ask, Change: r.change}
+	caller := tools.Caller{Box: r.bench.tools, Seen: seen, Ask: ask, Change: r.change}
+	if r.trial != nil {
+		caller.RunTests = r.runTests
+	}
+	return caller
+}
+
+func (r *Run) runTests(ctx context.Context, tests []string) (report string, passed bool, err error) {
+	if len(tests) == 0 {
+		r.toldRed.Store(true) // the report names the older failures
+	}
+	return r.trial.RunTests(ctx, tests)
 }
 
 // change runs a write after the baseline, which must see the tree untouched,
@@ -164,6 +177,7 @@ func (r *Run) TakeBack(ctx context.Context) error {
 	for _, seen := range r.seen {
 		seen.Clear()
 	}
+	r.toldRed.Store(false)
 	undone, err := r.snapshot.TakeBack(ctx)
 	if undone.Kept != "" {
 		r.emit(protocol.Notice{Level: protocol.Warn, Message: "files that may exist nowhere else were kept in " + undone.Kept})

@@ -43,7 +43,9 @@ func namesIn(task string) (names []string) {
 	}
 }
 
-func isNameRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '$' }
+func isNameRune(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '$'
+}
 
 func isDottedNameRune(r rune) bool { return isNameRune(r) || r == '.' }
 
