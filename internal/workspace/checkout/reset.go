@@ -58,9 +58,9 @@ func (st *Start) Dir() string { return st.source.dir }
 
 const savedRefs = "refs/helix/saved/"
 
-// LastSaved returns the newest ref that [Start.Save] has made, or nothing.
+// LastSaved returns the newest ref that [Start.Save] has made on this commit, or nothing.
 func (st *Start) LastSaved(ctx context.Context) string {
-	ref, _ := st.source.git().Run(ctx, "for-each-ref", "--count=1", "--sort=-refname", "--format=%(refname)", savedRefs)
+	ref, _ := st.source.git().Run(ctx, "for-each-ref", "--count=1", "--sort=-refname", "--format=%(refname)", "--contains", st.Commit, savedRefs)
 	return ref
 }
 
@@ -74,6 +74,14 @@ func (st *Start) Save(ctx context.Context) (ref string, err error) {
 	defer os.Remove(index)
 	aside := git.Repo{Dir: repo.Dir, Env: []string{"GIT_INDEX_FILE=" + index}}
 
+	// What only an uncommitted rule ignores is not saved, so it must outlive that rule.
+	// The saved commit's message lists it, for the evals that find the rule gone.
+	var ignored []string
+	if earlier := st.LastSaved(ctx); earlier != "" {
+		listed := strings.Split(run(repo, "log", "-1", "--format=%b", earlier, "--"), "\n")
+		ignored = slices.DeleteFunc(listed, func(line string) bool { return !strings.HasPrefix(line, "--exclude=") })
+		st.spare = append(st.spare, ignored...)
+	}
 	staged := run(repo, "write-tree")
 	run(aside, "read-tree", staged)
 	// Every file is read afresh: the real index may be told to assume one unchanged.
@@ -84,14 +92,15 @@ func (st *Start) Save(ctx context.Context) (ref string, err error) {
 		return "", g.err
 	}
 
-	// What only an uncommitted rule ignores is not saved, so it must outlive that rule.
 	if run(repo, "diff-tree", "-r", "--name-only", st.Commit, working, "--", "*.gitignore") != "" {
 		for _, name := range git.Split(run(repo, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")) {
-			st.spare = append(st.spare, "--exclude=/"+literal(name))
+			ignored = append(ignored, "--exclude=/"+literal(name))
 		}
+		st.spare = append(st.spare, ignored...)
 	}
-	indexCommit := run(repo, "commit-tree", staged, "-p", st.Commit, "-m", "Staged before helix eval --isolate")
-	saved := run(repo, "commit-tree", working, "-p", st.Commit, "-p", indexCommit, "-m", "Uncommitted before helix eval --isolate")
+	repo.Stdin = strings.NewReader("Uncommitted before helix eval --isolate\n\n" + strings.Join(ignored, "\n"))
+	indexCommit := run(aside, "commit-tree", staged, "-p", st.Commit, "-m", "Staged before helix eval --isolate")
+	saved := run(repo, "commit-tree", working, "-p", st.Commit, "-p", indexCommit)
 	ref = fmt.Sprintf("%s%s-%.7s", savedRefs, time.Now().Format("20060102-150405"), saved)
 	run(repo, "update-ref", ref, saved)
 	return ref, g.err

@@ -76,3 +76,18 @@ func TestTheFirstResetKeepsWhatGitCannotSave(t *testing.T) {
 		t.Errorf("the status is %q, or what git saved was kept too", status)
 	}
 }
+
+func TestWhatAnUncommittedRuleIgnoredOutlivesASecondEval(t *testing.T) {
+	repo := evaltest.New(t, evaltest.Files{"tracked": "1"})
+	repo.Write(evaltest.Files{".gitignore": "/data\n", "data/x": "ONLY"})
+	state := t.TempDir()
+	for range 2 {
+		source := must(checkout.Open(t.Context(), repo.Dir, nil))
+		w := must(Open(t.Context(), must(source.Start(t.Context())), state, func(...string) {}))
+		must(0, w.Attempt(t.Context(), func() error { return nil }))
+		must(0, source.Close())
+	}
+	if refs := repo.Git("for-each-ref", "--format=%(refname)", "refs/helix"); len(strings.Fields(refs)) != 1 || repo.Read("data/x") != "ONLY" {
+		t.Errorf("the saved work is %q", refs)
+	}
+}

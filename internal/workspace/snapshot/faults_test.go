@@ -169,10 +169,18 @@ func TestUndoMovesIgnoredAndLargeThingsBack(t *testing.T) {
 	f.equal([]any{listing(f.dir, false), f.last.Conflicts}, []any{after, []string{}})
 }
 
+func TestAMoveThatIsReversedIsNoReasonToKeepAnything(t *testing.T) {
+	f := setUp(t, files{".gitignore": "/data\n", "data/x": "1", "a": "1"})
+	f.age()
+	f.shell("echo 2 > a")
+	f.shell("mv data set")
+	f.equal([]string{f.undo(), f.last.Kept}, []string{"a data/x set/x /", ""})
+}
+
 func TestUndoKeepsWhatMayBeTheOnlyCopy(t *testing.T) {
 	for _, script := range []string{
 		"mv data/deep/x out", "cp data/deep/x out; rm data/deep/x", "cp data/deep/x out; rm -r data", "cp x.log out; echo > x.log", "mv ../afar out",
-		"cp data/deep/x out; echo > data/deep/x",
+		"cp data/deep/x out; echo > data/deep/x", "mv data/deep/x out; touch out; mv data set",
 	} {
 		f := setUp(t, files{".gitignore": "/data\n*.log\n", "data/deep/x": "only", "x.log": "only", "../afar": "only"})
 		f.age()

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"syscall"
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
@@ -87,8 +88,8 @@ func (s *Store) reverse(do func(*reversal) error) (protocol.Undone, error) {
 
 // cause is the system's reason for an error, without the path of a temporary file.
 func cause(err error) string {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno.Error()
 	}
 	return err.Error()
 }

@@ -63,6 +63,10 @@ func (r *Run) followMoves(d difference) (moved map[string]bool) {
 			continue
 		}
 		moved[from] = true
+		if r.irreplaceable(from, b) {
+			others := slices.DeleteFunc(slices.Clone(r.journal.Originals), func(name string) bool { return name == from })
+			r.journal.Originals = note(others, to)
+		}
 		for _, name := range d.within(to) {
 			a, origin := d.after[name], from+name[len(to):]
 			moved[name] = true
@@ -105,10 +109,10 @@ func (r *Run) assess(d difference, moved map[string]bool) {
 			continue
 		}
 		b, a := d.before[name], d.after[name]
-		if r.irreplaceable(name, b) {
-			gone := !disk.Exists(r.store.abs(name))
-			deleted, overwritten := gone && !moved[name], !gone && moved[name]
-			j.AtRisk = j.AtRisk || deleted || overwritten
+		gone := !disk.Exists(r.store.abs(name))
+		movedAway := gone && moved[name]
+		if !movedAway && r.irreplaceable(name, b) {
+			j.AtRisk = j.AtRisk || gone || moved[name] // deleted, or replaced by something that moved here
 			j.Originals = note(j.Originals, name)
 		}
 		fresh := a.Modified >= d.started
@@ -126,7 +130,7 @@ func (r *Run) assess(d difference, moved map[string]bool) {
 	for name, b := range d.before {
 		if !b.opaque() {
 			delete(older, b.hash)
-		} else if r.irreplaceable(name, b) {
+		} else if !moved[name] && r.irreplaceable(name, b) {
 			j.Originals = note(j.Originals, name)
 		}
 	}
@@ -145,7 +149,7 @@ func (r *Run) mayHoldOnlyCopy() bool {
 func (r *Run) Disturbed() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.journal.AtRisk || r.originalsChanged()
+	return r.journal.AtRisk || len(r.journal.Moves) > 0 || r.originalsChanged()
 }
 
 // originalsChanged is true too if they are too many to tell.
