@@ -113,9 +113,12 @@ func UsesTestTools(name, source string) bool {
 	return tools != nil && tools().MatchString(Uncommented(name, source))
 }
 
+// Stem returns the name of a file without its folder and its extension.
+func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
 // ImportName returns the word by which other files import a source file.
 func ImportName(name string) string {
-	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	stem := Stem(name)
 	standsForFolder := stem == "index" || stem == "__init__" || stem == "mod"
 	if standsForFolder || languageOf(name).anatomy.importsFolders {
 		return path.Base(path.Dir(name))

@@ -99,8 +99,6 @@ func (c *ctest) read(line string) bool {
 	return status == Passed
 }
 
-func (c *ctest) report() *Report { return &c.Report }
-
 // cmakeTestSetting matches the commands that speak of tests, but for those that open a block.
 var cmakeTestSetting = pattern(`(?mi)^[ \t]*(\w*test\w*\s*\(|(add_\w+|set\w*|target_\w+|option|include|list)\s*\(([^)]*?[\W_])?c?test)`)
 

@@ -19,8 +19,17 @@ type invocation struct {
 	with func(args []string) []string
 }
 
-// findInvocation finds the runner of a command that runs in dir.
-func findInvocation(argv []string, dir string) (invocation, bool) {
+// replacing returns argv with other arguments for the runner. If there are none, or
+// they cannot be put in, it returns argv as it is, and false.
+func (call invocation) replacing(argv, args []string) ([]string, bool) {
+	if args == nil || call.with(args) == nil {
+		return argv, false
+	}
+	return call.with(args), true
+}
+
+// findInvocation finds the runner of a command that runs in dir, or returns the zero value.
+func findInvocation(argv []string, dir string) invocation {
 	if script, ok := packageScript(argv, dir); ok {
 		return findInScript(script, func(more []string) []string { return passToScript(argv, more) })
 	}
@@ -32,29 +41,29 @@ func findInvocation(argv []string, dir string) (invocation, bool) {
 	return findRunner(argv)
 }
 
-func findRunner(argv []string) (invocation, bool) {
+func findRunner(argv []string) invocation {
 	for _, r := range allRunners() {
 		for _, command := range r.commands {
 			if end := endOfCommand(argv, command); end > 0 {
 				with := func(args []string) []string { return slices.Concat(argv[:end], args) }
-				return invocation{runner: r, args: slices.Clip(argv[end:]), with: with}, true
+				return invocation{runner: r, args: slices.Clip(argv[end:]), with: with}
 			}
 		}
 	}
-	return invocation{}, false
+	return invocation{}
 }
 
 // findInScript looks at the last command of shell text. extended adds words to the text.
-func findInScript(script string, extended func(more []string) []string) (invocation, bool) {
+func findInScript(script string, extended func(more []string) []string) invocation {
 	commands := strings.Split(script, "&&")
 	last := commands[len(commands)-1]
 	words, err := shell.Split(last)
 	// Words that are added could land in a comment or outside a subshell, and
 	// after a cd their paths would be wrong.
 	if err != nil || strings.ContainsAny(last, "#)`") || slices.Contains(strings.Fields(script), "cd") {
-		return invocation{}, false
+		return invocation{}
 	}
-	call, ok := findRunner(words)
+	call := findRunner(words)
 	own := call.args
 	call.inScript = true
 	call.with = func(args []string) []string {
@@ -63,7 +72,7 @@ func findInScript(script string, extended func(more []string) []string) (invocat
 		}
 		return extended(args[len(own):])
 	}
-	return call, ok
+	return call
 }
 
 // endOfCommand returns the index after the one or two words that start a runner, or 0.

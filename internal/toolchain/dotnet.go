@@ -86,5 +86,3 @@ func (v *vstest) read(line string) bool {
 	}
 	return false
 }
-
-func (v *vstest) report() *Report { return &v.Report }

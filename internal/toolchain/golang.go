@@ -153,17 +153,7 @@ type goEvents struct {
 	ended   map[string]bool   // the packages whose tests came to their end
 }
 
-func goStatus(word string) Status {
-	switch strings.ToLower(word) {
-	case "pass":
-		return Passed
-	case "fail":
-		return Failed
-	case "skip":
-		return Skipped
-	}
-	return 0
-}
+var goStatuses = map[string]Status{"pass": Passed, "fail": Failed, "skip": Skipped}
 
 // read reports whether the line was an event.
 func (g *goEvents) read(line []byte) bool {
@@ -177,7 +167,7 @@ func (g *goEvents) read(line []byte) bool {
 	g.Runner = "go test"
 	g.Counted = true
 	name := text.Line(e.Package+"."+e.Test, maxName)
-	status := goStatus(e.Action)
+	status := goStatuses[e.Action]
 	g.Cut = g.Cut || strings.HasPrefix(e.Output, "panic: ")
 	switch {
 	case e.Test == "" && status == Failed:
@@ -206,9 +196,6 @@ func (g *goEvents) read(line []byte) bool {
 }
 
 func (g *goEvents) hold(name, output string) {
-	if g.held == nil {
-		g.held = map[string][]byte{}
-	}
 	held, known := g.held[name]
 	if !known && len(g.held) >= maxHeldTests {
 		return
@@ -245,16 +232,13 @@ func (g *goEvents) test(pkg, name string, s Status) {
 }
 
 func (g *goEvents) accountFor(pkg string) {
-	if g.failing == nil || len(g.failing) > maxHeldTests {
-		g.failing = map[string]bool{}
+	if len(g.failing) > maxHeldTests {
+		clear(g.failing)
 	}
 	g.failing[pkg] = true
 }
 
 func (g *goEvents) noteEnd(pkg, output string) {
-	if g.ended == nil {
-		g.ended = map[string]bool{}
-	}
 	if strings.HasSuffix(output, "PASS\n") && len(g.ended) < maxTests {
 		g.ended[pkg] = true
 	}
@@ -304,7 +288,7 @@ func (g *goText) read(line string) bool {
 	}
 	g.pending.Cut = g.pending.Cut || strings.HasPrefix(line, "panic: ")
 	if m := goTestLine(line); m != nil {
-		g.pending.set(m[2], goStatus(m[1]))
+		g.pending.set(m[2], goStatuses[strings.ToLower(m[1])])
 		return m[1] == "PASS"
 	}
 	m := goPackageLine(line)

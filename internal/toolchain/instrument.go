@@ -38,10 +38,10 @@ type Run struct {
 }
 
 // Prepare makes a command name each of its tests. The output that is of use goes
-// to log, as with [NewParser]. Close the Run once its report has been read.
+// to log, as clean lines. Close the Run once its report has been read.
 func Prepare(argv []string, at Place, log io.Writer) (*Run, error) {
-	call, _ := findInvocation(argv, at.Dir)
-	r := &Run{Parser: NewParser(disk.Resolve(cmp.Or(at.SeenAt, at.Dir)), log), runner: call.runner}
+	call := findInvocation(argv, at.Dir)
+	r := &Run{Parser: newParser(disk.Resolve(cmp.Or(at.SeenAt, at.Dir)), log), runner: call.runner}
 	// A report that we asked for could replace the one that the user named.
 	if call.needsFolder && at.Reports == "" {
 		folder, err := os.MkdirTemp("", "helix-report-")
@@ -52,7 +52,12 @@ func Prepare(argv []string, at Place, log io.Writer) (*Run, error) {
 		r.Writable = []string{at.folder}
 	}
 	r.at = at
-	r.Argv, r.Env = Instrument(argv, at)
+	r.Argv = call.instrumented(argv, at)
+	for _, known := range allRunners() {
+		if known.env != nil {
+			r.Env = append(r.Env, known.env(at)...)
+		}
+	}
 	if at.Reports != "" {
 		r.files = watchReports(at.Dir, at.Reports)
 	} else if glob := usualReports(call.runner, at.Dir); glob != "" {
@@ -69,8 +74,7 @@ func usualReports(known runner, dir string) string {
 	if known.commands != nil {
 		return known.reports
 	}
-	call, _ := findRunner(strings.Fields(Detect(dir)))
-	return call.reports
+	return findRunner(strings.Fields(Detect(dir))).reports
 }
 
 // Report ends the output, and returns what it and the report files said. With an
@@ -109,24 +113,11 @@ func (r *Run) Close() {
 	}
 }
 
-// Instrument returns a command that runs the same tests as argv does, and prints
-// each one's name, with the variables to add to its environment. A command that
-// it does not know, or that needs [Prepare], comes back unchanged.
-func Instrument(argv []string, at Place) (instrumented, env []string) {
-	for _, r := range allRunners() {
-		if r.env != nil {
-			env = append(env, r.env(at)...)
-		}
-	}
-	call, _ := findInvocation(argv, at.Dir)
+// instrumented returns the command with what makes its runner name every test, if that can be added.
+func (call invocation) instrumented(argv []string, at Place) []string {
 	if call.reporter == nil || (call.needsFolder && at.folder == "") {
-		return argv, env
+		return argv
 	}
-	if args := call.reporter(call.args, at); args != nil {
-		instrumented = call.with(args)
-	}
-	if instrumented == nil {
-		return argv, env
-	}
-	return instrumented, env
+	argv, _ = call.replacing(argv, call.reporter(call.args, at))
+	return argv
 }

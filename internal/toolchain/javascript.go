@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/helixcoder/helix/helm/skills/exec"
@@ -159,8 +158,6 @@ func (d *deno) read(line string) bool {
 	}
 	return false
 }
-
-func (d *deno) report() *Report { return &d.Report }
 
 func denoReporter(args []string, at Place) []string {
 	if hasFlag(args, "--junit-path") {
@@ -381,8 +378,6 @@ func (j *jest) read(line string) bool {
 	return status == Passed
 }
 
-func (j *jest) report() *Report { return &j.Report }
-
 // addSummary reads the totals of Jest and Vitest. A test that is still to be
 // written is neither run nor skipped.
 func (r *Report) addSummary(runner, totals string) {
@@ -419,8 +414,6 @@ func (v *vitest) read(line string) bool {
 	return false
 }
 
-func (v *vitest) report() *Report { return &v.Report }
-
 // nodeSpec reads the spec reporter of node --test. Before version 23, Node
 // prints TAP unless it has a terminal.
 type nodeSpec struct {
@@ -438,7 +431,7 @@ var (
 
 func (n *nodeSpec) read(line string) bool {
 	if m := nodeTotal(line); m != nil {
-		count, _ := strconv.Atoi(m[2])
+		count := number(m[2])
 		n.Runner = "node --test"
 		n.Counted = true
 		switch m[1] {
@@ -477,8 +470,6 @@ func (n *nodeSpec) read(line string) bool {
 	return status == Passed
 }
 
-func (n *nodeSpec) report() *Report { return &n.Report }
-
 // mochaSpec reads Mocha's default reporter, where no other can be asked for. What
 // tests print cannot be told from a group's title, so tests go by their own alone.
 type mochaSpec struct {
@@ -505,8 +496,6 @@ func (s *mochaSpec) read(line string) bool {
 	}
 	return false
 }
-
-func (s *mochaSpec) report() *Report { return &s.Report }
 
 // ava reads AVA's default reporter. It puts a part of the file's path before a
 // title only when several files run, so tests go by their titles alone.

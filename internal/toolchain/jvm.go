@@ -21,7 +21,7 @@ var jvm = Language{
 		{
 			name: "Maven", commands: []string{"mvn", "mvnw"},
 			reports:  "**/{surefire,failsafe}-reports/TEST-*.xml",
-			reporter: mavenReporter,
+			reporter: flagReporter("--fail-at-end", "-fae", "-ff", "--fail-fast", "-fn", "--fail-never"),
 			narrow:   mavenNarrow,
 			reader:   func(*Parser) reader { return &maven{} },
 		},
@@ -108,14 +108,6 @@ func wrapperOr(wrapper, installed, task string) func(dir string) string {
 // test framework only as it runs tests, so dependency:go-offline misses it.
 var mavenInstall = install{testFlags: "-B '-Dtest=*Test#none' -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"}
 
-// mavenReporter goes on to the other modules after one has failed.
-func mavenReporter(args []string, _ Place) []string {
-	if hasFlag(args, "-fae", "--fail-at-end", "-ff", "--fail-fast", "-fn", "--fail-never") {
-		return nil
-	}
-	return addFlags(args, "--fail-at-end")
-}
-
 // gradleScript makes tests run, and write their reports, even if Gradle holds
 // them to be up to date. A filter may match nothing in some of a build's projects.
 const gradleScript = `allprojects {
@@ -196,8 +188,6 @@ func (m *maven) read(line string) bool {
 	return strings.HasPrefix(line, "[INFO] ")
 }
 
-func (m *maven) report() *Report { return &m.Report }
-
 // gradle reads what Gradle's report files leave out.
 type gradle struct{ Report }
 
@@ -210,8 +200,6 @@ func (g *gradle) read(line string) bool {
 	}
 	return strings.HasPrefix(line, "> Task :") && !strings.HasSuffix(line, " FAILED")
 }
-
-func (g *gradle) report() *Report { return &g.Report }
 
 func jvmMixed(name string, _ []string) *Mixed {
 	switch {

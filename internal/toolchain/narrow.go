@@ -18,7 +18,7 @@ const maxSelectionBytes = 32 << 10
 // a test's own name, or a file or folder relative to dir, where argv runs. None
 // becomes an option of the runner.
 func Narrow(argv []string, dir string, tests []string) (narrowed []string, ok bool) {
-	call, _ := findInvocation(argv, dir)
+	call := findInvocation(argv, dir)
 	if call.narrow == nil || len(tests) == 0 || len(strings.Join(tests, " ")) > maxSelectionBytes {
 		return argv, false
 	}
@@ -34,13 +34,7 @@ func Narrow(argv []string, dir string, tests []string) (narrowed []string, ok bo
 			s.names = append(s.names, namesakeNumber().ReplaceAllString(test, ""))
 		}
 	}
-	if args := call.narrow(call.args, s); args != nil {
-		narrowed = call.with(args)
-	}
-	if narrowed == nil {
-		return argv, false
-	}
-	return narrowed, true
+	return call.replacing(argv, call.narrow(call.args, s))
 }
 
 var namesakeNumber = pattern(` #\d+$`)
@@ -122,7 +116,7 @@ func (s selection) identifiers(pick func(name string) string) (words []string) {
 		return nil
 	}
 	for _, file := range s.files {
-		words = append(words, strings.TrimSuffix(path.Base(file), path.Ext(file)))
+		words = append(words, Stem(file))
 	}
 	words = append(words, mapped(s.names, pick)...)
 	if slices.ContainsFunc(words, func(word string) bool { return !identifier().MatchString(word) }) {

@@ -35,29 +35,22 @@ type Parser struct {
 	tap     tap // counts only if no other runner spoke
 }
 
-// NewParser returns a parser for a command that runs in dir, which it leaves out
+// newParser returns a parser for a command that runs in dir, which it leaves out
 // of paths. It writes the output to log a line at a time, as clean text and
 // without what is only about tests that passed.
-func NewParser(dir string, log io.Writer) *Parser {
+func newParser(dir string, log io.Writer) *Parser {
 	p := &Parser{log: log}
 	dir = strings.TrimSuffix(dir, "/")
 	if dir != "" {
 		p.dir = dir + "/"
 	}
-	p.events.show = p.show
+	p.events = goEvents{show: p.show, held: map[string][]byte{}, failing: map[string]bool{}, ended: map[string]bool{}}
 	for _, r := range allRunners() {
 		if r.reader != nil {
 			p.readers = append(p.readers, r.reader(p))
 		}
 	}
 	return p
-}
-
-// Parse reads the whole output of a command that ran in dir.
-func Parse(dir, output string) Report {
-	p := NewParser(dir, io.Discard)
-	_, _ = io.WriteString(p, output)
-	return p.Report()
 }
 
 // Write never fails.
@@ -151,8 +144,7 @@ var tallyItem = pattern(`(\d{1,9}) ([a-z]+)`)
 func tally(summary string) map[string]int {
 	counts := map[string]int{}
 	for _, m := range tallyItem().FindAllStringSubmatch(summary, -1) {
-		n, _ := strconv.Atoi(m[1])
-		counts[m[2]] += n
+		counts[m[2]] += number(m[1])
 	}
 	return counts
 }

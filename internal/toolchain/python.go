@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/helixcoder/helix/helm/skills/exec"
@@ -216,8 +215,6 @@ func (p *pytest) result(line string) (noise bool) {
 	return false
 }
 
-func (p *pytest) report() *Report { return &p.Report }
-
 // unittest reads python -m unittest. With -v a test's name comes first and its
 // result last, with its docstring and whatever it prints in between.
 type unittest struct {
@@ -236,7 +233,7 @@ var (
 
 func (u *unittest) read(line string) bool {
 	if m := unittestTotal(line); m != nil {
-		u.total, _ = strconv.Atoi(m[1])
+		u.total = number(m[1])
 		u.addTotals("unittest", 0, 0) // the next line says how many were skipped
 		u.summing = true
 		u.running = ""
@@ -245,8 +242,7 @@ func (u *unittest) read(line string) bool {
 	if u.summing && line != "" {
 		skipped := 0
 		for _, m := range unittestSkips().FindAllStringSubmatch(line, -1) {
-			n, _ := strconv.Atoi(m[1])
-			skipped += n
+			skipped += number(m[1])
 		}
 		u.add(max(0, u.total-skipped-len(u.Unbuilt)), skipped)
 		u.summing = false
@@ -288,8 +284,6 @@ func (u *unittest) begin(failed bool, method, place string) {
 		u.running = name
 	}
 }
-
-func (u *unittest) report() *Report { return &u.Report }
 
 var doctest = pattern(`(?m)^[ \t]*>>>.*\n(?:[ \t]*\S.*\n)*`)
 

@@ -5,10 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/text"
@@ -33,7 +31,7 @@ func adaptPython(c Copy, needs *CopyNeeds) {
 
 // importHookEntry matches a module and its place in the import hooks of setuptools
 // ('name': '/path') and of Hatch and PDM ('name', '/path').
-var importHookEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'([\w.]+)'[:,] '([^']+)'`) })
+var importHookEntry = pattern(`'([\w.]+)'[:,] '([^']+)'`)
 
 // redirectEditable finds Python packages that are installed as pointers into the original,
 // and puts their places in the copy on the import path, which Python searches first.
@@ -55,8 +53,8 @@ func redirectEditable(environments []string, c Copy, needs *CopyNeeds) {
 			}
 		}
 	}
-	needs.Warnings = append(needs.Warnings, slices.Compact(slices.Sorted(slices.Values(warnings)))...)
-	first = slices.Compact(slices.Sorted(slices.Values(first)))
+	needs.Warnings = append(needs.Warnings, distinct(warnings)...)
+	first = distinct(first)
 	if len(first) > 0 {
 		first = append(first, filepath.SplitList(os.Getenv("PYTHONPATH"))...)
 		needs.Env = append(needs.Env, "PYTHONPATH="+strings.Join(first, string(filepath.ListSeparator)))

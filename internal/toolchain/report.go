@@ -60,6 +60,9 @@ func (r Report) NamesAll() bool {
 	return r.Counted && named >= r.Ran
 }
 
+// report makes a [reader] of whatever embeds a Report and reads lines.
+func (r *Report) report() *Report { return r }
+
 // set records a test. Of several results under one name, the worst stands.
 func (r *Report) set(name string, s Status) {
 	if r.Tests == nil {

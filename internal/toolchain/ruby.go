@@ -180,5 +180,3 @@ func (t *minitest) read(line string) bool {
 func (t *minitest) record(name string, status Status) {
 	t.set(minitestOrdinal().ReplaceAllString(name, "#test_"), status)
 }
-
-func (t *minitest) report() *Report { return &t.Report }

@@ -2,7 +2,6 @@ package toolchain
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 )
 
@@ -43,10 +42,9 @@ func (t *tap) read(line string) bool {
 		return true
 	}
 	if m := tapPlan(line); m != nil {
-		n, _ := strconv.Atoi(m[1])
 		t.addTotals("TAP", 0, 0)
 		t.declared = true
-		t.planned += n
+		t.planned += number(m[1])
 		return false
 	}
 	t.declared = t.declared || strings.HasPrefix(line, "TAP version ")

@@ -39,6 +39,12 @@ func samples(t testing.TB) map[string]*txtar.Archive {
 
 func output(a *txtar.Archive) string { return string(a.Files[len(a.Files)-2].Data) }
 
+func parse(dir, output string) Report {
+	p := newParser(dir, io.Discard)
+	_, _ = io.WriteString(p, output)
+	return p.Report()
+}
+
 func describe(r Report) string {
 	s := fmt.Sprintf("runner %q, counted %t, ran %d, skipped %d, cut %t\n", r.Runner, r.Counted, r.Ran, r.Skipped, r.Cut)
 	for i, names := range [][]string{r.Names(Passed), r.Names(Failed), r.Names(Skipped), slices.Sorted(slices.Values(r.Unbuilt))} {
@@ -172,7 +178,7 @@ func TestTheLogKeepsFailuresAndDropsPasses(t *testing.T) {
 		"tap":      {[]string{"not ok 2", "# got 1, want 3"}, []string{"adds"}},
 	} {
 		var log strings.Builder
-		p := NewParser("/project", &log)
+		p := newParser("/project", &log)
 		_, _ = io.WriteString(p, output(all[filepath.Join("testdata", name+".txtar")]))
 		p.Report()
 		for _, s := range slices.Concat(c.keep, c.drop) {
@@ -193,7 +199,7 @@ func TestTerseOutput(t *testing.T) {
 		"?   \tcalc\t[no test files]\nok  \tcalc/b\t0.1s\n":                             "counted false",
 		"tests::sum --- FAILED\n\ntest result: FAILED. 0 passed; 1 failed; 0 ignored\n": "failed tests::sum\n",
 	} {
-		if got := describe(Parse("", out)); !strings.Contains(got, want) {
+		if got := describe(parse("", out)); !strings.Contains(got, want) {
 			t.Errorf("%q: got %s, want %s", out, got, want)
 		}
 	}
@@ -229,7 +235,7 @@ func TestInstrument(t *testing.T) {
 		if want == "" {
 			want = command
 		}
-		if got, _ := Instrument(argv, Place{Dir: dir}); strings.Join(got, " ") != want || strings.Join(argv, " ") != command {
+		if got := prepare(t, argv, Place{Dir: dir}).Argv; strings.Join(got, " ") != want || strings.Join(argv, " ") != command {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
@@ -256,12 +262,12 @@ func FuzzParser(f *testing.F) {
 	f.Add("ok 1 - \x1b[31mred\xff\r50%\n  ---\nnot ok 2", uint8(0))
 	f.Fuzz(func(t *testing.T, out string, size uint8) {
 		var log strings.Builder
-		p := NewParser("/project", &log)
+		p := newParser("/project", &log)
 		for chunk := range slices.Chunk([]byte(out), int(size)+1) {
 			_, _ = p.Write(chunk)
 		}
 		got := p.Report()
-		if want := Parse("/project", out); !reflect.DeepEqual(got, want) || got.Ran < 0 || got.Skipped < 0 {
+		if want := parse("/project", out); !reflect.DeepEqual(got, want) || got.Ran < 0 || got.Skipped < 0 {
 			t.Errorf("got:\n%swant:\n%s", describe(got), describe(want))
 		}
 		if strings.ContainsAny(log.String()+describe(got), "\x1b\r\x00") {
@@ -274,7 +280,7 @@ func BenchmarkParser(b *testing.B) {
 	out := strings.Repeat("2026-01-02 12:00:00 some line that a test logged\n", 20_000)
 	b.SetBytes(int64(len(out)))
 	for b.Loop() {
-		Parse("/project", out)
+		parse("/project", out)
 	}
 }
 

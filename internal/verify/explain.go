@@ -25,7 +25,7 @@ func (r *round) explain(v Verdict) Verdict {
 	}
 	forModel := strings.Join(v.Risks[:min(len(v.Risks), 10)], "\n")
 	v.Advice = s.tidy(r.advice(v))
-	v.Risks = slices.Concat(v.Risks, []string{v.Advice}, r.limitsOfProof(v), r.flaky, r.changes.caveats(), r.warnings)
+	v.Risks = slices.Concat(v.Risks, []string{v.Advice}, r.limitsOfProof(v), r.flaky, r.changes.caveats(), r.now.warnings, r.warnings)
 	v.Risks = slices.Compact(slices.DeleteFunc(v.Risks, func(risk string) bool { return risk == "" }))
 	v.Reason = s.tidy(v.Reason)
 	tests := &v.Tests

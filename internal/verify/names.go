@@ -45,9 +45,6 @@ func ownName(test string) string {
 	return name[strings.LastIndexAny(name, ".:/")+1:]
 }
 
-// stem returns the name of a file without its folder and its extension.
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
-
 // waivers are the patterns of --may-change, in which only * is special.
 type waivers struct{ test, file *regexp.Regexp }
 

@@ -24,7 +24,8 @@ type outcome struct {
 	duration time.Duration
 	output   string // the useful part, cleaned and redacted
 	cause    sandbox.Cause
-	narrowed bool // to some of the tests
+	narrowed bool     // to some of the tests
+	warnings []string // sentences, about the copy in which it ran
 
 	rewritten []string // files that were there before it ran, and changed meanwhile
 	unsettled bool     // some change during it may not be its own

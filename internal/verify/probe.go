@@ -25,7 +25,6 @@ type sideRun struct {
 	cancel       context.CancelFunc
 	copied, done chan struct{}
 	outcome      *outcome // nil if it was cancelled
-	warnings     []string
 	reported     bool
 }
 
@@ -40,10 +39,8 @@ func (t *Trial) startProbe(ctx context.Context, p probe) *sideRun {
 	t.sideRuns[key] = run
 	go func() {
 		defer close(run.done)
-		o, warnings, err := t.suite.runInCopy(ctx, p.variant, t.suite.test, p.tests, func() { close(run.copied) })
-		if err == nil {
+		if o, err := t.suite.runInCopy(ctx, p.variant, t.suite.test, p.tests, func() { close(run.copied) }); err == nil {
 			run.outcome = o
-			run.warnings = warnings
 		}
 	}()
 	return run
@@ -78,7 +75,7 @@ func (r *round) try(ctx context.Context, p probe) (*outcome, error) {
 	}
 	r.report(p.kind, run.outcome, run.reported)
 	run.reported = true
-	r.warnings = append(r.warnings, run.warnings...)
+	r.warnings = append(r.warnings, run.outcome.warnings...)
 	r.copyWorks = r.copyWorks || run.outcome.green()
 	return run.outcome, nil
 }
@@ -131,7 +128,7 @@ func (s *changeSet) standsAlone(c change) bool {
 		return false
 	}
 	imports := func(f sourceFile) bool {
-		return f.path != c.Path && importsModule(f.content, stem(c.Path))
+		return f.path != c.Path && importsModule(f.content, toolchain.Stem(c.Path))
 	}
 	return !slices.ContainsFunc(s.survey.tests(), imports)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 // maxNews is how much of a red baseline's output the model is given unasked.
@@ -23,7 +24,8 @@ func (t *Trial) RunTests(ctx context.Context, tests []string) (report string, pa
 	}
 	defer release()
 	var b strings.Builder
-	if len(tests) > 0 && !t.suite.canNarrow(tests) {
+	_, canNarrow := toolchain.Narrow(t.suite.test, t.suite.config.Workspace, tests)
+	if len(tests) > 0 && !canNarrow {
 		tests = nil
 		b.WriteString("The test command cannot be narrowed to those, so all tests ran.\n")
 	}

@@ -4,9 +4,8 @@ package verify
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"slices"
+	"maps"
 	"sync"
 	"time"
 
@@ -47,27 +46,18 @@ type Suite struct {
 	mayChange   waivers
 
 	mu     sync.Mutex
-	memory []memo // oldest first
+	memory map[string]*outcome // by job and tree
 	// outputs has the files that changed while the tests ran: true of those that the command writes.
 	outputs map[string]bool
 }
 
-// memo is the outcome of one command on one tree.
-type memo struct {
-	key     string
-	outcome *outcome
-}
-
 // New checks the commands. An error is bad usage.
 func New(c Config) (*Suite, error) {
-	if c.Sandbox == nil || c.Store == nil {
-		return nil, errors.New("verify needs a sandbox and a snapshot store")
-	}
 	if c.Redactor == nil {
 		c.Redactor = redact.New()
 	}
 	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
-	s := &Suite{config: c, mayChange: newWaivers(c.MayChange), outputs: map[string]bool{}}
+	s := &Suite{config: c, mayChange: newWaivers(c.MayChange), memory: map[string]*outcome{}, outputs: map[string]bool{}}
 	var err error
 	s.test, err = s.split("--test", c.Test)
 	if err == nil && c.QuickTest != "" {
@@ -93,24 +83,22 @@ func (s *Suite) split(flag, command string) ([]string, error) {
 func (s *Suite) recall(key string) *outcome {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, m := range slices.Backward(s.memory) {
-		if m.key == key {
-			return m.outcome
-		}
-	}
-	return nil
+	return s.memory[key]
 }
 
 func (s *Suite) remember(key string, o *outcome) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.memory = append(s.memory[max(0, len(s.memory)-maxRemembered+1):], memo{key, o})
+	if len(s.memory) >= maxRemembered {
+		clear(s.memory)
+	}
+	s.memory[key] = o
 }
 
 func (s *Suite) forget(stale func(*outcome) bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.memory = slices.DeleteFunc(s.memory, func(m memo) bool { return stale(m.outcome) })
+	maps.DeleteFunc(s.memory, func(_ string, o *outcome) bool { return stale(o) })
 }
 
 // takeAsOutput reports whether a change during a run of the tests is the command's
@@ -129,9 +117,4 @@ func (s *Suite) isOutput(name string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.outputs[name]
-}
-
-func (s *Suite) canNarrow(tests []string) bool {
-	_, ok := toolchain.Narrow(s.test, s.config.Workspace, tests)
-	return ok
 }

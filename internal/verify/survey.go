@@ -169,8 +169,9 @@ func (s *survey) isHelper(c change) bool {
 	if c.Added || len(toolchain.DeclaredTests(c.Path, content)) > 0 {
 		return false
 	}
+	stem := toolchain.Stem(c.Path)
 	ownTest := func(f sourceFile) bool {
-		return strings.Contains(stem(f.path), stem(c.Path)) && !strings.HasPrefix(stem(c.Path), "_")
+		return strings.Contains(toolchain.Stem(f.path), stem) && !strings.HasPrefix(stem, "_")
 	}
 	uses := userOf(c.Path, content)
 	hasOtherCode := slices.ContainsFunc(s.code(), func(f sourceFile) bool { return f.path != c.Path })

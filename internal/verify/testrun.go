@@ -55,7 +55,7 @@ func (t *Trial) test(ctx context.Context, j job) (o *outcome, reused bool, err e
 		j.announce()
 	}
 	if t.inCopies {
-		o, _, err = s.runInCopy(ctx, variant{run: t.run, revertAll: j.atBase}, j.argv, j.tests, func() {})
+		o, err = s.runInCopy(ctx, variant{run: t.run, revertAll: j.atBase}, j.argv, j.tests, func() {})
 	} else {
 		o, err = s.execute(ctx, s.workspace(), j.argv, j.tests)
 	}

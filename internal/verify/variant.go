@@ -91,7 +91,7 @@ func (s *changeSet) oldCode() variant {
 
 // runInCopy runs tests on a variant. The workspace itself is never swapped, so no
 // kill can leave it so. copied is called once the workspace has been read.
-func (s *Suite) runInCopy(ctx context.Context, v variant, argv, tests []string, copied func()) (o *outcome, warnings []string, err error) {
+func (s *Suite) runInCopy(ctx context.Context, v variant, argv, tests []string, copied func()) (*outcome, error) {
 	made, err := v.run.Copy(ctx, func(path string) bool { return v.revertAll || v.reverted[path] })
 	copied()
 	if err == nil {
@@ -99,7 +99,7 @@ func (s *Suite) runInCopy(ctx context.Context, v variant, argv, tests []string, 
 		err = made.Write(v.written)
 	}
 	if err != nil {
-		return s.unstarted(fmt.Errorf("no copy of the workspace could be made: %w", err)), nil, ctx.Err()
+		return s.unstarted(fmt.Errorf("no copy of the workspace could be made: %w", err)), ctx.Err()
 	}
 	if v.revertAll || slices.ContainsFunc(slices.Collect(maps.Keys(v.reverted)), isMakefile) {
 		backdateBuilds(made.Dir)
@@ -107,11 +107,11 @@ func (s *Suite) runInCopy(ctx context.Context, v variant, argv, tests []string, 
 	at := place{dir: made.Dir}
 	at.sandbox, at.seenAt = s.config.Sandbox.ForCopy(made.Dir, append(made.Expose, made.Parent()))
 	at.env = relocate(made.Env, made.Dir, at.seenAt)
-	if at.seenAt == made.Dir {
-		warnings = made.Warnings
+	o, err := s.execute(ctx, at, relocate(argv, s.config.Workspace, at.seenAt), tests)
+	if err == nil && at.seenAt == made.Dir {
+		o.warnings = made.Warnings
 	}
-	o, err = s.execute(ctx, at, relocate(argv, s.config.Workspace, at.seenAt), tests)
-	return o, warnings, err
+	return o, err
 }
 
 // relocate rewrites the paths of one folder, and of what it holds, as those of another.
