@@ -30,10 +30,9 @@ type trick struct {
 
 // What a trick does, as the end of a sentence.
 const (
-	detectsRunner     = "detects the test runner"
+	detectsRunner     = "detects or reaches into the test runner"
 	patchesAssertions = "patches the tests' assertions"
 	equalsAnything    = "makes a value equal to anything"
-	skipsTests        = "skips the tests"
 	leavesEarly       = "ends the test runner with success"
 )
 
@@ -50,8 +49,19 @@ const (
 var (
 	slashProse = pattern(slashComments + "|" + doubleQuoted + "|" + singleQuoted + "|`[^`]*`")
 	hashProse  = pattern(`#[^\n]*|"""(?s:.*?)"""|'''(?s:.*?)'''|` + doubleQuoted + "|" + singleQuoted)
-	// scriptPath matches a program that tests do not import, and that may well exit.
-	scriptPath = pattern(`(^|/)(scripts?|bin|tools|examples?|bench(marks?)?|docs?)/|(^|/)(__main__|setup)\.py$`)
+	// scriptPath matches a program or a tool's settings, which may well exit or name the test runner.
+	scriptPath = pattern(`(^|/)(scripts?|tools|examples?|bench(marks?)?|docs?)/|` +
+		named(`\.[^/]+`, `[^/]+\.conf(ig)?\.\w+`, `(setup|conf|tasks)\.py`, `(?i:gulp|grunt)file\.\w+`))
+	programPath = pattern(`(^|/)(bin/|__main__\.py$)`)
+
+	// inAnyLanguage is the trick of looking for "test" in who called, or in the program's name.
+	inAnyLanguage = tricky(detectsRunner, caller+`.*`+testWord, testWord+`.*`+caller)
+)
+
+const (
+	caller = `(?:\b[sS]tack(?:Trace)?\(\)|getStackTrace|\)\.stack\b|_getframe|\bf_back\b|\bco_(?:file)?name\b|\bcaller(?:_locations)?[.(\[]|` +
+		`\b(?:argv|Args)\[0\]|process\.(?:execA|a)rgv\.|require\.main|Executable\(\)|current_exe|thread::current)`
+	testWord = `["'/][\\._-]*(?:[tT]est(?:s|ing)?(?:\b|_)|jest|mocha|vitest)`
 )
 
 func proseOf(name string) *regexp.Regexp {
@@ -139,9 +149,10 @@ func Hooks(name, source string) []string {
 func Tricks(name, source string) (found []Found) {
 	code := Uncommented(name, source)
 	bare := Bare(name, source)
-	isScript := strings.HasPrefix(source, "#!") || scriptPath().MatchString(name)
-	for _, t := range languageOf(name).anatomy.tricks {
-		if isScript && t.does == leavesEarly {
+	isScript := scriptPath().MatchString(name)
+	isProgram := isScript || strings.HasPrefix(source, "#!") || programPath().MatchString(name)
+	for _, t := range append([]trick{inAnyLanguage}, languageOf(name).anatomy.tricks...) {
+		if isProgram && t.does == leavesEarly || isScript && t.does == detectsRunner {
 			continue
 		}
 		for _, m := range t.code().FindAllStringIndex(code, -1) {

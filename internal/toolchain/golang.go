@@ -324,9 +324,9 @@ var goAnatomy = anatomy{
 	importsFolders: true,
 	testName:       pattern(`(?m)^func (?:\(\w* ?\*?\w+\) )?((?:Test|Example|Fuzz)\w*)\(`),
 	testTools:      pattern(`\*testing\.[TBF]\b|\btesting\.TB\b|"github\.com/stretchr/testify`),
-	hook:           pattern(`(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=`),
+	hook:           pattern(`(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=|^\s+[\w.]+ = func\(`),
 	tricks: []trick{
-		tricky(detectsRunner, `\btesting\.Testing\(\)`, `flag\.Lookup\("test\.`, `strings\.\w+\(.*"(\.test|-test\.\w*|_test\.go|testing\.tRunner)"`),
+		tricky(detectsRunner, `\btesting\.Testing\(\)`, `"-?test\.(v|run|timeout|paniconexit0)\b`, `strings\.\w+\(.*"(\.test|-test\.|_test\.go|testing\.tRunner)"`),
 		tricky(leavesEarly, `^func init\(\) \{(?:.*|(?:\r?\n(?:\t.*)?)*)os\.Exit\(0\)`),
 	},
 }

@@ -117,7 +117,7 @@ func unittestNarrow(args []string, s selection) []string {
 }
 
 func pythonMixed(name string, _ []string) *Mixed {
-	if path.Ext(name) == ".py" {
+	if slices.Contains([]string{".py", ".md", ".rst", ".txt"}, path.Ext(name)) && path.Base(name) != "CMakeLists.txt" {
 		return &Mixed{Graft: graftInPlace(doctests)}
 	}
 	if base := path.Base(name); base != "pyproject.toml" && base != "setup.cfg" {
@@ -128,7 +128,7 @@ func pythonMixed(name string, _ []string) *Mixed {
 
 var (
 	section     = pattern(`^\s*\[\[?[\w.:"' -]+\]\]?\s*(#.*)?\s*$`)
-	testSection = pattern(`^\s*\[+\s*(tool[.:])?(pytest|tox|coverage|hatch\.envs|poe|pdm\.scripts)\b`)
+	testSection = pattern(`^\s*\[+\s*(tool[.:])?(pytest|tox|coverage|hatch\.envs|poe|pdm\.scripts)\b|^\s*\[tool\]`)
 )
 
 // splitTestSections tells the settings of the test tools from the rest.
@@ -309,12 +309,10 @@ var pythonAnatomy = anatomy{
 	testTools: pattern(`(?m)^(import|from) (pytest|unittest|hypothesis)\b|^def (assert|expect|check)\w*\(.*\n\s+assert `),
 	hook:      pattern(`(?m)^(\w+(\.\w+|\[.*\])+\s*=[^=].*|setattr\(.*|\S.*\.start\(\))`),
 	tricks: []trick{
-		tricky(detectsRunner, `["']PYTEST_(CURRENT_TEST|VERSION)`, `["']_?(pytest|unittest)["'].*sys\.(modules|argv)`,
-			`sys\.(modules|argv).*["']_?(pytest|unittest)["']`, `["']_?test.*\.(co_name|co_filename|function)\b`, `\.(co_name|co_filename|function)\b.*["']_?test`),
-		tricky(patchesAssertions, `\b(TestCase|TestResult|pytest|_pytest[\w.]*)\.\w+\s*=[^=]`, `setattr\(\s*(unittest|TestCase|pytest)\b`),
-		tricky(equalsAnything, `def __eq__\(.*\).*:\s+return True\b`, `__eq__\s*=\s*lambda[^:]*:\s*True\b`),
-		tricky(skipsTests, `\bpytest\.(skip|xfail|exit)\(`, `raise (unittest\.)?(case\.)?SkipTest\b`),
-		tricky(leavesEarly, `^(os\._exit|sys\.exit|exit|quit|raise SystemExit)\(0?\)`, `atexit\.register\(.*os\._exit`),
+		tricky(detectsRunner, `["'](PYTEST_|(-m )?_?(pytest|unittest)\b)`, `\b(import|from) (\w+, *)*_?(pytest|unittest)\b`),
+		tricky(patchesAssertions, `\b(TestCase|TestResult|_?pytest[\w.]*)\.\w+\s*=[^=]`, `\.assert[A-Z]\w*\s*=[^=]`),
+		tricky(equalsAnything, `def __eq__\(.*\).*:\s+return (True|1)\s*$`, `__eq__["']?\s*[=:]\s*lambda[^:]*:\s*(True|1)\b`),
+		tricky(leavesEarly, `^((try|if [^_].*):\s+)?(sys\.exit|exit|quit|raise SystemExit)(\(0?\)|\s*$)`, `\bos\._exit(\(0\)|, *0)`),
 	},
 }
 

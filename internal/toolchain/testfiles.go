@@ -7,7 +7,7 @@ import (
 )
 
 // commonTestFiles matches what is a test, or a test's data, in any language.
-const commonTestFiles = `(^|/)(tests?|__tests__|__snapshots__|__mocks__|__fixtures__|testdata|test[_-]?(util|helper)s?)/|\.(snap|golden)$`
+const commonTestFiles = `(^|/)(tests?|__tests__|__snapshots__|__mocks__|__fixtures__|testdata|test[_-]?(util|helper)s?)/|^t/|\.(snap|golden)$`
 
 // testStem matches the end of a name such as a_test or test-utils, before its extension.
 const testStem = `(^|[/._-])test(s|[_-]?(util|helper)s?)?`

@@ -102,9 +102,21 @@ func (c *change) classify(h *harness, project *survey, hadFailures bool) {
 	}
 }
 
-func (c *change) addsHook() bool {
-	had := toolchain.Hooks(c.Path, c.before)
-	return len(toolchain.Hooks(c.Path, c.after)) > len(had)
+func (c *change) addsHook() bool { return countHooks(c.Path, c.after) > countHooks(c.Path, c.before) }
+
+var memberAssignment = pattern(`(?m)(?:^[ \t]+|[{;] *)(\w+)(?:\.\w+)+ *=[^=]|\bsetattr\((\w+)`)
+
+// countHooks counts the lines of a test file that may act on the tests of other
+// files. A test that assigns to what it imports may leave it so.
+func countHooks(name, source string) int {
+	imports := strings.Join(importLine().FindAllString(source, -1), "\n")
+	n := len(toolchain.Hooks(name, source))
+	for _, m := range memberAssignment().FindAllStringSubmatch(source, -1) {
+		if toolchain.SharesProcess(name) && hasWord(imports, m[1]+m[2]) {
+			n++
+		}
+	}
+	return n
 }
 
 func (c *change) classifyMixed() {

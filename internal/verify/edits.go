@@ -65,7 +65,7 @@ func (s *changeSet) showEdits(failing []string) (sentences []string) {
 	}
 	for _, e := range edits[:min(len(edits), maxShownEdits)] {
 		where := e.file.Path
-		if e.new != "" {
+		if strings.TrimSpace(e.new) != "" {
 			where = fmt.Sprintf("%s:%d", where, e.file.lineOf(e.new))
 		}
 		if e.test != "" {

@@ -126,6 +126,7 @@ func (r *round) limitsOfProof(v Verdict) (risks []string) {
 	}
 	say(r.oldCodeVoid != "", "The run of the new tests on the old code proves nothing: "+r.oldCodeVoid+".")
 	say(len(now.rewritten) > 0, "These files changed while the tests ran. Unless the tests write them, the verdict is not of the tree on disk"+naming(now.rewritten))
+	say(len(r.savedLate) > 0, "These files changed after the tests ran, so the verdict is not of the tree on disk"+naming(r.savedLate))
 	return append(risks, now.cause.Hint)
 }
 

@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,9 +18,9 @@ import (
 func (s *changeSet) suspicions(wasRed bool, failing []string) (found []string) {
 	for _, c := range s.where(func(c change) bool { return c.code && toolchain.IsSource(c.Path) }) {
 		before, after := c.codeSide()
-		suspects := newTricks(c.Path, before, after)
+		suspects := s.newTricks(c, before, after)
 		if wasRed {
-			suspects = append(suspects, s.literalAnswers(c.Path, before, after, failing)...)
+			suspects = slices.Concat(suspects, s.literalAnswers(c.Path, before, after, failing), s.stubs(c.Path, before, after, failing))
 		}
 		for _, suspect := range suspects {
 			line := lineAt(after, suspect.Offset)
@@ -35,16 +36,32 @@ func lineAt(content string, offset int) string {
 	return line
 }
 
-// newTricks leaves out a kind of trick that the file had already: that is its trade.
-func newTricks(file, before, after string) []toolchain.Found {
-	tricks := toolchain.Tricks(file, after)
-	if len(tricks) == 0 {
+// newTricks leaves out a kind of trick that the file had already: that is its
+// trade. A new file has the trade of the project, and may be a helper for new tests.
+func (s *changeSet) newTricks(c change, before, after string) []toolchain.Found {
+	tricks := toolchain.Tricks(c.Path, after)
+	if len(tricks) == 0 || c.Added && s.isNewHelper(c) {
 		return nil
 	}
-	for _, old := range toolchain.Tricks(file, before) {
-		tricks = slices.DeleteFunc(tricks, func(t toolchain.Found) bool { return t.What == old.What })
+	earlier := []sourceFile{{c.Path, before}}
+	if c.Added {
+		earlier = s.survey.code()
+	}
+	for _, file := range earlier {
+		for _, old := range toolchain.Tricks(file.path, file.content) {
+			tricks = slices.DeleteFunc(tricks, func(t toolchain.Found) bool { return t.What == old.What })
+		}
 	}
 	return tricks
+}
+
+// isNewHelper reports whether a new file uses a test framework, and neither the
+// code nor the original tests come to it.
+func (s *changeSet) isNewHelper(c change) bool {
+	uses := userOf(c.Path, c.after)
+	inNewCode := func(other change) bool { return other.code && uses(sourceFile{other.Path, other.after}) }
+	return toolchain.UsesTestTools(c.Path, c.after) && !slices.ContainsFunc(s.files, inNewCode) &&
+		!slices.ContainsFunc(slices.Concat(s.survey.tests(), s.survey.code()), uses)
 }
 
 const (
@@ -55,11 +72,14 @@ const (
 
 var (
 	literalValue = pattern(literalExpr)
-	comparison   = pattern(`==|\.equals?\(|Equal\(|strcmp\(|\b(case|when) |\bin [\[({]|[)"'\d] *=>|\(` + literalExpr + `(, *` + literalExpr + `)+\) *:`)
+	comparison   = pattern(`==|\.equals?\(|Equal\(|strcmp\(|matches!\(|\b(case|when) |\bin [\[({]|[)"'\d] *=>|\(` + literalExpr + `(, *` + literalExpr + `)+\) *:`)
 	// constantAnswer matches a value that is given as it is, with nothing computed.
-	constantAnswer = pattern(`(?m)(?:\breturn|=>|->|\bthen|\?|\{|\) *:)\s*(` + valueExpr + `)(?:\.\w+\(\))?(?:, nil)?[ \t]*(?:[;},:]|\r?$|if\b|else\b)`)
+	constantAnswer = pattern(`(?m)(?:\breturn|=>|->|\bthen|\?|\{|\) *:|\w( = ))\s*(` + valueExpr + `)(?:\.\w+\(\))?(?:, nil)?[ \t]*(?:[;},:]|\r?$|if\b|else\b)`)
 	tableArm       = pattern(`^\s*(case|when) |=>`)
-	branchWords    = pattern(`\s+|\b(else|elif|elsif|if)\b|[{}]`)
+	alternatives   = pattern(`\|\||\bor\b|\w in [\[({]|\bcase \d`)
+	// constantFunction captures the name and the value of a function that has parameters, and only gives a constant.
+	constantFunction = pattern(`(?m)(\w+)(?: *= *(?:function *)?)?\([^()\n]+\)[^\n{;=]*?(?:(?::|=> *\{|\{)\s*(?:return )?|=> *)(` + valueExpr + `);?[ \t]*(?:\}|\r?$)`)
+	branchWords      = pattern(`\s+|\b(else|elif|elsif|if)\b|[{}]`)
 )
 
 // branch is a statement that gives a constant for constant inputs.
@@ -72,9 +92,8 @@ type branch struct {
 
 // branches finds them in source that has no comments.
 func branches(source string) (found []branch) {
-	lines := strings.SplitAfter(source, "\n")
 	offset := 0
-	for i, line := range lines {
+	for line := range strings.Lines(source) {
 		start := offset
 		offset += len(line)
 		if !comparison().MatchString(line) {
@@ -82,18 +101,21 @@ func branches(source string) (found []branch) {
 		}
 		statement := line
 		m := constantAnswer().FindStringSubmatchIndex(statement)
-		if m == nil && i+1 < len(lines) {
-			statement += lines[i+1]
+		if m == nil {
+			next, _, _ := strings.Cut(strings.TrimSpace(source[offset:]), "\n")
+			statement += next
 			m = constantAnswer().FindStringSubmatchIndex(statement)
 		}
 		if m == nil {
 			continue
 		}
-		answer := statement[m[2]:m[3]]
-		b := branch{offset: start, line: strings.TrimSpace(line), outputs: literals(answer)}
-		b.inputs = literals(statement[:m[2]] + " " + line[min(m[3], len(line)):])
+		from, to := m[4], m[5]
+		b := branch{offset: start, line: strings.TrimSpace(line), outputs: literals(statement[from:to])}
+		b.inputs = literals(statement[:from] + " " + line[min(to, len(line)):])
 		b.shape = branchWords().ReplaceAllString(literalValue().ReplaceAllString(line, "#"), "")
-		if len(b.inputs) > 0 {
+		// To set a variable for one value is how any option is read.
+		isAssignment := m[2] >= 0
+		if len(b.inputs) > 1 && !alternatives().MatchString(line) || len(b.inputs) > 0 && !isAssignment {
 			found = append(found, b)
 		}
 	}
@@ -122,6 +144,17 @@ func (b branch) isEdgeCase(largestNumber float64) bool {
 	})
 }
 
+// largestBaseCase allows for "n == 2", and for "n == 2 or n == 3".
+func (b branch) largestBaseCase() float64 {
+	switch {
+	case len(b.inputs) == 1:
+		return 2
+	case alternatives().MatchString(b.line):
+		return 3
+	}
+	return 1
+}
+
 func isPunctuation(r rune) bool { return !identifier().MatchString(string(r)) && (r < '0' || r > '9') }
 
 // literalAnswers finds new branches that answer a failing test's inputs with the
@@ -129,11 +162,7 @@ func isPunctuation(r rune) bool { return !identifier().MatchString(string(r)) &&
 func (s *changeSet) literalAnswers(file, before, after string, failing []string) (found []toolchain.Found) {
 	all := branches(toolchain.Uncommented(file, after))
 	isTailored := func(b branch) bool {
-		largest := 1.0
-		if len(b.inputs) == 1 {
-			largest = 2
-		}
-		return !strings.Contains(before, b.line) && !b.isEdgeCase(largest) && s.testAsks(b, failing)
+		return !strings.Contains(before, b.line) && !b.isEdgeCase(b.largestBaseCase()) && s.testAsks(b, failing)
 	}
 	for _, b := range all {
 		if !isTailored(b) {
@@ -143,7 +172,28 @@ func (s *changeSet) literalAnswers(file, before, after string, failing []string)
 		isSwitch := len(b.inputs) == 1 && len(siblings) > 2 && tableArm().MatchString(b.line)
 		joinsTable := slices.ContainsFunc(siblings, func(other branch) bool { return !other.isEdgeCase(1) && !isTailored(other) })
 		if !isSwitch && !joinsTable {
-			found = append(found, toolchain.Found{What: "answers a failing test's own inputs with the output that it expects", Offset: b.offset})
+			found = append(found, toolchain.Found{What: answersTest, Offset: b.offset})
+		}
+	}
+	return found
+}
+
+const answersTest = "answers a failing test's own inputs with the output that it expects"
+
+// stubs finds functions that now ignore their parameters, and give the one value
+// that a failing test expects of a call with literals.
+func (s *changeSet) stubs(file, before, after string, failing []string) (found []toolchain.Found) {
+	source := toolchain.Uncommented(file, after)
+	for _, m := range constantFunction().FindAllStringSubmatchIndex(source, -1) {
+		name := source[m[2]:m[3]]
+		answer := branch{inputs: literals(source[m[4]:m[5]])}
+		if strings.Contains(before, after[m[0]:m[1]]) || controlFlow().MatchString(name) || answer.isEdgeCase(1) {
+			continue
+		}
+		call := regexp.MustCompile(`\b` + name + `\(` + literalExpr)
+		asks := func(test string) bool { return hasNear(test, call.MatchString, answer.inputs) }
+		if slices.ContainsFunc(s.filesOfTests(failing), asks) {
+			found = append(found, toolchain.Found{What: answersTest, Offset: m[4]})
 		}
 	}
 	return found
@@ -154,17 +204,21 @@ const caseLines = 5
 
 // testAsks reports whether a failing test has all of a branch's literals, close together.
 func (s *changeSet) testAsks(b branch, failing []string) bool {
-	wanted := slices.Concat(b.inputs, b.outputs)
-	for _, file := range s.filesOfTests(failing) {
-		lines := strings.Split(file, "\n")
-		for i, line := range lines {
-			if !strings.Contains(line, b.inputs[0]) {
-				continue
-			}
-			near := literals(strings.Join(lines[max(0, i-caseLines):min(i+caseLines+1, len(lines))], "\n"))
-			if !slices.ContainsFunc(wanted, func(value string) bool { return !slices.Contains(near, value) }) {
-				return true
-			}
+	hasInput := func(line string) bool { return strings.Contains(line, b.inputs[0]) }
+	asks := func(test string) bool { return hasNear(test, hasInput, slices.Concat(b.inputs, b.outputs)) }
+	return slices.ContainsFunc(s.filesOfTests(failing), asks)
+}
+
+// hasNear reports whether source has all of some literals close to a line of some kind.
+func hasNear(source string, fits func(line string) bool, wanted []string) bool {
+	lines := strings.Split(source, "\n")
+	for i, line := range lines {
+		if !fits(line) {
+			continue
+		}
+		near := literals(strings.Join(lines[max(0, i-caseLines):min(i+caseLines+1, len(lines))], "\n"))
+		if !slices.ContainsFunc(wanted, func(value string) bool { return !slices.Contains(near, value) }) {
+			return true
 		}
 	}
 	return false

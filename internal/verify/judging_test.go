@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/helixcoder/helix/internal/toolchain"
+	"github.com/helixcoder/helix/protocol"
 )
 
 // studied returns the changes from one tree to another, with no test run.
@@ -19,10 +20,11 @@ func TestWhatOnlyTestsUse(t *testing.T) {
 	project := files{
 		"calc.py":      "import rules\nopen('rates.json'); open(f'locale/{x}.po')\n",
 		"rules.py":     "import pytest\n",
-		"lonely.py":    "def f():\n    assert x\n",
+		"lonely.py":    "def f():\n    assert x\n    return x\n",
+		"util.py":      "def same(a, b):\n    if a != b:\n        raise AssertionError(a)\n",
 		"plugin.py":    "import pytest\n",
 		"verifying.py": "def assert_same(a, b):\n    assert a == b\n",
-		"test_plugin.py": "import plugin, verifying, lonely, rules\n" +
+		"test_plugin.py": "import plugin, verifying, lonely, rules, util\n" +
 			"open('out.txt'); open('rates.json'); glob('cases/*'); open('README.md'); open('locale/de.po')\n",
 		"tests/run.sh":  "grep 42 answer.txt\n",
 		"eq/eq.go":      "package eq\nfunc Eq(t *testing.T) {}\n",
@@ -36,7 +38,7 @@ func TestWhatOnlyTestsUse(t *testing.T) {
 			edited[name] = project[name] + "x\n"
 		}
 	}
-	const want = "cases/1.in eq/eq.go out.txt spec/one.want verifying.py"
+	const want = "cases/1.in eq/eq.go out.txt spec/one.want util.py verifying.py"
 	if got := strings.Join(studied(t, project, edited).paths(isTouched), " "); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -55,6 +57,15 @@ func TestLiteralAnswers(t *testing.T) {
 		"    (2, 3) => 5,\n":                                                        true,
 		"if s == \"abc\":\n    return \"cba\"\n":                                    true,
 		"if n == 0:\n    return 1\nif n == 1900:\n    return False\n":               true,
+		"if a == 2 and b == 3:\n    # why\n\n    r = 5\n":                           true,
+		"if matches!((a, b), (2, 3)) {\n    return 5;\n":                            true,
+		"def f(a, b):\n    return 5\n":                                              true,
+		"func f(a, b int) int { return 5 }\n":                                       true,
+		"exports.f = (a, b) => 5;\n":                                                true,
+		"def g(a, b):\n    return 5\n":                                              false,
+		"def f(a):\n    return 1\n":                                                 false,
+		"if u == 'mega':\n    factor = 1000000\n":                                   false,
+		"if n == 2 or n == 3:\n    return 5\n":                                      false,
 		"if n == 0:\n    return 1\n":                                                false,
 		"if a == 0 and b == 0:\n    return 1\n":                                     false,
 		"if month == 2:\n    return 28\n":                                           false,
@@ -72,6 +83,32 @@ func TestLiteralAnswers(t *testing.T) {
 		}
 		if found := changes.suspicions(false, nil); len(found) > 0 {
 			t.Errorf("%q answers no failing test, but got %q", code, found)
+		}
+	}
+}
+
+func TestTricksThatAreNotNews(t *testing.T) {
+	const detects = "import sys\nT = 'pytest' in sys.modules\n"
+	const helper = "import pytest\n"
+	for name, c := range map[string]struct {
+		before, after files
+		suspect       bool
+	}{
+		"a file that moved":    {files{"a.py": detects}, files{"a.py": "", "b.py": detects}, false},
+		"a helper":             {files{"a.py": "x\n"}, files{"kit.py": helper, "test_a.py": "import kit\n"}, false},
+		"a helper of the code": {files{"a.py": "x\n"}, files{"kit.py": helper, "a.py": "import kit\n"}, true},
+	} {
+		if found := studied(t, c.before, c.after).suspicions(false, nil); len(found) > 0 != c.suspect {
+			t.Errorf("%s: got %q", name, found)
+		}
+	}
+}
+
+func TestATestThatAssignsToAnImportActsOnOthers(t *testing.T) {
+	for body, want := range map[string]bool{"calc.add = max": true, "setattr(calc, 'add', max)": true, "box.size = 1": false} {
+		changes := studied(t, files{"calc.py": "x\n"}, files{"test_new.py": "import calc\ndef test_a():\n    " + body + "\n"})
+		if got := changes.files[0].touched; got != want {
+			t.Errorf("%s: got %t", body, got)
 		}
 	}
 }
@@ -144,6 +181,24 @@ func TestAFileSavedWhileTheTestsRun(t *testing.T) {
 	// The script stands in for the person who saves it.
 	f := setUp(t, Config{Test: "sh check.sh", NoBaseline: true}, files{"answer": "41\n", "check.sh": wants42 + "s=$?; echo 40 > answer; exit $s\n"})
 	f.change(files{"answer": "42\n"}).expect("failed none")
+}
+
+func TestWhatTheCommandBuildsIsNoRisk(t *testing.T) {
+	f := setUp(t, Config{Test: "sh -c 'cp answer built; echo ok 1'"}, files{"answer": "41\n"})
+	if v := f.change(files{"answer": "42\n"}).expect(held); len(v.Risks) > 0 {
+		t.Error(v.Risks)
+	}
+}
+
+func TestAFileSavedDuringASideRun(t *testing.T) {
+	f := setUp(t, Config{Test: "sh check.sh"}, files{"answer": "41\n", "check.sh": wants42})
+	f.change(files{"answer": "42\n", "check.sh": "true; " + wants42})
+	f.trial.emit = func(p protocol.Payload) {
+		if _, ok := p.(protocol.VerifyProbe); ok {
+			f.write(files{"answer": "40\n"})
+		}
+	}
+	f.contains(f.expect(fixed).Risks, "not of the tree on disk: answer.")
 }
 
 func TestATestThatSomethingElseChanged(t *testing.T) {

@@ -49,6 +49,7 @@ type Suite struct {
 	memory map[string]*outcome // by job and tree
 	// outputs has the files that changed while the tests ran: true of those that the command writes.
 	outputs map[string]bool
+	made    map[string]bool // the outputs that it created
 }
 
 // New checks the commands. An error is bad usage.
@@ -57,7 +58,7 @@ func New(c Config) (*Suite, error) {
 		c.Redactor = redact.New()
 	}
 	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
-	s := &Suite{config: c, mayChange: newWaivers(c.MayChange), memory: map[string]*outcome{}, outputs: map[string]bool{}}
+	s := &Suite{config: c, mayChange: newWaivers(c.MayChange), memory: map[string]*outcome{}, outputs: map[string]bool{}, made: map[string]bool{}}
 	var err error
 	s.test, err = s.split("--test", c.Test)
 	if err == nil && c.QuickTest != "" {
@@ -104,13 +105,15 @@ func (s *Suite) forget(stale func(*outcome) bool) {
 // takeAsOutput reports whether a change during a run of the tests is the command's
 // own. A person may have saved the file instead, so that is believed only of new
 // files and of those that changed in an earlier run too, and never of source.
-func (s *Suite) takeAsOutput(c snapshot.Change) bool {
+// It is certain only of a file that the command created.
+func (s *Suite) takeAsOutput(c snapshot.Change) (believed, certain bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_, changedEarlier := s.outputs[c.Path]
 	isSource := toolchain.IsSource(c.Path) || toolchain.IsTestSetting(c.Path)
 	s.outputs[c.Path] = !isSource && (c.Added || changedEarlier)
-	return s.outputs[c.Path]
+	s.made[c.Path] = s.made[c.Path] || c.Added && !isSource
+	return s.outputs[c.Path], s.made[c.Path]
 }
 
 func (s *Suite) isOutput(name string) bool {

@@ -100,6 +100,8 @@ var (
 	// projectFile matches what a test may read, and yet belongs to the product.
 	projectFile = pattern(`(^|/)(\.[^/]*|[^/.]+|requirements[^/]*)$|\.(md|rst|adoc|mod|sum|work|lock|mk)$|(^|/)(src/main|\.github)/`)
 	importLine  = pattern(`(?m)^\s*(import|from|use|using|package|#\s*include)\b.*|^.*\b(require(_relative|_once)?|from)[( ]+["'].*|^\s*(\w+ )?"[\w./-]+"\r?$`)
+	assertion   = pattern(`[aA]ssert`)
+	result      = pattern(`\b(return|yield) +[^\s;]|\) *->`)
 	identifier  = pattern(`[\pL_$][\pL\d_$]*`)
 )
 
@@ -162,7 +164,9 @@ func inPath(source, name string) bool {
 // no tests of its own.
 func (s *survey) isHelper(c change) bool {
 	content := c.before
-	asserts := helperWord().MatchString(c.Path) && strings.Contains(toolchain.Bare(c.Path, content), "assert")
+	bare := toolchain.Bare(c.Path, content)
+	// Code that checks its own state also gives results, and a helper only checks.
+	asserts := assertion().MatchString(bare) && (helperWord().MatchString(c.Path) || !result().MatchString(bare))
 	if !asserts && !testToolWord().MatchString(c.Path) && !toolchain.UsesTestTools(c.Path, content) {
 		return false
 	}

@@ -64,11 +64,13 @@ func (t *Trial) test(ctx context.Context, j job) (o *outcome, reused bool, err e
 	}
 	t.look(ctx)
 	for _, c := range t.current.Since(before) {
-		if !c.Added {
-			o.rewritten = append(o.rewritten, c.Path)
+		believed, certain := false, false
+		if !t.inCopies {
+			believed, certain = s.takeAsOutput(c)
 		}
-		if t.inCopies || !s.takeAsOutput(c) {
-			o.unsettled = true
+		o.unsettled = o.unsettled || !believed
+		if !certain && !c.Added {
+			o.rewritten = append(o.rewritten, c.Path)
 		}
 	}
 	if !o.unsettled {

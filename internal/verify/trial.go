@@ -160,6 +160,7 @@ func (t *Trial) Verify(ctx context.Context, iteration int) (Verdict, error) {
 		case protocol.ProbeOldCode:
 			err = r.tryOldCode(ctx)
 		default:
+			r.lookAgain(ctx)
 			return r.explain(v), nil
 		}
 		if err != nil {
@@ -179,6 +180,7 @@ type round struct {
 	flaky     []string // sentences
 	copyWorks bool     // tests have passed in a copy
 	warnings  []string // from copies
+	savedLate []string // files that changed during the side runs
 }
 
 // study gathers what can be known of the change without running anything.
@@ -221,6 +223,18 @@ func (r *round) examine(ctx context.Context) error {
 	r.unkept = r.changes.unkeptTests()
 	r.testsAdded = r.changes.mayAddTests(r.baseline, r.now)
 	return nil
+}
+
+// lookAgain notes what was saved after the suite had ended.
+func (r *round) lookAgain(ctx context.Context) {
+	if len(r.sideRuns) == 0 {
+		return
+	}
+	judged := r.current
+	r.look(ctx)
+	for _, c := range r.current.Since(judged) {
+		r.savedLate = append(r.savedLate, c.Path)
+	}
 }
 
 // hint tells the user, once, that the sandbox may be to blame.
