@@ -82,7 +82,7 @@ func (c Checker) checkTask(ctx context.Context, task suite.Task) (f finding) {
 		err = c.checkSolution(ctx, task, &f)
 	}
 	if err != nil {
-		return finding{unsound: true, notes: []string{"it could not be tried: " + err.Error()}, output: attempt.SetupOutput(err)}
+		return finding{unsound: true, notes: []string{"it could not be tried: " + err.Error()}, output: attempt.FailureOutput(err)}
 	}
 	if task.HasThinPrompt() {
 		f.doubtful = true

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/report"
 )
@@ -57,7 +58,7 @@ func (e *Evaluation) openStores() (err error) {
 		}
 	}
 	if len(e.request.Variants) > 0 {
-		if err := checkContestFolder(dir, e.host.Source.Dir()); err != nil {
+		if err := claimFolder(disk.Resolve(dir), e.host.Source.Dir(), contestFile); err != nil {
 			return fmt.Errorf("--out: %w", err)
 		}
 	}

@@ -108,9 +108,6 @@ type Planned struct {
 
 // NewPlan plans a suite on a workspace, which it only reads.
 func NewPlan(ctx context.Context, s *suite.Suite, settings Settings, source *checkout.Source) (*Plan, error) {
-	if err := settings.Check(); err != nil {
-		return nil, err
-	}
 	tasks := s.Tasks
 	if settings.MaxTasks > 0 {
 		tasks = tasks[:min(settings.MaxTasks, len(tasks))]

@@ -85,11 +85,15 @@ func (r Rewriter) Rewrite(ctx context.Context, s *suite.Suite) error {
 }
 
 func (r Rewriter) write(ctx context.Context, task suite.Task) (attempt.Answer, error) {
-	tests, err := r.Host.HiddenTests(ctx, task)
+	task.Setup = ""
+	r.Options.ReadOnly = true
+	trial, err := r.Host.StartTrial(ctx, task, r.Options, "")
 	if err != nil {
 		return attempt.Answer{}, err
 	}
-	answer, err := r.Host.Ask(ctx, task, r.Options, fmt.Sprintf(rewriteRequest, task.Prompt, text.Clip(tests, maxShownTestBytes)))
+	defer trial.Close()
+	tests := trial.HiddenTests()
+	answer, err := trial.Ask(ctx, fmt.Sprintf(rewriteRequest, task.Prompt, text.Clip(tests, maxShownTestBytes)))
 	switch {
 	case err != nil:
 		return answer, err

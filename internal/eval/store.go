@@ -44,21 +44,12 @@ type stored struct {
 func OpenStore(dir, workspace string) (*Store, error) {
 	dir = disk.Resolve(dir)
 	mark := filepath.Join(dir, markFile)
-	entries, _ := os.ReadDir(dir)
-	version, unmarked := text.ReadFile(mark, 100)
-	inside := disk.Within(workspace, dir)
+	version, _ := text.ReadFile(mark, 100)
 	n, _ := strconv.Atoi(strings.TrimSpace(version))
-	switch {
-	case n > report.Version:
+	if n > report.Version {
 		return nil, fmt.Errorf("%s is of version %d, and this Helix writes version %d: upgrade Helix", dir, n, report.Version)
-	case disk.Within(dir, workspace):
-		return nil, fmt.Errorf("%s holds the workspace: give a folder of its own", dir)
-	case exists(filepath.Join(dir, contestFile)):
-		return nil, fmt.Errorf("%s holds a contest: give its --variant options again, or another folder", dir)
-	case unmarked != nil && (exists(filepath.Join(dir, report.ReportFile)) || inside && len(entries) > 0):
-		return nil, fmt.Errorf("%s holds files that no eval wrote: give a new or empty folder", dir)
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := claimFolder(dir, workspace, markFile); err != nil {
 		return nil, err
 	}
 	s := &Store{dir, flock.New(mark)}
@@ -66,15 +57,39 @@ func OpenStore(dir, workspace string) (*Store, error) {
 	if locked, err := s.lock.TryLock(); !locked && err == nil {
 		return nil, fmt.Errorf("another eval is using %s: wait for it, or give another folder", dir)
 	}
-	err := os.WriteFile(mark, fmt.Appendln(nil, report.Version), 0o600)
-	if err == nil && inside {
-		// Then no later eval, with another --out, copies these patches to its agents.
-		err = os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
-	}
-	if err != nil {
+	if err := os.WriteFile(mark, fmt.Appendln(nil, report.Version), 0o600); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+// claimFolder makes dir, unless it is in other use than the one that the file mark
+// stands for. Its content is kept from the attempts, so it must hold nothing of the project.
+func claimFolder(dir, workspace, mark string) error {
+	holds := func(name string) bool { return exists(filepath.Join(dir, name)) }
+	entries, _ := os.ReadDir(dir)
+	inside := disk.Within(workspace, dir)
+	switch {
+	case disk.Within(dir, workspace):
+		return fmt.Errorf("%s holds the workspace: give a folder of its own", dir)
+	case holds(mark):
+	case holds(contestFile):
+		return fmt.Errorf("%s holds a contest: give its --variant options again, or another folder", dir)
+	case holds(markFile):
+		return fmt.Errorf("%s holds an eval with no variants: give another folder", dir)
+	case holds(report.ReportFile) || inside && len(entries) > 0:
+		return fmt.Errorf("%s holds files that no eval wrote: give a new or empty folder", dir)
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil || !inside {
+		return err
+	}
+	// Then no later eval, with another --out, copies these patches to its agents.
+	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
+}
+
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
 }
 
 // Close lets another eval use the folder.

@@ -65,7 +65,7 @@ func Fault(job Job, cause error) Result {
 
 // Host is a machine's means to run attempts. It is safe for concurrent use.
 type Host struct {
-	// Client is of an engine on this machine. A [Trial] needs none.
+	// Client is of an engine on this machine. A [Trial] needs none to be graded.
 	Client *client.Client
 	// Env holds the keys of outside agents.
 	Env    *config.Env
@@ -87,9 +87,7 @@ func (h *Host) Run(ctx context.Context, job Job) (Result, error) {
 	if err != nil {
 		record.Error = true
 		record.Reason = err.Error()
-	}
-	if failed, ok := errors.AsType[*SetupError](err); ok {
-		record.Output = failed.Output
+		record.Output = FailureOutput(err)
 	}
 	record.Reason = text.Line(h.Redactor.String(record.Reason), maxReasonBytes)
 	return result, nil

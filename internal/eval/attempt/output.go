@@ -46,10 +46,13 @@ func Quote(output string) string {
 	return indent + strings.Join(lines, "\n"+indent) + "\n"
 }
 
-// SetupOutput returns what a setup command printed, if err is its failure.
-func SetupOutput(err error) string {
-	if failed, ok := errors.AsType[*SetupError](err); ok {
-		return failed.Output
-	}
-	return ""
+// commandError is the failure of a setup command or of an outside agent.
+type commandError struct{ reason, output string }
+
+func (e commandError) Error() string { return e.reason }
+
+// FailureOutput returns what a command printed, if err is its failure.
+func FailureOutput(err error) string {
+	failed, _ := errors.AsType[commandError](err)
+	return failed.output
 }

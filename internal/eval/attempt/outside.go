@@ -59,12 +59,11 @@ func (p *place) driveOutside(ctx context.Context, seen *evidence, result *Result
 	record := &result.Record
 	record.LatencyMS = new(run.Duration.Milliseconds())
 	record.Tokens = run.output.Tokens
-	record.CostUSD = run.output.Cost(access.Info)
+	record.CostUSD = run.output.Cost(access.Info, run.stderr)
 	record.Unpriced = record.Tokens != nil && record.CostUSD == nil
 	if fault := p.agentFault(run); fault != "" {
-		record.Output = p.tail(run.stderr)
 		record.Permanent = run.output.Tokens == nil && refusedKey().MatchString(fault)
-		return errors.New(fault)
+		return commandError{fault, p.tail(run.stderr)}
 	}
 	record.Warnings = append(record.Warnings, p.agentWarnings(run)...)
 	if err := p.verify(ctx, o, seen); err != nil {

@@ -25,13 +25,6 @@ const (
 	defaultTimeLimit = time.Hour
 )
 
-// SetupError is a setup command that failed.
-type SetupError struct {
-	Reason, Output string
-}
-
-func (e *SetupError) Error() string { return e.Reason }
-
 // place is where one job happens.
 type place struct {
 	Job
@@ -101,7 +94,7 @@ func (p *place) setUp(ctx context.Context) error {
 	case err != nil:
 		return fmt.Errorf("setup: %w", err)
 	case result.ExitCode != 0:
-		return &SetupError{"setup " + p.ending(result), p.tail(result.Output)}
+		return commandError{"setup " + p.ending(result), p.tail(result.Output)}
 	}
 	return nil
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/helixcoder/helix/protocol"
 )
 
-// Trial is an attempt without a model: a private copy with a patch applied. It
-// can be graded several times, which spares the copy's build.
+// Trial is a private copy of a task with a patch applied, for work other than
+// an attempt. It can be graded several times, which spares the copy's build.
 type Trial struct {
 	place   *place
 	changed []string

@@ -47,6 +47,8 @@ type Comparison struct {
 	A        Side      `json:"a"`
 	B        Side      `json:"b"`
 	Warnings []string  `json:"warnings,omitempty"`
+	// Place is that of B among the reports of a [Contest].
+	Place int `json:"-"`
 }
 
 // AllSamples compares the mean, over tasks, of the share of attempts that passed.
@@ -110,36 +112,6 @@ func Reports(a, b report.Named) (Comparison, error) {
 	return c, nil
 }
 
-// Match is a comparison, or why there is none.
-type Match struct {
-	Comparison
-	Err error
-}
-
-// WithFirst compares each report after the first with that one.
-func WithFirst(reports []report.Named) []Match {
-	matches := make([]Match, len(reports)-1)
-	var made []*Match
-	var pValues []float64
-	for i := range matches {
-		match := &matches[i]
-		match.Comparison, match.Err = Reports(reports[0], reports[i+1])
-		if match.Err == nil {
-			p, _ := match.fullestTest()
-			made = append(made, match)
-			pValues = append(pValues, p)
-		}
-	}
-	if len(made) < 2 {
-		return matches
-	}
-	for i, p := range stats.Holm(pValues) {
-		_, difference := made[i].fullestTest()
-		made[i].Adjusted = &Adjusted{len(made), p, decide(p, difference)}
-	}
-	return matches
-}
-
 // fullestTest is the test that takes in every attempt.
 func (c Comparison) fullestTest() (pValue, difference float64) {
 	if all := c.AllSamples; all != nil {
@@ -181,7 +153,7 @@ func (c *Comparison) testAllSamples(ofA, ofB []report.Task) {
 		unpaired += len(a.Attempts) + len(b.Attempts) - 2*n
 		a.Attempts = a.Attempts[:n]
 		b.Attempts = b.Attempts[:n]
-		gaps.Add(a.Passes(), b.Passes(), n)
+		gaps = append(gaps, stats.Gap{Passes: b.Passes() - a.Passes(), Of: n})
 		all.RateA += a.Rate() / float64(len(ofA))
 		all.RateB += b.Rate() / float64(len(ofB))
 	}

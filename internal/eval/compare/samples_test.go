@@ -51,9 +51,9 @@ func TestMoreSamplesOnOneSideAreNoAdvantage(t *testing.T) {
 
 func TestAFindingMustBeClearerAmongSeveralComparisons(t *testing.T) {
 	first, better := sampled(6, "0"), sampled(6, "1")
-	alone := WithFirst([]report.Named{first, better})[0]
-	among := WithFirst([]report.Named{first, better, sampled(0, "1"), first})
-	if alone.Decision() != BBetter || among[1].Err == nil || among[0].Decision() != TooClose || math.Abs(among[0].Adjusted.PValue-4.0/64) > 1e-12 {
+	alone := NewContest([]report.Named{first, better}).Comparisons[0]
+	among := NewContest([]report.Named{first, better, sampled(0, "1"), first}).Comparisons
+	if alone.Decision() != BBetter || among[1].Place != 3 || among[0].Decision() != TooClose || math.Abs(among[0].Adjusted.PValue-4.0/64) > 1e-12 {
 		t.Errorf("alone %+v\namong others %+v", alone, among)
 	}
 }

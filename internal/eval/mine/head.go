@@ -85,7 +85,7 @@ func (m Miner) tryHead(ctx context.Context) (suite.Task, error) {
 func (m Miner) runHead(ctx context.Context, task suite.Task) head {
 	verdict, err := m.Host.Try(ctx, task, m.Options, "")
 	if err != nil {
-		verdict = attempt.Verdict{Reason: m.Host.Redactor.String(err.Error()), Output: attempt.SetupOutput(err)}
+		verdict = attempt.Verdict{Reason: m.Host.Redactor.String(err.Error()), Output: attempt.FailureOutput(err)}
 	}
 	return head{task, verdict, err == nil}
 }

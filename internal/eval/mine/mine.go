@@ -79,7 +79,7 @@ func (m Miner) Mine(ctx context.Context) (s suite.Suite, err error) {
 		} else {
 			why, _ := errors.AsType[dropped](o.err)
 			reason := text.Line(m.Host.Redactor.String(o.err.Error()), 400)
-			fmt.Fprintf(m.Log, "dropped  %s: %s\n%s", title, reason, attempt.Quote(cmp.Or(why.output, attempt.SetupOutput(o.err))))
+			fmt.Fprintf(m.Log, "dropped  %s: %s\n%s", title, reason, attempt.Quote(cmp.Or(why.output, attempt.FailureOutput(o.err))))
 			kinds[cmp.Or(why.kind, "it could not be tried")]++
 		}
 		if len(s.Tasks) == m.Limit {

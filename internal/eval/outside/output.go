@@ -65,9 +65,11 @@ func (o *Output) Flush() {
 
 // Cost is what the agent said that it spent, or else the price of its tokens. It
 // is nil if neither is known: agents report 0 for a model that they cannot price.
-func (o *Output) Cost(info model.Info) *float64 {
+func (o *Output) Cost(info model.Info, stderr string) *float64 {
+	// pi says this when it goes on with the price of another model.
+	guessed := strings.Contains(stderr, "Using custom model id")
 	switch {
-	case o.usd > 0:
+	case o.usd > 0 && !guessed:
 		return &o.usd
 	case o.Tokens == nil || !info.Priced:
 		return nil

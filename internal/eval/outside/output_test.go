@@ -62,7 +62,7 @@ func summarize(printed string, chunk int) string {
 	}
 	o.Flush()
 	tokens := report.Show(o.Tokens, func(t report.Tokens) string { return fmt.Sprint(t) })
-	cost := report.Show(o.Cost(model.Info{Priced: true, Price: model.Price{Input: 1e6, Output: 1e7}}), func(usd float64) string { return fmt.Sprint(usd) })
+	cost := report.Show(o.Cost(model.Info{Priced: true, Price: model.Price{Input: 1e6, Output: 1e7}}, ""), func(usd float64) string { return fmt.Sprint(usd) })
 	return fmt.Sprintf("%q %q %s %s", o.Summary, o.Failure, tokens, cost)
 }
 
@@ -71,6 +71,14 @@ func TestWhatIsReadOfEachAgent(t *testing.T) {
 		if got := summarize(c.printed, 7); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
+	}
+}
+
+func TestPisGuessAtAPriceIsNoCost(t *testing.T) {
+	o := Output{Log: io.Discard}
+	_, _ = io.WriteString(&o, outputs["pi after a retry"].printed)
+	if cost := o.Cost(model.Info{}, `Warning: Model "homemade" not found for provider "openai". Using custom model id.`); cost != nil {
+		t.Errorf("got %g", *cost)
 	}
 }
 

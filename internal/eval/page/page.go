@@ -11,7 +11,6 @@ import (
 	"html/template"
 	"io"
 	"iter"
-	"slices"
 
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/base/text"
@@ -63,7 +62,7 @@ func Write(w io.Writer, reports []report.Named, redactor *redact.Redactor) error
 	v.Plot = newPlot(v.Runs)
 	v.Options = listOptions(v.Runs, redactor)
 	v.fillGrid()
-	v.judge(reports)
+	v.Contest = compare.NewContest(reports)
 	return page.Execute(w, &v)
 }
 
@@ -81,8 +80,7 @@ type view struct {
 	Runs                  []run
 	Options               []option
 	Plot                  plot
-	Findings              []finding
-	Warnings              []string
+	Contest               compare.Contest
 	Rows                  []row
 
 	attempts int
@@ -104,11 +102,6 @@ func (r run) Subtitle() string {
 		return r.Name
 	}
 	return r.Summary.Label()
-}
-
-type finding struct {
-	Title, Conclusion string
-	Evidence          []string
 }
 
 // row is one task of the grid. It has a cell for each run, which is empty if
@@ -148,32 +141,6 @@ func (v *view) fillGrid() {
 				c.Attempts = append(c.Attempts, attempt{a, anchor, task.ID, r})
 				v.attempts++
 			}
-		}
-	}
-}
-
-// judge compares each run with the first, and gathers the reasons for doubt.
-func (v *view) judge(reports []report.Named) {
-	first := v.Runs[0].Letter
-	for i, match := range compare.WithFirst(reports) {
-		if match.Err != nil {
-			v.warn(match.Err.Error())
-			continue
-		}
-		letter := v.Runs[i+1].Letter
-		title := fmt.Sprintf("%s against %s, on %s", letter, first, text.Count(match.Tasks, "task"))
-		v.Findings = append(v.Findings, finding{title, match.Conclusion(first, letter), match.Evidence(first, letter)})
-		v.warn(match.Warnings...)
-	}
-	for _, r := range v.Runs {
-		v.warn(r.Doubts()...)
-	}
-}
-
-func (v *view) warn(warnings ...string) {
-	for _, warning := range warnings {
-		if !slices.Contains(v.Warnings, warning) {
-			v.Warnings = append(v.Warnings, warning)
 		}
 	}
 }

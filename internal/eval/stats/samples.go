@@ -6,49 +6,31 @@ import (
 	"slices"
 )
 
-const (
-	// gapSteps is how finely [Gaps.SignFlip] tells gaps apart, at most. Only many
-	// different numbers of samples in one report make it round.
-	gapSteps = 420
-	// maxExactWork bounds the additions of the exact test. It is reached only by
-	// so many tasks that the normal curve fits.
-	maxExactWork = 200_000_000
-)
+// maxExactWork bounds the additions of the exact test. It is reached only by
+// so many tasks that the normal curve fits.
+const maxExactWork = 200_000_000
 
-// Gaps holds, for each task, one side's pass rate minus the other's. The task is
-// the unit, since attempts at one task are not independent evidence.
-type Gaps struct {
-	values []float64
-	// steps is a common denominator of the values.
-	steps int
-}
+// Gap is how many more of its attempts at a task one side passed than the other.
+// Each side made Of attempts.
+type Gap struct{ Passes, Of int }
 
-// Add counts a task that each side tried n times, and passed a and b times.
-func (g *Gaps) Add(a, b, n int) {
-	g.values = append(g.values, float64(b-a)/float64(n))
-	g.steps = min(lcm(max(g.steps, 1), n), gapSteps)
-}
+// Gaps has one for each task. The task is the unit, since attempts at one task
+// are not independent evidence.
+type Gaps []Gap
 
-func lcm(a, b int) int {
-	multiple := a
-	for multiple%b != 0 {
-		multiple += a
-	}
-	return multiple
-}
-
-// Mean is the mean gap, with a 95% interval: Wald's, after adding a task that
+// Mean is the mean gap in pass rates, with a 95% interval: Wald's, after adding a task that
 // each side wins outright (Bonett and Price 2012), which keeps it honest on few tasks.
 func (g Gaps) Mean() (float64, Interval) {
 	sum, squares := 0.0, 0.0
-	for _, gap := range g.values {
-		sum += gap
-		squares += gap * gap
+	for _, gap := range g {
+		rate := float64(gap.Passes) / float64(gap.Of)
+		sum += rate
+		squares += rate * rate
 	}
-	padded := float64(len(g.values) + 2)
+	padded := float64(len(g) + 2)
 	center := sum / padded
 	reach := z95 * math.Sqrt(((squares+2)/padded-center*center)/padded)
-	return sum / float64(len(g.values)), Interval{max(center-reach, -1), min(center+reach, 1)}
+	return sum / float64(len(g)), Interval{max(center-reach, -1), min(center+reach, 1)}
 }
 
 // SignFlip is the two-sided p-value of the paired permutation test: the chance of
@@ -57,14 +39,14 @@ func (g Gaps) Mean() (float64, Interval) {
 func (g Gaps) SignFlip() float64 {
 	var sizes []int
 	won, lost, squares := 0, 0, 0.0
-	for _, gap := range g.values {
-		size := int(math.Round(math.Abs(gap) * float64(g.steps)))
+	for _, gap := range g {
+		size := max(gap.Passes, -gap.Passes)
 		if size == 0 {
 			continue
 		}
 		sizes = append(sizes, size)
 		squares += float64(size * size)
-		if gap > 0 {
+		if gap.Passes > 0 {
 			won += size
 		} else {
 			lost += size

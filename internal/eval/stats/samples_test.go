@@ -11,18 +11,17 @@ func TestSignFlipCountsEveryWayThatTheGapsCouldHaveGone(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
 		var gaps Gaps
-		samples := [2]int{1 + random.IntN(20), 1 + random.IntN(20)}
 		for range 1 + random.IntN(10) {
-			n := samples[random.IntN(2)]
-			gaps.Add(random.IntN(n+1), random.IntN(n+1), n)
+			n := 1 + random.IntN(20)
+			gaps = append(gaps, Gap{random.IntN(n+1) - random.IntN(n+1), n})
 		}
 		total := func(flips int) (sum float64) {
-			for i, gap := range gaps.values {
-				sum += gap * float64(1-2*(flips>>i&1))
+			for i, gap := range gaps {
+				sum += float64(gap.Passes * (1 - 2*(flips>>i&1)))
 			}
 			return math.Abs(sum)
 		}
-		ways, asLarge := 1<<len(gaps.values), 0
+		ways, asLarge := 1<<len(gaps), 0
 		for flips := range ways {
 			if total(flips) > total(0)-1e-9 {
 				asLarge++
@@ -38,9 +37,9 @@ func TestSignFlipOnTheLargestSuiteAgreesWithMcNemar(t *testing.T) {
 	var gaps Gaps
 	for i := range 20_000 {
 		if i < 10_150 {
-			gaps.Add(0, 20, 20)
+			gaps = append(gaps, Gap{20, 20})
 		} else {
-			gaps.Add(20, 0, 20)
+			gaps = append(gaps, Gap{-20, 20})
 		}
 	}
 	if got, want := gaps.SignFlip(), (Paired{OnlyA: 9_850, OnlyB: 10_150}).McNemar(); math.Abs(got-want) > 0.001 {
@@ -67,7 +66,7 @@ func TestEqualSidesAreRarelyToldApart(t *testing.T) {
 		for range trials {
 			var gaps Gaps
 			for range c.tasks {
-				gaps.Add(play(c.samples), play(c.samples), c.samples)
+				gaps = append(gaps, Gap{play(c.samples) - play(c.samples), c.samples})
 			}
 			if gaps.SignFlip() < Alpha {
 				alarms++

@@ -18,6 +18,7 @@ import (
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/engine"
 	"github.com/helixcoder/helix/internal/eval"
+	"github.com/helixcoder/helix/internal/eval/compare"
 	"github.com/helixcoder/helix/internal/eval/outside"
 	"github.com/helixcoder/helix/internal/eval/report"
 	"github.com/helixcoder/helix/internal/workbench/demo"
@@ -188,7 +189,7 @@ func (a *app) printReports(reports []report.Named, flags *evalFlags) (err error)
 		fmt.Fprintln(a.stderr)
 	}
 	if len(flags.variants) > 0 {
-		err = a.printContest(eval.NewContest(reports), flags.json)
+		err = a.printContest(compare.NewContest(reports), flags.json)
 	} else {
 		err = a.printReport(reports[0].Report, flags.json)
 	}
@@ -205,7 +206,7 @@ func (a *app) printReports(reports []report.Named, flags *evalFlags) (err error)
 	return err
 }
 
-func (a *app) printContest(contest eval.Contest, asJSON bool) error {
+func (a *app) printContest(contest compare.Contest, asJSON bool) error {
 	if !asJSON {
 		return contest.WriteText(a.stdout)
 	}

@@ -85,7 +85,7 @@ func (a *app) evalReportCommand() *cobra.Command {
 			}
 			if isContest := len(args) == 1 && len(reports) > 1; isContest {
 				a.printf("\n")
-				err = errors.Join(err, eval.NewContest(reports).WriteText(a.stdout))
+				err = errors.Join(err, compare.NewContest(reports).WriteText(a.stdout))
 			}
 			return err
 		},
