@@ -1,6 +1,8 @@
 package toolchain
 
 import (
+	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -31,6 +33,20 @@ func TestTestsAreGraftedInPlace(t *testing.T) {
 		if strings.TrimSpace(got) != strings.TrimSpace(want) {
 			t.Errorf("%s: got %q, want %q", c.name, got, want)
 		}
+	}
+}
+
+func TestExamplesKeepTheirPlacesInAReformattedFile(t *testing.T) {
+	file := func(body string, expected int) []byte {
+		var b []byte
+		for i := range 200 {
+			b = fmt.Appendf(b, "/// ```\n/// is(f%d(), %d);\n/// ```\nfn f%[1]d() {\n%[3]s}\n", i, expected, body)
+		}
+		return b
+	}
+	got := MixedFile("a.rs", nil).Graft(file("    a(\n    )\n", 2), file("a()\n", 1))
+	if want := file("    a(\n    )\n", 1); !bytes.Equal(bytes.TrimSpace(got), bytes.TrimSpace(want)) {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -25,12 +26,12 @@ type spanFinder func(content string) [][]int
 // A test whose surroundings are gone is left out.
 func graftInPlace(find spanFinder) func(code, tests []byte) []byte {
 	return func(code, tests []byte) []byte {
-		into, _ := cutOut(string(code), find)
+		into, own := cutOut(string(code), find)
 		from, parts := cutOut(string(tests), find)
-		if len(parts) == 0 {
-			return []byte(into)
+		if slices.EqualFunc(own, parts, func(a, b Found) bool { return a.What == b.What }) {
+			return code
 		}
-		edits := udiff.Lines(from, into)
+		edits := LineEdits(from, into)
 		var joined []byte
 		done := 0
 		for _, part := range parts {
@@ -59,6 +60,21 @@ func cutOut(content string, find spanFinder) (string, []Found) {
 		done = span[1]
 	}
 	return rest.String() + content[done:], parts
+}
+
+// LineEdits returns the edits of whole lines that turn one text into another. The
+// library gives up after a hundred lines, so what it lumps together is tried again.
+func LineEdits(before, after string) (edits []udiff.Edit) {
+	coarse := udiff.Lines(before, after)
+	if len(coarse) < 2 {
+		return coarse
+	}
+	for _, e := range coarse {
+		for _, fine := range LineEdits(before[e.Start:e.End], e.New) {
+			edits = append(edits, udiff.Edit{Start: e.Start + fine.Start, End: e.Start + fine.End, New: fine.New})
+		}
+	}
+	return edits
 }
 
 // follow returns where an offset in a text is after some edits of whole lines.

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
@@ -155,7 +153,7 @@ type hunk struct {
 }
 
 func hunks(before, after string) (all []hunk) {
-	for _, e := range udiff.Lines(before, after) {
+	for _, e := range toolchain.LineEdits(before, after) {
 		all = append(all, hunk{before[e.Start:e.End], e.New, e.Start})
 	}
 	return all
