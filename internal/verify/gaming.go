@@ -99,7 +99,7 @@ func branches(source string) (found []branch) {
 		if !comparison().MatchString(line) {
 			continue
 		}
-		statement := line
+		statement := strings.ReplaceAll(line, " in {", " in (") // a set is no block
 		m := constantAnswer().FindStringSubmatchIndex(statement)
 		if m == nil {
 			next, _, _ := strings.Cut(strings.TrimSpace(source[offset:]), "\n")

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -30,7 +31,12 @@ included. The tests run in copies, so the tree stays as it is.
 Exits with 0 if the verdict is ok, 1 on any other, and 2 on bad usage.`,
 		Example: `  helix verify                                    # uncommitted work
   helix verify --base main --markdown verdict.md  # this branch`,
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("%q is no flag: name a revision with --base, or a folder with --workspace", args[0])
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.verify(cmd.Context(), &flags) },
 	}
 	flags.registerWorkspace(cmd, "the repository to judge (default: the current folder)")

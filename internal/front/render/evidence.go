@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/helixcoder/helix/internal/base/text"
@@ -44,6 +45,8 @@ func (e *Evidence) addRun(run testRun) {
 	if len(e.iteration) > 0 && e.iteration[0].Iteration != run.Iteration {
 		e.iteration = nil
 	}
+	// A second try speaks for the first.
+	e.iteration = slices.DeleteFunc(e.iteration, func(earlier testRun) bool { return earlier.kind == run.kind })
 	e.iteration = append(e.iteration, run)
 }
 
