@@ -58,6 +58,7 @@ type stage struct {
 	mu       sync.Mutex
 	log      []string // "+path" as a call starts, and "-path" as it ends
 	changed  []string
+	notices  []string
 }
 
 func newStage(t *testing.T, script ...turn) *stage {
@@ -132,12 +133,18 @@ func (s *stage) Verify(context.Context, int) (verify.Verdict, error) {
 	return next, nil
 }
 
+func (s *stage) emit(p protocol.Payload) {
+	if notice, ok := p.(protocol.Notice); ok {
+		s.note(&s.notices, notice.Message)
+	}
+}
+
 func (s *stage) run() protocol.RunCompleted {
 	a := &Agent{
 		Conversation: NewConversation(journal.Content{}, func(journal.Record) {}),
 		Instructions: NewInstructions(s.dir, func(string) bool { return false }, func(string) {}),
 		Redactor:     redact.New(),
-		Emit:         func(protocol.Payload) {},
+		Emit:         s.emit,
 	}
 	return a.Run(s.t.Context(), Task{Prompt: "THE-TASK", Options: s.options, Contender: Contender{Model: s}, Escalations: s.escalations, Tools: s, Verifier: s})
 }
@@ -270,6 +277,14 @@ func TestRepliesThatAreNeitherCallsNorAnswers(t *testing.T) {
 		if misfires != (result.Status == protocol.StatusFailed) || misfires != (len(s.requests) == maxMisfires+1) {
 			t.Errorf("%q, after %d requests: %+v", reply, len(s.requests), result)
 		}
+	}
+}
+
+func TestTheUserHearsOfACallThatCouldNotBeRead(t *testing.T) {
+	s := newStage(t, turn{reply: model.Message{Calls: []model.Call{{Name: "write", Args: []byte("{}"), Fault: "broken"}}}}, say("Done."))
+	s.run()
+	if len(s.notices) != 1 || !strings.Contains(s.notices[0], "could not be read") {
+		t.Errorf("notices: %q", s.notices)
 	}
 }
 

@@ -39,6 +39,9 @@ type step struct {
 func (r *run) callTools(ctx context.Context, calls []model.Call) (*tools.Finish, error) {
 	steps := make([]step, len(calls))
 	for i, call := range calls {
+		if call.Fault != "" {
+			r.notice(protocol.Warn, "one of the model's calls could not be read; telling it why")
+		}
 		steps[i] = step{Call: call, prepared: r.Tools.Prepare(ctx, call)}
 	}
 	for rest := steps; len(rest) > 0; {
