@@ -33,6 +33,10 @@ type Options struct {
 	// Instructions is the path of a file that stands in for the AGENTS.md at the
 	// top of the workspace.
 	Instructions string `json:"instructions,omitempty"`
+	// Image lists images for the first prompt: data URLs, such as
+	// data:image/png;name=shot.png;base64,…, or paths on the engine's machine.
+	// A served engine takes only data URLs.
+	Image []string `json:"image,omitempty"`
 
 	Test           string   `json:"test,omitempty"`
 	QuickTest      string   `json:"quick_test,omitempty"`

@@ -122,6 +122,8 @@ type RunStart struct {
 	// Context goes to the model before the prompt, but does not count as the user's
 	// words: no event shows it, and a compaction may drop it.
 	Context string `json:"context,omitempty"`
+	// Image is as in [Options], for this prompt. It is a pointer so that a RunStart stays comparable.
+	Image *[]string `json:"image,omitempty"`
 }
 
 // Steer is text for the model of a run that is going. A [RunSteered] says when the

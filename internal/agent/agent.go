@@ -55,6 +55,7 @@ type Agent struct {
 // Task is what one run is to do, and with what.
 type Task struct {
 	Prompt string
+	Images []model.Image
 	// Brief describes the workspace. It is empty if the conversation has had one.
 	Brief string
 	// Context goes before the prompt.

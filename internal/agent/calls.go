@@ -116,6 +116,10 @@ func (r *run) answer(steps []step) model.Message {
 		}
 		room -= len(output)
 		answer.Results = append(answer.Results, model.Result{ID: s.ID, Name: s.Name, Output: output, Failed: s.Failed})
+		for _, image := range s.Images {
+			image.Call = s.ID
+			answer.Images = append(answer.Images, image)
+		}
 		answer.Text += r.Redactor.String(r.Instructions.Nested(s.Paths))
 	}
 	return answer

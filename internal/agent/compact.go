@@ -23,6 +23,7 @@ func (r *run) window() int64 { return cmp.Or(r.Conversation.window, r.Info.Windo
 
 // makeRoom compacts before the window fills.
 func (r *run) makeRoom(ctx context.Context) error {
+	r.limitImages()
 	window := r.window()
 	used := r.Conversation.estimate()
 	if window == 0 || used < window*fullPercent/100 {
@@ -49,8 +50,11 @@ func (r *run) recoverRoom(ctx context.Context, overflow *model.Error) error {
 func (r *run) shrink(ctx context.Context, target int) (bool, error) {
 	c := r.Conversation
 	before := size(c.messages)
-	messages := dropOutput(c.messages, target)
+	messages := dropOutput(dropImages(c.messages, target), target)
 	how := "dropped old tool output"
+	if len(imagesIn(messages)) < len(imagesIn(c.messages)) {
+		how += ", images first"
+	}
 	pinned := size(r.restart(""))
 	summaryPays := size(messages)-pinned > before/10
 	if size(messages) > target && summaryPays {

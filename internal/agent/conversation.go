@@ -25,6 +25,8 @@ type Conversation struct {
 	countedBytes int
 	// window is what an overflow showed the model's window to be.
 	window int64
+	// imageLimit, if known, is how many images the model takes in a request.
+	imageLimit *int
 }
 
 // NewConversation goes on from stored content, which may be empty or damaged,
@@ -59,8 +61,9 @@ func (c *Conversation) add(m model.Message) {
 		c.messages = append(c.messages, m)
 	case last.Role == model.User:
 		last.Text = strings.TrimSpace(last.Text + "\n\n" + m.Text)
+		last.Images = slices.Concat(last.Images, m.Images)
 	default:
-		answer := model.Message{Role: model.User, Text: m.Text}
+		answer := model.Message{Role: model.User, Text: m.Text, Images: m.Images}
 		for _, call := range last.Calls {
 			result := model.Result{ID: call.ID, Name: call.Name, Output: interruptedResult, Failed: true}
 			if i := slices.IndexFunc(m.Results, func(r model.Result) bool { return r.ID == call.ID }); i >= 0 {
@@ -74,10 +77,10 @@ func (c *Conversation) add(m model.Message) {
 	}
 }
 
-// followedBy returns a copy of messages that ends with the user's text.
-func followedBy(messages []model.Message, text string) []model.Message {
+// followedBy returns a copy of messages that ends with the user's text and images.
+func followedBy(messages []model.Message, text string, images ...model.Image) []model.Message {
 	c := Conversation{messages: slices.Clone(messages)}
-	c.add(model.Message{Role: model.User, Text: text})
+	c.add(model.Message{Role: model.User, Text: text, Images: images})
 	return c.messages
 }
 
@@ -108,9 +111,10 @@ func (c *Conversation) replace(messages []model.Message) {
 	c.store(journal.Record{History: messages})
 }
 
-// ModelChanged forgets what was learnt of the model's window and token counts.
+// ModelChanged forgets what was learnt of the model's limits and token counts.
 func (c *Conversation) ModelChanged() {
 	c.window = 0
+	c.imageLimit = nil
 	c.tokens, c.countedBytes = 0, 0
 }
 
@@ -135,6 +139,9 @@ func (c *Conversation) estimate() int64 {
 func size(messages []model.Message) (bytes int) {
 	for _, m := range messages {
 		bytes += len(m.Text)
+		for _, image := range m.Images {
+			bytes += imageSize(image)
+		}
 		for _, call := range m.Calls {
 			bytes += len(call.Name) + len(call.Args)
 		}

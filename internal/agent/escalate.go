@@ -21,8 +21,8 @@ type Contender struct {
 // as long as the result is a failure.
 func (r *run) attempt(ctx context.Context) protocol.RunCompleted {
 	earlier := slices.Clone(r.Conversation.messages)
-	opening := r.Brief + r.undoneNote() + r.Context + r.Prompt
-	r.tell(opening)
+	opening := r.Brief + r.undoneNote() + r.Context + r.Prompt + r.attachments()
+	r.Conversation.Add(model.Message{Role: model.User, Text: opening, Images: r.Images})
 	for {
 		verdict, stopped := r.iterate(ctx)
 		result := r.conclude(ctx, verdict, stopped)
@@ -39,7 +39,7 @@ func (r *run) attempt(ctx context.Context) protocol.RunCompleted {
 			return result
 		}
 		r.handOver(result)
-		r.Conversation.replace(followedBy(earlier, opening+r.steered+failureNote(result)))
+		r.Conversation.replace(followedBy(earlier, opening+r.steered+failureNote(result), r.Images...))
 	}
 }
 

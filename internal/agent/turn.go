@@ -64,7 +64,7 @@ func (r *run) stream(ctx context.Context) (model.Reply, error) {
 
 // send is [model.Ask], but keeps a budget even at a host that counts no tokens.
 func (r *run) send(ctx context.Context, request model.Request, observer model.Observer) (model.Reply, error) {
-	reply, err := model.Ask(ctx, r.Model, request, observer)
+	reply, err := r.askWithImages(ctx, request, observer)
 	if err != nil || reply.Usage != (model.Usage{}) || r.Options.MaxCost == 0 {
 		return reply, err
 	}

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/helixcoder/helix/internal/model/picture"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -124,6 +125,12 @@ func atOpenProviders(asked []string, top bound[[]string]) ([]string, bool) {
 		return !allowed && !slices.Contains(top.limit, value)
 	}
 	return or(asked, top.given), !slices.ContainsFunc(asked, isElsewhere)
+}
+
+// onlyInline takes images that were sent whole. A path would name a file of the operator's.
+func onlyInline(asked []string, top bound[[]string]) ([]string, bool) {
+	isPath := func(source string) bool { return !picture.IsInline(source) }
+	return or(asked, top.given), !slices.ContainsFunc(asked, isPath)
 }
 
 func addedToLimit(asked []string, top bound[[]string]) ([]string, bool) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/helixcoder/helix/internal/model/picture"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -114,8 +115,17 @@ func withDefaults(o protocol.Options) protocol.Options {
 func (e *Env) WithAbsolutePaths(o protocol.Options) protocol.Options {
 	for _, opt := range table {
 		if about := opt.about(); about.path {
-			path := fieldOf(&o, about.name)
-			path.SetString(e.Abs(path.String()))
+			switch field := fieldOf(&o, about.name).Addr().Interface().(type) {
+			case *string:
+				*field = e.Abs(*field)
+			case *[]string:
+				*field = slices.Clone(*field)
+				for i, path := range *field {
+					if !picture.IsInline(path) {
+						(*field)[i] = e.Abs(path)
+					}
+				}
+			}
 		}
 	}
 	return o

@@ -62,6 +62,11 @@ var table = []row{
 		flags: AgentFlags, inFile: true, path: true,
 		worker: operatorsOwn[string], // a job carries the text itself
 	},
+	option[[]string]{
+		name: "image", help: "show the model this PNG, JPEG, GIF or WebP `file` with the prompt",
+		flags: AgentFlags, inFile: true, path: true,
+		served: onlyInline, worker: onlyInline,
+	},
 
 	option[string]{
 		name: "test", help: "the `command` that verifies a change (default: detected)",

@@ -29,6 +29,9 @@ func (e *Engine) underCeiling(o protocol.Options) (protocol.Options, error) {
 }
 
 func beyond(option string) error {
+	if option == "image" {
+		return refuse(protocol.CodeForbidden, "a served engine reads no image from a path: send it as a data URL, such as data:image/png;base64,…")
+	}
 	return refuse(protocol.CodeForbidden, "%s goes beyond what this engine's operator allows: leave it out, or start `helix serve` with it", option)
 }
 

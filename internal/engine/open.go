@@ -188,6 +188,9 @@ func (s *session) assemble(stored journal.Content) (err error) {
 			return err
 		}
 	}
+	if s.firstImages, err = s.loadImages(o.Image); err != nil {
+		return err
+	}
 	s.gates = newGates(o, s.log)
 	s.agent = &agent.Agent{
 		Session:      s.id,

@@ -111,7 +111,7 @@ func (e *Engine) method(name string) method {
 	case protocol.MethodSessionCompact:
 		return onSession(e, func(s *session, _ protocol.SessionRef) (protocol.RunRef, error) { return s.compact() })
 	case protocol.MethodRunStart:
-		return onSession(e, (*session).run)
+		return onSession(e, e.startRun)
 	case protocol.MethodRunSteer:
 		return onSession(e, (*session).steer)
 	case protocol.MethodRunVerify:

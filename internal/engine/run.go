@@ -10,6 +10,7 @@ import (
 	"github.com/helixcoder/helix/internal/agent"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/journal"
+	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/workbench"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
@@ -31,7 +32,7 @@ func (s *session) checked(name, words string) (string, error) {
 	return s.log.redactor.String(strings.ToValidUTF8(words, "\uFFFD")), nil
 }
 
-func (s *session) run(p protocol.RunStart) (protocol.RunRef, error) {
+func (s *session) run(p protocol.RunStart, images []model.Image) (protocol.RunRef, error) {
 	prompt, err := s.checked("prompt", p.Prompt)
 	if err == nil && p.Context != "" {
 		p.Context, err = s.checked("context", p.Context+"\n\n")
@@ -41,6 +42,8 @@ func (s *session) run(p protocol.RunStart) (protocol.RunRef, error) {
 	}
 	return s.start(protocol.RunStarted{Prompt: prompt}, func(ctx context.Context, run *workbench.Run, task agent.Task) protocol.RunCompleted {
 		task.Context = p.Context
+		task.Images = append(s.firstImages, images...)
+		s.firstImages = nil
 		if s.agent.Conversation.Empty() {
 			task.Brief = run.Brief(ctx, task.Prompt)
 		}

@@ -29,6 +29,7 @@ type session struct {
 	agent       *agent.Agent
 	escalations []agent.Contender
 	seen        tools.Seen
+	firstImages []model.Image // from the options, until a prompt has taken them
 	inbox       agent.Inbox
 
 	running   sync.WaitGroup

@@ -83,6 +83,7 @@ func (s Settings) about() report.About {
 	}
 	// A report gets passed around, and a URL may hold a password.
 	o.Workspace, o.BaseURL, o.Prices, o.MCPConfig, o.Provider, o.Model, o.Effort = "", "", "", "", "", "", ""
+	o.Image = nil
 	about.Options = o
 	return about
 }

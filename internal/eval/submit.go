@@ -62,7 +62,7 @@ func (e *Evaluation) PrepareFleet(ctx context.Context, queue Queue) error {
 		job.Options.MaxCost = cmp.Or(job.Options.MaxCost, e.request.MaxTotalCost)
 		result, err := queue.Attempt(ctx, id, job)
 		if err == nil && job.Varied() && !result.Varied && !result.Record.Error {
-			return attempt.Result{}, errors.New("a worker is too old to know of agents and instructions: upgrade every helix-fleet on this queue")
+			return attempt.Result{}, errors.New("a worker is too old to know of agents, instructions and images: upgrade every helix-fleet on this queue")
 		}
 		return result, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval/outside"
 	"github.com/helixcoder/helix/internal/eval/page"
+	"github.com/helixcoder/helix/internal/model/picture"
 )
 
 const (
@@ -76,6 +77,10 @@ func (e *Evaluation) variants(shared Settings) (all []Settings, err error) {
 		if base, err = e.machine.Env.ResolveFolder(given); err != nil {
 			return nil, err
 		}
+	}
+	// The jobs carry the images, which an edit then cannot change in mid-eval.
+	if base.Image, err = picture.Inline(base.Image); err != nil {
+		return nil, err
 	}
 	specs := e.request.Variants
 	if len(specs) == 0 {

@@ -32,6 +32,7 @@ type Info struct {
 	Window    int64   // the largest prompt in tokens; 0: unknown
 	MaxOutput int64   // 0: unknown
 	Efforts   Efforts // empty: unknown
+	TextOnly  bool    // it is known to take no images
 	Retires   string  // the day on which its vendor ends it, as 2006-01-02, if announced
 	Successor string  // the model that its vendor names in its place, if any
 }

@@ -47,6 +47,7 @@ type Message struct {
 	// Results answer the calls of the turn before, and come ahead of Text.
 	Results []Result `json:"results,omitempty"`
 	Text    string   `json:"text,omitempty"`
+	Images  []Image  `json:"images,omitempty"`
 	Calls   []Call   `json:"calls,omitempty"`
 	Signed  *Signed  `json:"signed,omitempty"`
 }

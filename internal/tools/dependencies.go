@@ -21,6 +21,7 @@ type Dependencies struct {
 
 // A tree is a folder that the fs skill reads.
 type tree struct {
+	root  *os.Root
 	files *fs.Ops
 	helm  *helm.Helm
 	top   string // makes one of its paths a path that the model can use
@@ -48,7 +49,7 @@ func (b *Box) openOutside() *outside {
 		return !readable || b.config.Policy.Withheld(below)
 	}
 	files := fs.New(root, fs.Options{Withhold: withhold, Redact: b.masks.apply, MaxText: maxPage})
-	o.tree = tree{files: files, helm: helm.New(helm.Config{}).Use(files.Skill()), top: "/"}
+	o.tree = tree{root: root, files: files, helm: helm.New(helm.Config{}).Use(files.Skill()), top: "/"}
 	b.opened = append(b.opened, root)
 	return o
 }
@@ -66,7 +67,7 @@ func (o *outside) below(path string) (rel string, readable bool) {
 // touchesForReading is for the tools that may also read the dependencies' source.
 func touchesForReading[In any](c *call, _ In) (reach, error) {
 	r, err := c.namedFiles()
-	r.tree = tree{files: c.Box.files, helm: c.helm}
+	r.tree = tree{root: c.Box.root, files: c.Box.files, helm: c.helm}
 	if !errors.Is(err, fs.ErrOutside) {
 		return r, err
 	}

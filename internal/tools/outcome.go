@@ -12,6 +12,7 @@ import (
 	"github.com/helixcoder/helix/helm"
 	"github.com/helixcoder/helix/helm/skills/fs"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/policy"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -23,6 +24,7 @@ const maxOutput = maxPage + maxPage/4
 // the user. Its texts are cleaned, capped and redacted.
 type Outcome struct {
 	Output string
+	Images []model.Image // each has its label in Output
 	Failed bool
 	// Denied says that a call other than a read was refused by a rule, the role,
 	// the floor or a gate. Declined is set too if it was a gate.

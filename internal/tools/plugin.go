@@ -1,16 +1,25 @@
 package tools
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/helixcoder/helix/helm"
+	"github.com/helixcoder/helix/internal/model/picture"
 )
 
 // pluginOperation stands for every operation of a plugin. Their input means
 // nothing to Helix, so the policy judges them by their name and effects.
-var pluginOperation = define(spec{}, touchesNoPath[struct{}], runAsJSON)
+var pluginOperation = define(spec{}, touchesNoPath[struct{}], runPlugin)
+
+func runPlugin(ctx context.Context, c *call, in struct{}) (Outcome, error) {
+	var gallery picture.Gallery
+	outcome, err := runAsJSON(gallery.In(ctx), c, in)
+	outcome.Images = gallery.Images
+	return outcome, err
+}
 
 // misspeltDenial refuses a server's tool while a deny rule names one that the
 // server lacks: the rule may have been meant for this one.

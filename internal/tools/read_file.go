@@ -7,6 +7,8 @@ import (
 
 	"github.com/helixcoder/helix/helm/skills/fs"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/model/picture"
 )
 
 // maxLine is the bytes that are shown of one line of a file.
@@ -14,7 +16,7 @@ const maxLine = 4000
 
 var readFile = define(spec{
 	name: "read_file", op: "fs.read", fields: "path offset limit",
-	description: "Read a text file. A long one comes in pages. ⟦U+001B⟧ and the like stand for raw bytes, in all file tools.",
+	description: "Read a text file or image. Long text comes in pages. ⟦U+001B⟧ and the like stand for raw bytes, in all file tools.",
 }, touchesForReading, read)
 
 func read(ctx context.Context, c *call, in fs.ReadInput) (Outcome, error) {
@@ -26,11 +28,30 @@ func read(ctx context.Context, c *call, in fs.ReadInput) (Outcome, error) {
 		return Outcome{}, err
 	}
 	page = c.Box.masks.revealPage(page)
-	if len(c.targets) == 0 { // a dependency's file
-		return Outcome{Output: showPage(page)}, nil
+	outcome := Outcome{Output: showPage(page)}
+	if strings.HasPrefix(page.MediaType, "image/") {
+		image, err := c.readImage(page)
+		if err != nil {
+			outcome.Output += "\nIt is not shown, since " + err.Error()
+		} else {
+			outcome = Outcome{Output: image.Label(), Images: []model.Image{image}}
+		}
 	}
-	c.Seen.read(page)
-	return Outcome{Output: showPage(page), Retrieved: page.Path}, nil
+	if len(c.targets) > 0 { // or else it is a dependency's file
+		c.Seen.read(page)
+		outcome.Retrieved = page.Path
+	}
+	return outcome, nil
+}
+
+// readImage opens a file that fs.read has just admitted, since a page holds no bytes.
+func (c *call) readImage(page fs.Page) (model.Image, error) {
+	file, err := c.tree.root.Open(page.Path)
+	if err != nil {
+		return model.Image{}, err
+	}
+	defer file.Close()
+	return picture.Read(c.Box.safe(c.tree.top+page.Path), file)
 }
 
 func (c *call) namesFolder() bool {

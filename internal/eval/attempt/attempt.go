@@ -44,8 +44,10 @@ type Job struct {
 	Instructions *string `json:"instructions,omitempty"`
 }
 
-// Varied reports whether the job has an outside agent or instructions.
-func (j Job) Varied() bool { return !j.Agent.IsHelix() || j.Instructions != nil }
+// Varied reports whether the job has an outside agent, instructions or images.
+func (j Job) Varied() bool {
+	return !j.Agent.IsHelix() || j.Instructions != nil || len(j.Options.Image) > 0
+}
 
 // Result is what came of a [Job].
 type Result struct {
@@ -53,8 +55,8 @@ type Result struct {
 	// Events are the run's, one line of JSON each.
 	Events []byte `json:"events,omitempty"`
 	Patch  []byte `json:"patch,omitempty"`
-	// Varied confirms that the job's agent or instructions were used. An older
-	// worker would pass over both in silence.
+	// Varied confirms that the job's agent, instructions or images were used. An older
+	// worker would pass over them in silence.
 	Varied bool `json:"varied,omitempty"`
 }
 

@@ -79,6 +79,8 @@ func (a Agent) Check(o protocol.Options) (unheeded []string, err error) {
 		return nil, fmt.Errorf("%s works only with the provider %s", a, p.provider)
 	case p.noEffort && o.Effort != "":
 		return nil, fmt.Errorf("%s has no setting for effort: give effort= only to the other variants", a)
+	case len(o.Image) > 0:
+		return nil, fmt.Errorf("%s is given only text: leave --image out", a)
 	}
 	if o.MaxCost > 0 && !p.hasBudget {
 		unheeded = append(unheeded, "--max-cost")

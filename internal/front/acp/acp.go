@@ -82,7 +82,7 @@ func (a *agent) Initialize(context.Context, sdk.InitializeRequest) (sdk.Initiali
 		AgentInfo:       &sdk.Implementation{Name: "helix", Title: new("Helix"), Version: a.Version},
 		AgentCapabilities: sdk.AgentCapabilities{
 			LoadSession:        true,
-			PromptCapabilities: sdk.PromptCapabilities{EmbeddedContext: true},
+			PromptCapabilities: sdk.PromptCapabilities{EmbeddedContext: true, Image: true},
 			McpCapabilities:    sdk.McpCapabilities{Http: true, Sse: true},
 			SessionCapabilities: sdk.SessionCapabilities{
 				List: &sdk.SessionListCapabilities{}, Resume: &sdk.SessionResumeCapabilities{},
@@ -204,7 +204,7 @@ func (a *agent) Prompt(ctx context.Context, r sdk.PromptRequest) (sdk.PromptResp
 	if s == nil {
 		return sdk.PromptResponse{}, invalid("session %q is not open: create or load it first", r.SessionId)
 	}
-	prompt, err := s.promptText(r.Prompt)
+	prompt, err := s.readPrompt(r.Prompt)
 	if err != nil {
 		return sdk.PromptResponse{}, err
 	}

@@ -188,10 +188,20 @@ func TestFaultsAreShown(t *testing.T) {
 	inOrder(t, e.transcript(), "> no test command was found", "Half a reply.", "\n\n> The reply above broke off", "retry 1 of 3")
 }
 
+func TestAnAttachedImageReachesTheModel(t *testing.T) {
+	const dot = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+	b := newBench(t)
+	e := b.connect(protocol.Options{})
+	if _, err := e.send(e.open(), sdk.ImageBlock(dot, "image/png")); err != nil || len(b.model.Requests()[0].Images) != 1 {
+		t.Fatalf("no image was sent: %v", err)
+	}
+	inOrder(t, e.transcript(), "attached", "1x1")
+}
+
 func TestBadRequests(t *testing.T) {
 	e := newBench(t).connect(protocol.Options{})
 	_, err := e.send(e.open(), sdk.ImageBlock("AAAA", "image/png"))
-	inOrder(t, fmt.Sprint(err), "text only")
+	inOrder(t, fmt.Sprint(err), "not a PNG")
 	_, err = e.send("nope", sdk.TextBlock("Hello."))
 	inOrder(t, fmt.Sprint(err), "create or load it first")
 	_, err = e.agent.NewSession(t.Context(), sdk.NewSessionRequest{Cwd: ".", McpServers: []sdk.McpServer{}})

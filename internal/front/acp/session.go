@@ -56,13 +56,20 @@ func (s *session) replay(ctx context.Context, show bool) error {
 }
 
 // run follows one prompt to its end. If ctx ends, the run is cancelled.
-func (s *session) run(ctx context.Context, prompt string) (sdk.StopReason, error) {
+func (s *session) run(ctx context.Context, prompt protocol.RunStart) (sdk.StopReason, error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	questions := newQuestions(s)
 	defer questions.close()
 	detached := context.WithoutCancel(ctx) // a cancelled run's last updates still count
-	result, err := s.engine.Run(ctx, string(s.id), prompt, func(event protocol.Event) error {
+	if ctx.Err() != nil {
+		return sdk.StopReasonCancelled, nil
+	}
+	ref, err := s.engine.StartWith(detached, prompt)
+	if err != nil {
+		return "", err
+	}
+	result, err := s.engine.Follow(ctx, string(s.id), ref, func(event protocol.Event) error {
 		var updates []sdk.SessionUpdate
 		for _, warning := range s.warnings {
 			updates = append(updates, s.view.aside(warning)...)
@@ -105,10 +112,16 @@ func (s *session) send(ctx context.Context, updates []sdk.SessionUpdate) error {
 	return nil
 }
 
-// promptText names each mentioned file where it was mentioned, and puts the
+// readPrompt names each mentioned file and image where it was mentioned, and puts the
 // text that the editor attached after the user's own words.
-func (s *session) promptText(blocks []sdk.ContentBlock) (string, error) {
+func (s *session) readPrompt(blocks []sdk.ContentBlock) (protocol.RunStart, error) {
 	var words, attached strings.Builder
+	var images []string
+	attach := func(base64 string) {
+		name := fmt.Sprintf("attachment-%d", len(images)+1)
+		fmt.Fprintf(&words, "[%s]", name)
+		images = append(images, "data:;name="+name+";base64,"+base64)
+	}
 	for _, b := range blocks {
 		switch {
 		case b.Text != nil:
@@ -120,11 +133,15 @@ func (s *session) promptText(blocks []sdk.ContentBlock) (string, error) {
 			name := s.mention(resource.Uri)
 			fmt.Fprintf(&words, "`%s`", name)
 			fmt.Fprintf(&attached, "\n\n`%s`, from the editor:\n%s", name, fenced("", resource.Text))
+		case b.Resource != nil && b.Resource.Resource.BlobResourceContents != nil:
+			attach(b.Resource.Resource.BlobResourceContents.Blob)
+		case b.Image != nil:
+			attach(b.Image.Data)
 		default:
-			return "", invalid("Helix reads text only: send the prompt without images, audio or binary files")
+			return protocol.RunStart{}, invalid("Helix reads only text and images: send the prompt without audio")
 		}
 	}
-	return words.String() + attached.String(), nil
+	return protocol.RunStart{Session: string(s.id), Prompt: words.String() + attached.String(), Image: &images}, nil
 }
 
 // mention turns the URI of a file in the workspace into the path that tools take.

@@ -46,8 +46,8 @@ func (m *model) start(compacting bool, call func() (protocol.RunRef, error), ref
 }
 
 func (m *model) send(prompt string) {
-	session := m.session.Session
-	m.start(false, func() (protocol.RunRef, error) { return m.client.Start(m.ctx, session, prompt) }, func() { m.giveBack(prompt) })
+	start := protocol.RunStart{Session: m.session.Session, Prompt: prompt, Image: new(attachedImages(prompt, m.session.Workspace))}
+	m.start(false, func() (protocol.RunRef, error) { return m.client.StartWith(m.ctx, start) }, func() { m.giveBack(prompt) })
 }
 
 func (m *model) interrupt() {

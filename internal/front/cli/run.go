@@ -16,6 +16,7 @@ import (
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/engine"
 	"github.com/helixcoder/helix/internal/front/render"
+	"github.com/helixcoder/helix/internal/model/picture"
 	"github.com/helixcoder/helix/internal/workbench/demo"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -71,6 +72,11 @@ func (a *app) run(ctx context.Context, flags *runFlags, args []string) error {
 		return err
 	}
 	defer markdown.close()
+	if flags.engine != "" { // which cannot read this machine's files
+		if options.Image, err = picture.Inline(options.Image); err != nil {
+			return usageError{err}
+		}
+	}
 	c, err := a.dial(flags.engine)
 	if err != nil {
 		return err

@@ -105,14 +105,23 @@ func block(part wire.Part) sdk.ContentBlockParamUnion {
 		if strings.TrimSpace(part.Result.Output) != "" {
 			result.Content = []sdk.ToolResultBlockParamContentUnion{{OfText: &sdk.TextBlockParam{Text: part.Result.Output}}}
 		}
+		for _, image := range part.Shows {
+			result.Content = append(result.Content, sdk.ToolResultBlockParamContentUnion{OfImage: imageBlock(image).OfImage})
+		}
 		if part.Result.Failed {
 			result.IsError = sdk.Bool(true)
 		}
 		return sdk.ContentBlockParamUnion{OfToolResult: result}
+	case part.Image != nil:
+		return imageBlock(*part.Image)
 	case part.Call != nil:
 		return sdk.NewToolUseBlock(part.Call.ID, part.Call.Args, part.Call.Name)
 	case part.Opaque != nil:
 		return param.Override[sdk.ContentBlockParamUnion](part.Opaque)
 	}
 	return sdk.NewTextBlock(part.Text)
+}
+
+func imageBlock(image model.Image) sdk.ContentBlockParamUnion {
+	return sdk.NewImageBlockBase64(image.Type, image.Data)
 }

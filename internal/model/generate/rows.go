@@ -61,6 +61,9 @@ func (e entry) source() string {
 	if efforts := e.efforts(); efforts != nil {
 		source += fmt.Sprintf(", Efforts: %q", strings.Join(efforts, " "))
 	}
+	if !field[bool](e, "supports_vision") {
+		source += ", TextOnly: true"
+	}
 	if date := field[string](e, "deprecation_date"); date != "" {
 		source += fmt.Sprintf(", Retires: %q", date)
 	}

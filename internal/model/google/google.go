@@ -22,7 +22,8 @@ const foreignSignature = `"skip_thought_signature_validator"`
 
 type adapter struct {
 	wire.Config
-	// modern is Gemini 3 or later, whose calls have IDs and must be signed.
+	// modern is Gemini 3 or later, whose calls have IDs and must be signed, and
+	// whose results can hold images.
 	modern bool
 }
 
@@ -90,6 +91,7 @@ func (a adapter) items(turn wire.Turn) []any {
 		c.Role = "model"
 	}
 	called := false
+	var afterResults []part
 	for _, p := range turn.Parts {
 		out := part{Signature: p.Opaque}
 		switch {
@@ -98,7 +100,14 @@ func (a adapter) items(turn wire.Turn) []any {
 			if p.Result.Failed {
 				key = "error"
 			}
-			out.Response = &response{a.id(p.Result.ID), p.Result.Name, map[string]string{key: p.Result.Output}}
+			out.Response = &response{ID: a.id(p.Result.ID), Name: p.Result.Name, Result: map[string]string{key: p.Result.Output}}
+			if a.modern {
+				out.Response.Parts = imageParts(p.Shows...)
+			} else {
+				afterResults = append(afterResults, imageParts(p.Shows...)...)
+			}
+		case p.Image != nil:
+			out = imageParts(*p.Image)[0]
 		case p.Call != nil:
 			out.Call = &call{a.id(p.Call.ID), p.Call.Name, p.Call.Args}
 			if a.modern && !called && p.Opaque == nil {
@@ -110,7 +119,15 @@ func (a adapter) items(turn wire.Turn) []any {
 		}
 		c.Parts = append(c.Parts, out)
 	}
+	c.Parts = append(c.Parts, afterResults...)
 	return []any{c}
+}
+
+func imageParts(images ...model.Image) (parts []part) {
+	for _, image := range images {
+		parts = append(parts, part{Image: &blob{image.Type, image.Data}})
+	}
+	return parts
 }
 
 func (a adapter) id(id string) string {

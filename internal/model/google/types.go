@@ -41,6 +41,7 @@ type content struct {
 type part struct {
 	Text      *string         `json:"text,omitempty"`
 	Thought   bool            `json:"thought,omitempty"`
+	Image     *blob           `json:"inlineData,omitempty"`
 	Call      *call           `json:"functionCall,omitempty"`
 	Response  *response       `json:"functionResponse,omitempty"`
 	Signature json.RawMessage `json:"thoughtSignature,omitempty"`
@@ -56,6 +57,12 @@ type response struct {
 	ID     string            `json:"id,omitempty"`
 	Name   string            `json:"name"`
 	Result map[string]string `json:"response"`
+	Parts  []part            `json:"parts,omitempty"`
+}
+
+type blob struct {
+	Type string `json:"mimeType"`
+	Data string `json:"data"`
 }
 
 // chunk is the part of a GenerateContentResponse that matters here.

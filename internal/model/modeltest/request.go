@@ -21,6 +21,7 @@ type Request struct {
 	Tools   []string // their names
 	Prompts []string // the user's texts, oldest first
 	Results []string // of every call, oldest first
+	Images  []Image
 
 	key     string
 	callIDs []string
@@ -55,12 +56,19 @@ type body struct {
 
 // node has the fields of a message, a block, a part or a tool in any format.
 type node struct {
-	Type, Role, ID, Name, Text, Output, Arguments, Signature, ThoughtSignature string
+	Type, Role, ID, Name, Text, Arguments, Signature, ThoughtSignature string
 
-	Content, Parts, FunctionDeclarations     nodes
-	Function, FunctionCall, FunctionResponse *node
-	Input                                    json.RawMessage
-	Response                                 map[string]string
+	Content, Output, Parts, FunctionDeclarations nodes
+	Function, FunctionCall, FunctionResponse     *node
+	Input                                        json.RawMessage
+	Response                                     map[string]string
+
+	InlineData struct{ MimeType, Data string }
+	ImageURL   json.RawMessage `json:"image_url"`
+	Source     struct {
+		MediaType string `json:"media_type"`
+		Data      string
+	}
 
 	ToolCalls  []node `json:"tool_calls"`
 	ToolUseID  string `json:"tool_use_id"`
@@ -98,6 +106,7 @@ func parse(f format, r *http.Request, data []byte) Request {
 	req.require(b.Stream || strings.HasSuffix(req.Path, "?alt=sse"), "no stream is asked for")
 	f.parse(&req, b)
 	req.settle()
+	req.checkImages()
 	req.require(req.Model != "", "no model")
 	req.require(len(req.Prompts) > 0, "no message from the user")
 	for _, name := range req.Tools {
@@ -163,6 +172,7 @@ func parseAnthropic(r *Request, b body) {
 		if m.Role == "assistant" {
 			r.settle()
 		}
+		r.images(m.Content, false)
 		for _, block := range m.Content {
 			switch block.Type {
 			case "tool_use":
@@ -170,6 +180,7 @@ func parseAnthropic(r *Request, b body) {
 				r.require(strings.HasPrefix(string(block.Input), "{"), "a call's input is no object")
 			case "tool_result":
 				r.result(block.ToolUseID, block.Content.text())
+				r.images(block.Content, true)
 			case "thinking":
 				r.require(block.Signature != "", "thinking without its signature")
 			case "text":
@@ -208,6 +219,10 @@ func parseGoogle(r *Request, b body) {
 			case p.FunctionResponse != nil:
 				f := p.FunctionResponse
 				r.result(f.ID+f.Name, f.Response["output"]+f.Response["error"])
+				r.images(f.Parts, true)
+			case p.InlineData.Data != "":
+				r.settle()
+				r.images(nodes{p}, false)
 			case m.Role == "user":
 				r.prompt(p.Text)
 			}
@@ -223,6 +238,7 @@ func parseChat(r *Request, b body) {
 		}
 	}
 	for _, m := range b.Messages {
+		r.images(m.Content, m.Role == "tool")
 		switch m.Role {
 		case "system":
 			r.System = m.Content.text()
@@ -253,7 +269,11 @@ func parseResponses(r *Request, b body) {
 		case item.Type == "function_call":
 			r.call(item.CallID, item.Name)
 		case item.Type == "function_call_output":
-			r.result(item.CallID, item.Output)
+			r.result(item.CallID, item.Output.text())
+			r.images(item.Output, true)
+		case len(item.Content) == 1 && item.Content[0].Type == "input_image":
+			r.settle()
+			r.images(item.Content, false)
 		case item.Role == "user":
 			r.prompt(item.Content.text())
 		}

@@ -105,8 +105,15 @@ func (a adapter) chatItems(turn wire.Turn) []any {
 	}
 	var items []any
 	var texts []string
+	var content []sdk.ChatCompletionContentPartUnionParam
 	for i, p := range turn.Parts {
+		for _, image := range p.Shows { // a tool's message holds only text
+			content = append(content, chatImage(image))
+			texts = append(texts, "From the results above: "+image.Label())
+		}
 		switch {
+		case p.Image != nil:
+			content = append(content, chatImage(*p.Image))
 		case p.Result == nil:
 			texts = append(texts, p.Text)
 		case turn.Cache && i == len(turn.Parts)-1:
@@ -121,13 +128,21 @@ func (a adapter) chatItems(turn wire.Turn) []any {
 		items = append(items, sdk.AssistantMessage("I have the results."))
 	}
 	switch {
-	case text == "":
+	case text == "" && content == nil:
 		return items
+	case text == "":
 	case turn.Cache:
-		return append(items, sdk.UserMessage([]sdk.ChatCompletionContentPartUnionParam{{OfText: &marked(text)[0]}}))
+		content = append(content, sdk.ChatCompletionContentPartUnionParam{OfText: &marked(text)[0]})
+	case content != nil:
+		content = append(content, sdk.TextContentPart(text))
 	default:
 		return append(items, sdk.UserMessage(text))
 	}
+	return append(items, sdk.UserMessage(content))
+}
+
+func chatImage(image model.Image) sdk.ChatCompletionContentPartUnionParam {
+	return sdk.ImageContentPart(sdk.ChatCompletionContentPartImageImageURLParam{URL: image.URL()})
 }
 
 func (a adapter) assistantMessage(turn wire.Turn) sdk.ChatCompletionAssistantMessageParam {

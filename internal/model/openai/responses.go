@@ -51,8 +51,11 @@ func responsesItems(turn wire.Turn) []any {
 	for _, p := range turn.Parts {
 		switch {
 		case p.Result != nil:
-			item := responses.ResponseInputItemFunctionCallOutputParam{CallID: sdk.String(p.Result.ID)}
-			item.Output.OfString = sdk.String(output(p.Result))
+			items = append(items, callOutput(p))
+		case p.Image != nil:
+			image := &responses.ResponseInputImageParam{ImageURL: sdk.String(p.Image.URL()), Detail: responses.ResponseInputImageDetailAuto}
+			item := responses.EasyInputMessageParam{Role: responses.EasyInputMessageRoleUser}
+			item.Content.OfInputItemContentList = responses.ResponseInputMessageContentListParam{{OfInputImage: image}}
 			items = append(items, item)
 		case p.Call != nil:
 			items = append(items, responses.ResponseFunctionToolCallParam{CallID: p.Call.ID, Name: p.Call.Name, Arguments: string(p.Call.Args)})
@@ -66,6 +69,21 @@ func responsesItems(turn wire.Turn) []any {
 		}
 	}
 	return items
+}
+
+func callOutput(p wire.Part) responses.ResponseInputItemFunctionCallOutputParam {
+	item := responses.ResponseInputItemFunctionCallOutputParam{CallID: sdk.String(p.Result.ID)}
+	if len(p.Shows) == 0 {
+		item.Output.OfString = sdk.String(output(p.Result))
+		return item
+	}
+	list := responses.ResponseFunctionCallOutputItemListParam{{OfInputText: &responses.ResponseInputTextContentParam{Text: output(p.Result)}}}
+	for _, image := range p.Shows {
+		content := &responses.ResponseInputImageContentParam{ImageURL: sdk.String(image.URL())}
+		list = append(list, responses.ResponseFunctionCallOutputItemUnionParam{OfInputImage: content})
+	}
+	item.Output.OfResponseFunctionCallOutputItemArray = list
+	return item
 }
 
 // responseEvent is the part of the SDK's ResponseStreamEventUnion that matters

@@ -42,6 +42,8 @@ func (c Config) classify(status int, header http.Header, body []byte) *model.Err
 		fault.Kind, fault.Fix = model.Refused, fixRefused
 	case rejected && NamesResponses(message):
 		fault.Kind, fault.Fix = model.Setup, c.fixResponses()
+	case says("image input"): // which OpenRouter refuses with a 404, and llama.cpp with a 500
+		fault.Kind = model.Invalid
 	case says("tool_use_failed", "error parsing tool call", "failed to parse tool call"):
 		fault.Kind = model.Malformed
 	case overflows(status, words):

@@ -129,6 +129,7 @@ func cloneMessages(messages []model.Message) []model.Message {
 	clones := slices.Clone(messages)
 	for i, m := range clones {
 		clones[i].Results = slices.Clone(m.Results)
+		clones[i].Images = slices.Clone(m.Images)
 		clones[i].Calls = slices.Clone(m.Calls)
 		if m.Signed != nil {
 			clones[i].Signed = new(*m.Signed)
@@ -140,7 +141,7 @@ func cloneMessages(messages []model.Message) []model.Message {
 // sameMessage is quick for unchanged messages, whose strings share their bytes.
 func sameMessage(a, b model.Message) bool {
 	return a.Role == b.Role && a.Text == b.Text && sameSigned(a.Signed, b.Signed) &&
-		slices.Equal(a.Results, b.Results) && slices.EqualFunc(a.Calls, b.Calls, sameCall)
+		slices.Equal(a.Results, b.Results) && slices.Equal(a.Images, b.Images) && slices.EqualFunc(a.Calls, b.Calls, sameCall)
 }
 
 func sameSigned(a, b *model.Signed) bool {

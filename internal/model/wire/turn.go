@@ -19,11 +19,14 @@ type Turn struct {
 	Cache bool // chosen by [Format.Breakpoint]
 }
 
-// Part is a text, a call, a result, or else only Opaque.
+// Part is a text, an image, a call, a result, or else only Opaque.
 type Part struct {
 	Text   string // not blank, unless Opaque belongs to it
 	Call   *model.Call
 	Result *model.Result
+	Image  *model.Image
+	// Shows are the images of Result.
+	Shows []model.Image
 	// Opaque is what this same model attached here and wants back untouched.
 	Opaque json.RawMessage
 }
@@ -40,7 +43,7 @@ type slot struct {
 
 // isEmpty reports whether m says nothing. Providers refuse such a message.
 func isEmpty(m model.Message) bool {
-	return len(m.Results) == 0 && len(m.Calls) == 0 && blank(m.Text)
+	return len(m.Results)+len(m.Images)+len(m.Calls) == 0 && blank(m.Text)
 }
 
 func blank(s string) bool { return strings.TrimSpace(s) == "" }
@@ -51,15 +54,22 @@ func newTurn(messages []model.Message, signer string) Turn {
 	for _, m := range messages {
 		for _, r := range m.Results {
 			r.Name = model.Identifier(r.Name, MaxName)
-			turn.Parts = append(turn.Parts, Part{Result: &r})
+			turn.Parts = append(turn.Parts, Part{Result: &r, Shows: imagesOf(m, r.ID)})
 		}
 	}
 	for _, m := range messages {
+		for _, image := range imagesOf(m, "") {
+			turn.Parts = append(turn.Parts, Part{Image: &image})
+		}
 		if !isEmpty(m) {
 			turn.Parts = append(turn.Parts, textAndCalls(m, signer)...)
 		}
 	}
 	return turn
+}
+
+func imagesOf(m model.Message, call string) []model.Image {
+	return slices.DeleteFunc(slices.Clone(m.Images), func(image model.Image) bool { return image.Call != call })
 }
 
 // textAndCalls returns a message's text and calls, in the order in which the signer

@@ -82,7 +82,7 @@ func TestStructuredContentIsShownUnlessTheTextHasIt(t *testing.T) {
 		{"one\ntwo", `{"result":["one","two"]}`, false},
 		{"1.5", `{"result":1.5}`, false},
 	} {
-		got := resultText(&mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: tt.said}}, StructuredContent: parsed(t, tt.structured)})
+		got := resultText(t.Context(), &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: tt.said}}, StructuredContent: parsed(t, tt.structured)})
 		if (got != tt.said) != tt.shown {
 			t.Errorf("%q with %s gives %q", tt.said, tt.structured, got)
 		}

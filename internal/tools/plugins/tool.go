@@ -17,6 +17,7 @@ import (
 
 	"github.com/helixcoder/helix/helm"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/model/picture"
 )
 
 const (
@@ -36,7 +37,7 @@ func (c *connection) operation(name string, tool *mcp.Tool) (op helm.AnyOp) {
 			return "", err
 		}
 		// The session's redactor does not know the secrets that this server was given.
-		said := text.Clip(c.redactor.String(resultText(result)), maxResult)
+		said := text.Clip(c.redactor.String(resultText(ctx, result)), maxResult)
 		if result.IsError {
 			return "", errors.New(cmp.Or(said, "the tool failed, and did not say why"))
 		}
@@ -59,22 +60,32 @@ func (c *connection) operation(name string, tool *mcp.Tool) (op helm.AnyOp) {
 	return op
 }
 
-// resultText is a result as a model can read it: what is not text is only named.
-func resultText(result *mcp.CallToolResult) string {
+// resultText is a result as a model can read it: what is neither text nor an image is only named.
+func resultText(ctx context.Context, result *mcp.CallToolResult) string {
+	show := func(mimeType string, data []byte) string {
+		if result.IsError || !strings.HasPrefix(mimeType, "image/") { // an error is only text
+			return notShown(mimeType, data)
+		}
+		label, err := picture.Show(ctx, data)
+		if err != nil {
+			return notShown(mimeType, data) + " (" + err.Error() + ")"
+		}
+		return cmp.Or(label, notShown(mimeType, data))
+	}
 	var parts []string
 	for _, content := range result.Content {
 		switch c := content.(type) {
 		case *mcp.TextContent:
 			parts = append(parts, c.Text)
 		case *mcp.ImageContent:
-			parts = append(parts, notShown(c.MIMEType, c.Data))
+			parts = append(parts, show(c.MIMEType, c.Data))
 		case *mcp.AudioContent:
 			parts = append(parts, notShown(c.MIMEType, c.Data))
 		case *mcp.ResourceLink:
 			parts = append(parts, fmt.Sprintf("[%s](%s)", c.Name, c.URI))
 		case *mcp.EmbeddedResource:
 			if r := c.Resource; r != nil {
-				parts = append(parts, r.URI+"\n"+cmp.Or(r.Text, notShown(r.MIMEType, r.Blob)))
+				parts = append(parts, r.URI+"\n"+cmp.Or(r.Text, show(r.MIMEType, r.Blob)))
 			}
 		}
 	}
