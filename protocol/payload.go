@@ -82,6 +82,18 @@ type PermissionRequested struct {
 	Proposed Decision        `json:"proposed"`
 	// TimeoutMS is 0 when the gate waits for its answer.
 	TimeoutMS int64 `json:"timeout_ms"`
+	// Rules, for [Configure.Allow], would allow this command and others that start like it.
+	Rules []string `json:"rules,omitempty"`
+}
+
+// ReviewTool is the tool of the gate that asks whether to accept changed tests.
+// No call lies behind it, and its arguments are a [Review].
+const ReviewTool = "change_tests"
+
+// Review says how the tests were changed.
+type Review struct {
+	Reason   string   `json:"reason"`
+	Findings []string `json:"findings"`
 }
 
 // PermissionResolved closes a gate, or records one that needed no answer.

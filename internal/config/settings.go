@@ -20,6 +20,8 @@ type Settings struct {
 	protocol.Options
 	Servers  map[string]plugins.Server
 	Warnings []string
+	// Attended says that the machine's own user answers the gates.
+	Attended bool
 	// hostOrigin says who chose BaseURL.
 	hostOrigin origin
 	// modelNamed says that a flag or a config file names Model.

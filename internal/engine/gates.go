@@ -17,6 +17,7 @@ const byNobody = "no_responder"
 // gates puts a session's questions to its responder.
 type gates struct {
 	autonomy  bool
+	allowExec bool
 	responder atomic.Bool
 	log       *eventLog
 
@@ -26,13 +27,14 @@ type gates struct {
 }
 
 func newGates(o protocol.Options, log *eventLog) *gates {
-	g := &gates{autonomy: o.Autonomy, log: log, open: map[string]chan protocol.GateAnswer{}, always: map[string]bool{}}
+	g := &gates{autonomy: o.Autonomy, allowExec: o.AllowExec, log: log, open: map[string]chan protocol.GateAnswer{}, always: map[string]bool{}}
 	g.responder.Store(o.Responder == nil || *o.Responder)
 	return g
 }
 
 // ask returns nil if the call may run, and otherwise what to tell the model.
-func (g *gates) ask(ctx context.Context, call model.Call, diff string) error {
+func (g *gates) ask(ctx context.Context, q tools.Question) error {
+	call := q.Call
 	id := newID("g")
 	key := callKey(call)
 	resolve := func(decision protocol.Decision, by string) {
@@ -42,14 +44,14 @@ func (g *gates) ask(ctx context.Context, call model.Call, diff string) error {
 	always := g.always[key]
 	g.mu.Unlock()
 	switch {
-	case g.autonomy:
+	case g.autonomy && !g.needsPerson(q.Op):
 		resolve(protocol.Allow, "autonomy")
 		return nil
 	case always:
 		resolve(protocol.Allow, "always")
 		return nil
 	}
-	answer, by := g.await(ctx, protocol.PermissionRequested{Gate: id, Call: call.ID, Tool: call.Name, Args: call.Args, Diff: diff, Proposed: protocol.Deny})
+	answer, by := g.await(ctx, protocol.PermissionRequested{Gate: id, Call: call.ID, Tool: call.Name, Args: call.Args, Diff: q.Diff, Rules: q.Rules, Proposed: protocol.Deny})
 	resolve(answer.Decision, by)
 	switch {
 	case answer.Decision != protocol.Deny:
@@ -70,6 +72,17 @@ func (g *gates) ask(ctx context.Context, call model.Call, diff string) error {
 		no.Message = "the user refused this call; do not repeat it"
 	}
 	return no
+}
+
+// needsPerson reports whether autonomy alone leaves a gate shut.
+func (g *gates) needsPerson(op string) bool {
+	return op == protocol.ReviewTool || op == "exec.run" && !g.allowExec
+}
+
+// review asks whether changed tests are meant.
+func (g *gates) review(ctx context.Context, review protocol.Review) error {
+	args, _ := json.Marshal(review) // it holds only text
+	return g.ask(ctx, tools.Question{Op: protocol.ReviewTool, Call: model.Call{ID: newID("c"), Name: protocol.ReviewTool, Args: args}})
 }
 
 func (g *gates) await(ctx context.Context, request protocol.PermissionRequested) (answer protocol.GateAnswer, by string) {

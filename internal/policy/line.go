@@ -15,7 +15,8 @@ func (p *Policy) allowsLine(c call) bool {
 		return false
 	}
 	for _, argv := range c.line.Commands {
-		if !p.allowsPart(argv) && !p.staysInside(argv) {
+		isFree := p.staysInside(argv) || p.isLookup(argv) && !p.readsOutside(c)
+		if !isFree && !p.allowsPart(argv) {
 			return false
 		}
 	}
@@ -50,5 +51,5 @@ func (p *Policy) allowsAction(a Action) bool {
 }
 
 func (p *Policy) allows(c call) bool {
-	return slices.ContainsFunc(p.allow, func(r rule) bool { return r.allows(c) }) || p.allowsLine(c)
+	return slices.ContainsFunc(p.allow, func(r rule) bool { return r.allows(c) && !p.tooBroad(r, c.Op) }) || p.allowsLine(c)
 }

@@ -19,21 +19,25 @@ import (
 // Config is a session's role and its first rules.
 type Config struct {
 	ReadOnly, AllowExec, AllowNet bool
-	Allow, Deny                   []string
-	Tools                         []Tool
-	Plugins                       []string // names of skills whose operations are not known yet
-	Workspace                     string   // absolute; without it, absolute paths are taken to lie outside
+	// AskExec offers commands without AllowExec, but no rule can then allow them all.
+	AskExec     bool
+	Allow, Deny []string
+	Tools       []Tool
+	Plugins     []string // names of skills whose operations are not known yet
+	Workspace   string   // absolute; without it, absolute paths are taken to lie outside
 }
 
 // A Policy is safe for concurrent use.
 type Policy struct {
 	allowExec, allowNet bool
+	askExec             bool
 	tools               []Tool
 	plugins             []string
 	workspace           workspace
 
 	mu          sync.RWMutex
 	readOnly    bool
+	lookups     bool // see FreeLookups
 	allow, deny []rule
 }
 
@@ -55,6 +59,7 @@ type Action struct {
 type Decision struct {
 	Permission helm.Permission
 	Floor      bool   // refused by the floor: no rule or role could allow it
+	Lookup     bool   // allowed as a command that only reads: see [Policy.FreeLookups]
 	Reason     string // for the model, when Deny
 }
 
@@ -63,6 +68,7 @@ func New(c Config) (*Policy, error) {
 	p := &Policy{
 		readOnly:  c.ReadOnly,
 		allowExec: c.AllowExec,
+		askExec:   c.AskExec,
 		allowNet:  c.AllowNet,
 		tools:     c.Tools,
 		plugins:   slices.Clone(c.Plugins),
@@ -110,7 +116,7 @@ func (p *Policy) notOffered(op string, effects []helm.Effect) (why string) {
 	switch {
 	case p.readOnly && ClassOf(effects) != protocol.ClassRead:
 		return "this session is read-only; answer from what you can read"
-	case class == helm.Exec && !p.allowExec:
+	case class == helm.Exec && !p.allowExec && !p.askExec:
 		return "running commands needs --allow-exec; use the other tools"
 	case class == helm.Network && !p.allowNet:
 		return "the network needs --allow-net; work with what is in the workspace"
@@ -138,6 +144,8 @@ func (p *Policy) Decide(a Action, opDefault helm.Permission) Decision {
 	switch {
 	case c.printsHistory && slices.ContainsFunc(p.deny, func(r rule) bool { return r.withholds() }):
 		return Decision{Permission: helm.Deny, Reason: "this git command could print a file that a rule of the user's withholds; use search_files, or git.diff or git.show through call_skill, which leave such files out"}
+	case p.onlyLooks(c):
+		return Decision{Permission: helm.Allow, Lookup: true}
 	case p.allows(c):
 		return Decision{Permission: helm.Allow}
 	case opDefault == helm.Deny:

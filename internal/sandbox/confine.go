@@ -83,6 +83,9 @@ func (s *Sandbox) plan(ctx context.Context) (plan, error) {
 	if workspace == "" {
 		return p, fmt.Errorf("the sandbox cannot have %q as its workspace: use a project's folder, or pass --sandbox off", c.Workspace)
 	}
+	if c.ReadOnly {
+		p.protect(workspace)
+	}
 	if s.standIn != nil {
 		p.set(s.standIn.Copy, supervisor.Write, anyAccess...)
 	}

@@ -29,6 +29,7 @@ type Config struct {
 	HideGlobs   []string // unreadable: doublestar globs, relative to the workspace
 	Env         []string // the whole environment of commands, without Helix's keys
 	StateDir    string   // always hidden; also holds the result of the probe
+	ReadOnly    bool     // the workspace too
 	WritableGit bool     // hooks and config stay read-only
 }
 

@@ -33,7 +33,9 @@ type Config struct {
 	// Run starts the model's commands, and Git the commands of git's operations.
 	// GitWriter starts those among them that write .git.
 	Run, Git, GitWriter exec.Runner
-	Toolchain           toolchain.Host
+	// Look starts the commands that the policy takes for lookups. They can write nothing.
+	Look      exec.Runner
+	Toolchain toolchain.Host
 	// Dependencies may take a moment, so it is called only for a path outside the workspace.
 	Dependencies func() Dependencies
 	// Shell names the program that runs shell text.

@@ -58,7 +58,8 @@ func newBench(t testing.TB, content files, rules policy.Config, adjust ...func(*
 	}
 	b.caller = Caller{
 		Seen: &Seen{},
-		Ask: func(_ context.Context, _ model.Call, diff string) error {
+		Ask: func(_ context.Context, q Question) error {
+			diff := q.Diff
 			if b.asked = append(b.asked, diff); b.atGate != nil {
 				return b.atGate()
 			}

@@ -23,12 +23,21 @@ type Caller struct {
 	Seen *Seen
 	// Ask opens a gate. It returns nil if the call is approved, and else the
 	// refusal for the model, which is a [Declined] if the answer was no.
-	Ask func(ctx context.Context, call model.Call, diff string) error
+	Ask func(ctx context.Context, q Question) error
 	// Change runs do, and records for undo what it changes in paths, or anywhere
 	// if paths is nil.
 	Change func(ctx context.Context, paths []string, do func() error) error
 	// RunTests runs some tests, or all. It is nil if the run is not verified.
 	RunTests func(ctx context.Context, tests []string) (report string, passed bool, err error)
+}
+
+// A Question is what a gate asks about.
+type Question struct {
+	Call model.Call
+	Op   string
+	Diff string
+	// Rules would allow this command, and others that start like it.
+	Rules []string
 }
 
 // A Step is a call that has been parsed, and waits for its turn.
@@ -58,6 +67,7 @@ type call struct {
 type plan struct {
 	reach
 	permission helm.Permission
+	lookup     bool       // it is a command that only reads
 	change     *fs.Change // nil unless a file's content changes
 }
 
@@ -108,7 +118,8 @@ func (c *call) carryOut(ctx context.Context) (outcome Outcome, err error) {
 	diff := c.Box.diff(c.change)
 	gated := c.permission == helm.Ask
 	if gated {
-		if err := c.Ask(ctx, c.asked, diff); err != nil {
+		question := Question{Call: c.asked, Op: c.Op, Diff: diff, Rules: c.Box.config.Policy.Prefixes(c.Action)}
+		if err := c.Ask(ctx, question); err != nil {
 			return Outcome{}, cmp.Or[error](ctx.Err(), denial{err})
 		}
 	}
@@ -154,7 +165,7 @@ func (c *call) judge() (plan, error) {
 	case mistake != nil:
 		return plan{}, mistake
 	}
-	p := plan{reach: reach, permission: decision.Permission}
+	p := plan{reach: reach, permission: decision.Permission, lookup: decision.Lookup}
 	if reach.preview == nil {
 		return p, nil
 	}
@@ -178,7 +189,7 @@ func (c *call) judgeAgain() error {
 
 func (c *call) changesFiles() bool {
 	writes := slices.Contains(c.op.Effects, helm.Write) || slices.Contains(c.op.Effects, helm.Exec)
-	return writes && !c.unrecorded
+	return writes && !c.unrecorded && !c.lookup
 }
 
 // changeable returns the paths that the call may change, or nil for any.

@@ -63,7 +63,7 @@ func (b *Box) realFolder(dir string) string {
 
 func command(ctx context.Context, c *call, in exec.RunInput) (Outcome, error) {
 	in.Command, _ = withShell(c.Box.config.Shell(), in.Command) // it parsed when it was judged
-	result, err := c.Box.commands.Run.Call(ctx, c.helm, in)
+	result, err := c.Box.commands.Run.Call(context.WithValue(ctx, lookupKey{}, c.lookup), c.helm, in)
 	if stopped, ok := errors.AsType[stoppedCommand](err); ok {
 		return Outcome{Output: strings.Join(c.Box.showStreams(stopped.soFar), "\n")}, err
 	}
@@ -81,10 +81,17 @@ type stoppedCommand struct {
 
 func (s stoppedCommand) Unwrap() error { return s.error }
 
+// lookupKey tells the runner, past helm, whether a command is a lookup.
+type lookupKey struct{}
+
 // start is the exec skill's runner.
 func (b *Box) start(ctx context.Context, c exec.Command) (exec.Result, error) {
 	c.MaxOutput = maxCaptured
-	r, err := b.config.Run(ctx, c)
+	run := b.config.Run
+	if lookup, _ := ctx.Value(lookupKey{}).(bool); lookup {
+		run = b.config.Look
+	}
+	r, err := run(ctx, c)
 	r.Stdout = hideBinary(r.Stdout, r.Truncated)
 	r.Stderr = hideBinary(r.Stderr, r.Truncated)
 	if err != nil {

@@ -24,6 +24,8 @@ func (r *round) explain(v Verdict) Verdict {
 		v.Risks = append(v.Risks, r.changes.showEdits(v.Tests.OriginalsFailing)...)
 	}
 	forModel := strings.Join(v.Risks[:min(len(v.Risks), 10)], "\n")
+	sameSuite := r.baseline.red() && r.command == s.config.Test && r.now.aborted == "" && r.now.Runner == r.baseline.Runner
+	v.RedBefore = v.Status == protocol.StatusFailed && sameSuite && len(newFailures(r.baseline, r.now)) == 0
 	v.Advice = s.tidy(r.advice(v))
 	v.Risks = slices.Concat(v.Risks, []string{v.Advice}, r.limitsOfProof(v), r.flaky, r.changes.caveats(), r.now.warnings, r.warnings)
 	v.Risks = slices.Compact(slices.DeleteFunc(v.Risks, func(risk string) bool { return risk == "" }))

@@ -17,6 +17,8 @@ type Verdict struct {
 	// Advice is a sentence that names the flag which would accept the change, if
 	// one would. It is among Risks too.
 	Advice string
+	// RedBefore says that the tests failed before the change too, and no failure is known to be new.
+	RedBefore bool
 	// Feedback is for the model, when the status is failed or needs_review.
 	Feedback string
 }

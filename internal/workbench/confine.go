@@ -59,6 +59,7 @@ func parseRules(s config.Settings) (*policy.Policy, error) {
 	return policy.New(policy.Config{
 		ReadOnly:  s.ReadOnly,
 		AllowExec: s.AllowExec,
+		AskExec:   s.Attended,
 		AllowNet:  s.AllowNet,
 		Allow:     s.Allow,
 		Deny:      s.Deny,

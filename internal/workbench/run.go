@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/helixcoder/helix/internal/base/text"
-	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/tools"
 	"github.com/helixcoder/helix/internal/verify"
 	"github.com/helixcoder/helix/internal/workbench/brief"
@@ -68,7 +67,7 @@ func (r *Run) Close() {
 }
 
 // Tools returns the tools for one conversation in this run. ask opens its gates.
-func (r *Run) Tools(seen *tools.Seen, ask func(ctx context.Context, call model.Call, diff string) error) tools.Caller {
+func (r *Run) Tools(seen *tools.Seen, ask func(context.Context, tools.Question) error) tools.Caller {
 	r.seen = append(r.seen, seen)
 	caller := tools.Caller{Box: r.bench.tools, Seen: seen, Ask: ask, Change: r.change}
 	if r.trial != nil {

@@ -68,6 +68,9 @@ func Open(c Config) (_ *Bench, err error) {
 	if b.Policy, b.Warnings, err = NewPolicy(c.Env, c.Settings); err != nil {
 		return nil, err
 	}
+	if o.Interactive && b.Sandbox.Level() == sandbox.Full {
+		b.Policy.FreeLookups()
+	}
 	if b.suite, b.Test, err = b.newSuite(o, b.Policy); err != nil {
 		return nil, err
 	}
@@ -132,6 +135,7 @@ func (b *Bench) openTools() (err error) {
 		Guides:       b.plugins.Guides,
 		Instructions: b.plugins.Instructions,
 		Run:          b.runForModel,
+		Look:         b.runner(func(c *sandbox.Config) { c.ReadOnly = true }),
 		Git:          b.runner(nil),
 		GitWriter:    b.runner(func(c *sandbox.Config) { c.WritableGit = true }),
 		Toolchain:    b.host(),
