@@ -48,14 +48,18 @@ func Read(name string, r io.Reader) (model.Image, error) {
 	}
 	decoding.Lock()
 	defer decoding.Unlock()
+	data = withoutBadMetadata(data)
 	pixels, format, err := decode(data)
 	if err != nil {
 		return model.Image{}, err
 	}
 	size := pixels.Bounds().Size()
 	stored := upright
-	if format == "jpeg" {
+	switch format {
+	case "jpeg":
 		stored = orientationOf(data)
+	case "webp":
+		widenRange(pixels)
 	}
 	full := stored.size(size)
 	result := model.Image{Name: text.Line(name, 200), Width: full.X, Height: full.Y, Scale: min(1, maxSide/float64(max(size.X, size.Y)))}

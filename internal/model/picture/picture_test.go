@@ -100,6 +100,25 @@ func TestPhotosAreSetUpright(t *testing.T) {
 	}
 }
 
+func TestAPNGWithDamagedMetadataIsMended(t *testing.T) {
+	const header = 33
+	good := asPNG(marked(40, 20))
+	got, err := Read("a", bytes.NewReader(slices.Concat(good[:header], []byte("\x00\x00\x00\x02iCCPxx1234"), good[header:])))
+	if err != nil || got.Data != base64.StdEncoding.EncodeToString(good) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestWhiteStaysWhiteInALossyWebP(t *testing.T) {
+	images, err := Load([]string{"data:image/webp;base64,UklGRiQAAABXRUJQVlA4IBgAAAAwAQCdASoEAAQAAUAmJaQAA3AA/vz0AAA="})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if shade := color.GrayModel.Convert(sent(t, images[0]).At(1, 1)).(color.Gray); shade.Y < 253 {
+		t.Errorf("white became %v", shade)
+	}
+}
+
 func TestBadImagesAreRefused(t *testing.T) {
 	good := asPNG(marked(40, 20))
 	bomb := slices.Clone(good)
