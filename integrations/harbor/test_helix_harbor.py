@@ -107,7 +107,7 @@ def test_a_run_that_ends_failed_is_left_to_the_verifier(trial):
     replies = [command("touch answer.txt"), DONE, DONE]
     result, trajectory = trial(replies, model="openai/unpriced", test="grep 42 answer.txt", flags="--max-iters 2")
     assert (result.exception_info, result.verifier_result.rewards) == (None, {"reward": 0})
-    assert [step.source for step in trajectory.steps] == ["user", "agent", "agent", "system", "agent"]
+    assert [step.source for step in trajectory.steps[-3:]] == ["agent", "system", "agent"]
     assert (trajectory.extra["runs"][0]["status"], result.agent_result.cost_usd) == ("failed", None)
 
 

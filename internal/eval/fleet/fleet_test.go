@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -86,7 +87,8 @@ func TestNoAttemptIsLostOrCountedTwice(t *testing.T) {
 	var finished atomic.Int64
 	solve := func(r modeltest.Request) modeltest.Step {
 		if len(r.Results) == 0 {
-			return modeltest.Do("write_file", fmt.Sprintf(`{"path": "answer", "content": "%s\n"}`, r.Prompts[0]))
+			prompt := r.Prompts[0]
+			return modeltest.Do("write_file", fmt.Sprintf(`{"path": "answer", "content": "%s\n"}`, prompt[len(prompt)-1:]))
 		}
 		finished.Add(1)
 		return modeltest.Say("Done.")
@@ -107,7 +109,8 @@ func TestNoAttemptIsLostOrCountedTwice(t *testing.T) {
 	}
 	evalArgs := []string{"eval", "--suite", "repo/suite.json", "--no-test", "--autonomy", "--json", "--samples", fmt.Sprint(samples)}
 	submit := slices.Concat([]string{"helix-fleet"}, evalArgs, []string{"--temporal", queue.address, "--lost-after", "5s", "--out", "out"})
-	work := []string{"helix-fleet", "worker", "--temporal", queue.address, "--jobs", "2"}
+	const agent = `sh -c "grep -q TOLD AGENTS.md && cat > answer"`
+	work := []string{"helix-fleet", "worker", "--temporal", queue.address, "--jobs", "2", "--allow-net", "--agent-cmd", agent}
 
 	// One worker finishes two attempts and is killed inside two more. The
 	// submitter, which has no key, is killed too.
@@ -141,6 +144,20 @@ func TestNoAttemptIsLostOrCountedTwice(t *testing.T) {
 	}
 	if history := allPayloads(t, queue); !strings.Contains(history, "grep -qx") || strings.Contains(history, modeltest.Key) {
 		t.Error("the histories must hold the tasks, and no key")
+	}
+
+	must(t, os.WriteFile(filepath.Join(root, "told.md"), []byte("TOLD"), 0o644))
+	contest := func(agent string) string {
+		out, _ := command(nil, "helix-fleet", "eval", "--temporal", queue.address, "--suite", "repo/suite.json", "--max-tasks", "1",
+			"--test", "test -e answer", "--autonomy", "--allow-net", "--agent-cmd", agent,
+			"--variant", "agent=helix", "--variant", "name=plain", "--variant", "instructions=told.md").Output()
+		return string(out)
+	}
+	if out := contest(agent); !regexp.MustCompile(`\nhelix +100.0%.*\nplain +0.0%.*\ntold +100.0%`).MatchString(out) {
+		t.Errorf("a contest on the fleet:\n%s", out)
+	}
+	if out := contest("true"); !strings.Contains(out, "not started with --agent or --agent-cmd for true") {
+		t.Errorf("a worker must refuse an agent that it was not given:\n%s", out)
 	}
 
 	ahead := command(nil, submit...)
