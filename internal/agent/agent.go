@@ -39,6 +39,10 @@ type Verifier interface {
 	Fingerprint(context.Context) string
 	// News is what the model has yet to be told, such as a red baseline.
 	News() string
+	// Objection is what the user's hooks want done before the model stops, if anything.
+	Objection(ctx context.Context, lastWords string, earlier int) string
+	// Rest says that the model has stopped, and so should what it left in the background.
+	Rest(context.Context)
 	// TakeBack undoes all that the run has changed.
 	TakeBack(context.Context) error
 }
@@ -147,7 +151,7 @@ func (a *Agent) begin(task Task) *run {
 func (r *run) iterate(ctx context.Context) (verify.Verdict, error) {
 	var judged, account string // the tree and the summary that the last feedback was about
 	for {
-		stopped := r.work(ctx)
+		stopped := r.workUntilLetGo(ctx)
 		// After a model that failed, the user still learns what state it left the tests in.
 		if stopped != nil && !modelFailed(stopped) {
 			return verify.Verdict{}, stopped
@@ -196,6 +200,21 @@ func (r *run) worthAnotherRound(verdict verify.Verdict) bool {
 	keptFromWork := r.declined && len(r.Verifier.Changes().Files) == 0
 	improvable := verdict.Status != protocol.StatusOK && verdict.Feedback != ""
 	return improvable && !keptFromWork && r.iterations-r.firstIteration < r.Options.MaxIters
+}
+
+// workUntilLetGo sends the model back to work for as long as a hook objects to its stopping.
+func (r *run) workUntilLetGo(ctx context.Context) error {
+	defer r.Verifier.Rest(ctx)
+	for objections := 0; ; objections++ {
+		if err := r.work(ctx); err != nil {
+			return err
+		}
+		objection := r.Verifier.Objection(ctx, r.summary, objections)
+		if objection == "" {
+			return nil
+		}
+		r.tell(objection)
+	}
 }
 
 // work runs the model until it finishes, or stops calling tools.

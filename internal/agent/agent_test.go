@@ -108,7 +108,13 @@ func (s *stage) note(list *[]string, entry string) {
 	*list = append(*list, entry)
 }
 
-func (s *stage) Changes() workbench.Changes { return workbench.Changes{Files: s.changed} }
+func (s *stage) Changes() workbench.Changes {
+	return workbench.Changes{Files: s.changed, ByModel: len(s.changed) > 0}
+}
+
+func (*stage) Objection(context.Context, string, int) string { return "" }
+
+func (*stage) Rest(context.Context) {}
 
 func (s *stage) Fingerprint(context.Context) string { return "tree " + strings.Join(s.changed, " ") }
 

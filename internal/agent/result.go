@@ -9,6 +9,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/verify"
+	"github.com/helixcoder/helix/internal/workbench"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -38,10 +39,10 @@ func (r *run) conclude(ctx context.Context, verdict verify.Verdict, stopped erro
 	}
 	if changes.Unrecorded != nil {
 		why := fmt.Sprintf("A change failed: %v.", changes.Unrecorded)
-		hinder(&result, protocol.StatusError, why, why)
+		hinder(&result, changes, protocol.StatusError, why, why)
 	}
 	if r.deniedTool != "" {
-		hinder(&result, protocol.StatusBlocked,
+		hinder(&result, changes, protocol.StatusBlocked,
 			fmt.Sprintf("A call to %s was denied and nothing was changed. %s", r.deniedTool, r.wayPastDenial()),
 			fmt.Sprintf("A call to %s was denied, so the work may be incomplete.", r.deniedTool))
 	}
@@ -50,9 +51,9 @@ func (r *run) conclude(ctx context.Context, verdict verify.Verdict, stopped erro
 
 // hinder notes what kept a run from its work. One that was kept from all of it
 // is neither a success nor the model's failure; for any other, it is a risk.
-func hinder(result *protocol.RunCompleted, status protocol.Status, reason, risk string) {
+func hinder(result *protocol.RunCompleted, changes workbench.Changes, status protocol.Status, reason, risk string) {
 	judged := result.Status == protocol.StatusOK || result.Status == protocol.StatusFailed
-	if !judged || len(result.ChangedFiles) > 0 {
+	if !judged || changes.ByModel {
 		result.OpenRisks = append(result.OpenRisks, risk)
 		return
 	}

@@ -19,10 +19,13 @@ const (
 	maxFile     = 1 << 20
 )
 
-// fileType is the form of a user's or a repository's config: its version, and
-// the options that a file may set.
+// fileType is the form of a user's or a repository's config: its version, its
+// hooks, and the options that a file may set.
 var fileType = sync.OnceValue(func() reflect.Type {
-	members := []reflect.StructField{{Name: "Version", Type: reflect.TypeFor[int](), Tag: `json:"version"`}}
+	members := []reflect.StructField{
+		{Name: "Version", Type: reflect.TypeFor[int](), Tag: `json:"version"`},
+		{Name: "Hooks", Type: reflect.TypeFor[json.RawMessage](), Tag: `json:"hooks"`},
+	}
 	for _, opt := range table {
 		if about := opt.about(); about.inFile {
 			field := fields()[about.name]

@@ -10,6 +10,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model/providers"
+	"github.com/helixcoder/helix/internal/tools/hooks"
 	"github.com/helixcoder/helix/internal/tools/plugins"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -19,6 +20,7 @@ import (
 type Settings struct {
 	protocol.Options
 	Servers  map[string]plugins.Server
+	Hooks    []hooks.Hook
 	Warnings []string
 	// Attended says that the machine's own user answers the gates.
 	Attended bool
@@ -70,6 +72,10 @@ func (e *Env) Resolve(given, earlier protocol.Options) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
+	if err := s.addHooks(e.ConfigFile(), content); err != nil {
+		return Settings{}, err
+	}
+	s.addClaudeHooks(e)
 	s.apply(e, repo, s.Workspace)
 	s.apply(e, user, filepath.Dir(e.ConfigFile()))
 	s.Options = withDefaults(s.Options)
@@ -107,7 +113,10 @@ func (s *Settings) readRepo(e *Env) (repo protocol.Options, err error) {
 		case f.Name == repoConfig:
 			repo, err = parseFile(path, f.Content)
 			onlyDenials := protocol.Options{Deny: repo.Deny}
-			if !f.Trusted && !reflect.DeepEqual(repo, onlyDenials) {
+			if f.Trusted && err == nil {
+				err = s.addHooks(path, f.Content)
+			}
+			if !f.Trusted && (!reflect.DeepEqual(repo, onlyDenials) || hasHooks(f.Content)) {
 				repo = onlyDenials
 				s.warn("only the deny rules of %s apply until you review it with `helix trust`", f.Name)
 			}

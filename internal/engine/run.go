@@ -41,7 +41,14 @@ func (s *session) run(p protocol.RunStart, images []model.Image) (protocol.RunRe
 		return protocol.RunRef{}, err
 	}
 	return s.start(protocol.RunStarted{Prompt: prompt}, func(ctx context.Context, run *workbench.Run, task agent.Task) protocol.RunCompleted {
-		task.Context = p.Context
+		said, refusal := run.Prompted(ctx, task.Prompt)
+		if refusal != "" {
+			return protocol.RunCompleted{
+				Status: protocol.StatusBlocked, Proof: protocol.ProofNone, Reason: refusal,
+				RetrievedFiles: []string{}, ChangedFiles: run.Changes().Files, OpenRisks: []string{},
+			}
+		}
+		task.Context = said + p.Context
 		task.Images = append(s.firstImages, images...)
 		s.firstImages = nil
 		if s.agent.Conversation.Empty() {

@@ -49,6 +49,19 @@ func (c *Capture) Truncated() bool {
 func (c *Capture) String() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	return c.text()
+}
+
+// take is [Capture.String], after which it starts afresh.
+func (c *Capture) take() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	kept := c.text()
+	c.total, c.head, c.tail = 0, nil, nil
+	return kept
+}
+
+func (c *Capture) text() string {
 	if c.total <= int64(c.limit) {
 		return string(c.head) + string(c.tail)
 	}

@@ -73,7 +73,7 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 		defer cancel()
 	}
 	output := NewCapture(maxOutput)
-	streams := supervisor.Streams{Out: c.Stdout, Err: c.Stderr}
+	streams := supervisor.Streams{Out: c.Stdout, Err: c.Stderr, Network: s.network}
 	if c.Stdout == nil {
 		streams.Out = output
 	}

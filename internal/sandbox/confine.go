@@ -28,7 +28,7 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec, writable [
 	if s.support.Method == namespaces {
 		p.reveal(spec.Path)
 		spec.Env = append(spec.Env, toolchain.ConfinedEnv(spec.Env, "/tmp")...)
-		spec.Jail = p.jail(s.support, s.config.AllowNet)
+		spec.Jail = p.jail(s.support, s.config.AllowNet || s.network != nil)
 		spec.Jail.StandIn = s.standIn
 		spec.Jail.Layered = s.layeredCaches(p)
 		spec.Env = append(spec.Env, s.lfsVariables("/tmp")...)

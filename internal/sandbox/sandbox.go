@@ -42,6 +42,7 @@ type Sandbox struct {
 	// this sandbox was derived from, whose secrets stay hidden.
 	indexes []*index
 	standIn *supervisor.StandIn // see ForCopy
+	network *supervisor.Network // see [Jobs.Beside]
 }
 
 // New chooses the strongest level that the mode asks for and the system allows.

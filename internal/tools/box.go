@@ -19,6 +19,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/policy"
+	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/toolchain"
 )
 
@@ -36,6 +37,9 @@ type Config struct {
 	// Look starts the commands that the policy takes for lookups. They can write nothing.
 	Look      exec.Runner
 	Toolchain toolchain.Host
+	// Start is Run or Look for a command that goes on in the background, as one of Jobs.
+	Start func(c exec.Command, lookup bool) (*sandbox.Job, error)
+	Jobs  *sandbox.Jobs
 	// Dependencies may take a moment, so it is called only for a path outside the workspace.
 	Dependencies func() Dependencies
 	// Shell names the program that runs shell text.
@@ -53,14 +57,13 @@ type Config struct {
 // Box is the tools of one workspace. It is safe for concurrent use, by any
 // number of callers.
 type Box struct {
-	config   Config
-	tools    []*tool
-	root     *os.Root
-	files    *fs.Ops
-	commands *exec.Ops
-	masks    *masks
-	outside  func() *outside
-	opened   []*os.Root
+	config  Config
+	tools   []*tool
+	root    *os.Root
+	files   *fs.Ops
+	masks   *masks
+	outside func() *outside
+	opened  []*os.Root
 
 	// Deriving schemas takes time, so operations are registered as they are needed.
 	direct      *helm.Helm // those of the offered tools, and so of the first request
@@ -81,17 +84,17 @@ func New(c Config) (*Box, error) {
 	b := &Box{config: c, tools: table, root: root, opened: []*os.Root{root}, masks: newMasks(c.Redactor)}
 	b.files = fs.New(root, fs.Options{Withhold: c.Policy.Withheld, Redact: b.masks.apply, MaxText: maxPage})
 	b.outside = sync.OnceValue(b.openOutside)
-	b.commands = exec.New(c.Workspace, exec.Options{Runner: b.start})
 
-	// The pipeline has decided before helm sees a call.
-	approve := func(context.Context, helm.Request) (bool, error) { return true, nil }
 	files := b.files.Skill()
 	files.Check = nil
-	shared := helm.New(helm.Config{Ask: approve}).Use(files).Use(b.commands.Skill())
+	shared := helm.New(helm.Config{Ask: approve}).Use(files).Use(execSkill())
 	b.direct = shared.Use(ownSkill(b.tools))
 	b.builtIn = sync.OnceValue(func() *helm.Helm { return shared.Use(b.gitSkill()).Use(b.httpSkill()) })
 	return b, nil
 }
+
+// approve is helm's gate. The pipeline has decided before helm sees a call.
+func approve(context.Context, helm.Request) (bool, error) { return true, nil }
 
 // Close releases the workspace. No call may be under way.
 func (b *Box) Close() {

@@ -16,21 +16,22 @@ import (
 // otherNames are what other agents call our fields, in lower case and without
 // underscores. Models bring them along from their training.
 var otherNames = map[string][]string{
-	"path":      {"filepath", "file", "filename", "absolutepath", "targetfile", "dirpath", "directory", "dir"},
-	"old":       {"oldstring", "oldstr", "oldtext", "search"},
-	"new":       {"newstring", "newstr", "newtext", "replace", "replacement"},
-	"all":       {"replaceall", "allowmultiple"},
-	"content":   {"contents", "filetext", "text"},
-	"offset":    {"startline"},
-	"pattern":   {"regex", "query"},
-	"glob":      {"include", "pattern"},
-	"context":   {"-c", "contextlines"},
-	"command":   {"cmd"},
-	"cwd":       {"workdir", "dirpath", "directory"},
-	"timeout_s": {"timeout"},
-	"tests":     {"test", "names", "files"},
-	"summary":   {"message", "result"},
-	"args":      {"arguments", "parameters", "input"},
+	"path":       {"filepath", "file", "filename", "absolutepath", "targetfile", "dirpath", "directory", "dir"},
+	"old":        {"oldstring", "oldstr", "oldtext", "search"},
+	"new":        {"newstring", "newstr", "newtext", "replace", "replacement"},
+	"all":        {"replaceall", "allowmultiple"},
+	"content":    {"contents", "filetext", "text"},
+	"offset":     {"startline"},
+	"pattern":    {"regex", "query"},
+	"glob":       {"include", "pattern"},
+	"context":    {"-c", "contextlines"},
+	"command":    {"cmd"},
+	"cwd":        {"workdir", "dirpath", "directory"},
+	"timeout_s":  {"timeout"},
+	"background": {"runinbackground", "isbackground"},
+	"tests":      {"test", "names", "files"},
+	"summary":    {"message", "result"},
+	"args":       {"arguments", "parameters", "input"},
 }
 
 // remarks are fields in which other agents' tools take a note for the user.

@@ -14,6 +14,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/policy"
+	"github.com/helixcoder/helix/internal/tools/hooks"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -27,6 +28,8 @@ type Caller struct {
 	// Change runs do, and records for undo what it changes in paths, or anywhere
 	// if paths is nil.
 	Change func(ctx context.Context, paths []string, do func() error) error
+	// Hooks may be nil.
+	Hooks *hooks.Runner
 	// RunTests runs some tests, or all. It is nil if the run is not verified.
 	RunTests func(ctx context.Context, tests []string) (report string, passed bool, err error)
 }
@@ -61,6 +64,7 @@ type call struct {
 	request helm.Request
 
 	plan
+	hookNotes []string // for the model
 }
 
 // A plan is what a call would do now, and whether it may.
@@ -71,8 +75,8 @@ type plan struct {
 	change     *fs.Change // nil unless a file's content changes
 }
 
-// Prepare starts a call on the pipeline: parse, judge, ask, run on the record,
-// present. A tool may make further calls in the same way.
+// Prepare starts a call on the pipeline: parse, judge, hooks, ask, run on the
+// record, hooks, present. A tool may make further calls in the same way.
 func (c Caller) Prepare(ctx context.Context, asked model.Call) Step {
 	next := &call{Caller: c, asked: asked}
 	unparsed := next.parse(ctx)
@@ -115,8 +119,12 @@ func (c *call) carryOut(ctx context.Context) (outcome Outcome, err error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	hookAsks, err := c.beforeUse(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
 	diff := c.Box.diff(c.change)
-	gated := c.permission == helm.Ask
+	gated := c.permission == helm.Ask || hookAsks
 	if gated {
 		question := Question{Call: c.asked, Op: c.Op, Diff: diff, Rules: c.Box.config.Policy.Prefixes(c.Action)}
 		if err := c.Ask(ctx, question); err != nil {
@@ -140,6 +148,9 @@ func (c *call) carryOut(ctx context.Context) (outcome Outcome, err error) {
 		err = c.Change(ctx, c.changeable(), run)
 	} else {
 		err = run()
+	}
+	if err == nil {
+		c.afterUse(ctx, &outcome)
 	}
 	outcome.Diff = diff
 	return outcome, err

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/helixcoder/helix/helm"
 	"github.com/helixcoder/helix/helm/skills/exec"
 	"github.com/helixcoder/helix/helm/skills/fs"
 	"github.com/helixcoder/helix/internal/base/disk"
@@ -23,9 +24,23 @@ const (
 )
 
 var runCommand = define(spec{
-	name: "run_command", op: "exec.run", fields: "command cwd timeout_s", bare: "command",
+	name: "run_command", op: "exec.run", fields: "command cwd timeout_s background", bare: "command",
 	description: "Run a shell command in the workspace, with no input.",
 }, touchesForCommand, command)
+
+type commandInput struct {
+	exec.RunInput
+	Background bool `json:"background,omitempty"`
+}
+
+// execSkill only declares exec.run, which takes more here than in helm. See [Box.execute].
+func execSkill() helm.Skill {
+	run := helm.NewOp(helm.Spec{
+		Name: "run", Description: "Run a command and get its output and exit code, or start it in the background",
+		Tags: []string{"shell", "process", "program", "execute", "terminal", "server"}, Effects: []helm.Effect{helm.Exec}, Default: helm.Ask,
+	}, func(context.Context, commandInput) (exec.Result, error) { return exec.Result{}, errors.ErrUnsupported })
+	return helm.Skill{Name: "exec", Description: "Run programs", Ops: []helm.AnyOp{run}}
+}
 
 // withShell makes a command that needs a shell one that starts it.
 func withShell(program, command string) (string, error) {
@@ -39,7 +54,7 @@ func withShell(program, command string) (string, error) {
 	return command, err
 }
 
-func touchesForCommand(c *call, in exec.RunInput) (reach, error) {
+func touchesForCommand(c *call, in commandInput) (reach, error) {
 	// The policy would refuse what does not parse, but a slip of syntax is no denial.
 	command, err := withShell("sh", in.Command)
 	if err != nil {
@@ -61,50 +76,42 @@ func (b *Box) realFolder(dir string) string {
 	return filepath.ToSlash(rel)
 }
 
-func command(ctx context.Context, c *call, in exec.RunInput) (Outcome, error) {
+func command(ctx context.Context, c *call, in commandInput) (Outcome, error) {
 	in.Command, _ = withShell(c.Box.config.Shell(), in.Command) // it parsed when it was judged
-	result, err := c.Box.commands.Run.Call(context.WithValue(ctx, lookupKey{}, c.lookup), c.helm, in)
-	if stopped, ok := errors.AsType[stoppedCommand](err); ok {
-		return Outcome{Output: strings.Join(c.Box.showStreams(stopped.soFar), "\n")}, err
+	if in.Background {
+		return c.startJob(ctx, in.RunInput)
 	}
+	run := c.Box.config.Run
+	if c.lookup {
+		run = c.Box.config.Look
+	}
+	var result exec.Result
+	err := c.Box.execute(ctx, in.RunInput, func(command exec.Command) (err error) {
+		command.MaxOutput = maxCaptured
+		result, err = run(ctx, command)
+		return err
+	})
+	result.Stdout = hideBinary(result.Stdout, result.Truncated)
+	result.Stderr = hideBinary(result.Stderr, result.Truncated)
 	if err != nil {
-		return Outcome{}, err
+		return Outcome{Output: strings.Join(c.Box.showStreams(result), "\n")}, err
 	}
 	return c.Box.showResult(result), nil
 }
 
-// stoppedCommand carries a command's output past helm, which drops a result that comes with an error.
-type stoppedCommand struct {
-	error
-	soFar exec.Result
-}
-
-func (s stoppedCommand) Unwrap() error { return s.error }
-
-// lookupKey tells the runner, past helm, whether a command is a lookup.
-type lookupKey struct{}
-
-// start is the exec skill's runner.
-func (b *Box) start(ctx context.Context, c exec.Command) (exec.Result, error) {
-	c.MaxOutput = maxCaptured
-	run := b.config.Run
-	if lookup, _ := ctx.Value(lookupKey{}).(bool); lookup {
-		run = b.config.Look
-	}
-	r, err := run(ctx, c)
-	r.Stdout = hideBinary(r.Stdout, r.Truncated)
-	r.Stderr = hideBinary(r.Stderr, r.Truncated)
-	if err != nil {
-		return r, stoppedCommand{err, r}
-	}
-	return r, nil
+// execute has helm's exec skill check an input, and make the command that start gets.
+func (b *Box) execute(ctx context.Context, in exec.RunInput, start func(exec.Command) error) error {
+	runner := func(_ context.Context, c exec.Command) (exec.Result, error) { return exec.Result{}, start(c) }
+	ops := exec.New(b.config.Workspace, exec.Options{Runner: runner})
+	_, err := ops.Run.Call(ctx, helm.New(helm.Config{Ask: approve}).Use(ops.Skill()), in)
+	return err
 }
 
 func (b *Box) showResult(r exec.Result) Outcome {
 	parts := b.showStreams(r)
 	switch {
 	case r.TimedOut:
-		parts = append(parts, "[timed out and stopped: raise timeout_s if it only needs longer; a server or watcher never ends]")
+		parts = append(parts, "[timed out and stopped: raise timeout_s if it only needs longer; a server or watcher needs background:true]")
 	case r.ExitCode != 0:
 		parts = append(parts, fmt.Sprintf("[exit code %d]", r.ExitCode))
 	}

@@ -16,7 +16,7 @@ import (
 // table holds every tool. Those with a name are offered to the model, in this
 // order. The others are reached through call_skill.
 var table = slices.Concat(
-	[]*tool{readFile, listFiles, searchFiles, writeFile, editFile, deleteFile, runCommand, runTests, finish, searchSkills},
+	[]*tool{readFile, listFiles, searchFiles, writeFile, editFile, deleteFile, runCommand, commandOutput, runTests, finish, searchSkills},
 	fileOperations, gitOperations, httpOperations,
 )
 

@@ -54,7 +54,7 @@ func (t *Trial) test(ctx context.Context, j job) (o *outcome, reused bool, err e
 	if j.announce != nil {
 		j.announce()
 	}
-	if t.inCopies {
+	if t.inCopies || j.atBase {
 		o, err = s.runInCopy(ctx, variant{run: t.run, revertAll: j.atBase}, j.argv, j.tests, func() {})
 	} else {
 		o, err = s.execute(ctx, s.workspace(), j.argv, j.tests)

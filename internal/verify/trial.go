@@ -54,11 +54,10 @@ func (s *Suite) BeginAfter(ctx context.Context, change *snapshot.Run, emit func(
 // has begun.
 func (t *Trial) StartBaseline() {
 	t.start.Do(func() {
-		tooLate := !t.inCopies && len(t.run.Changes()) > 0
 		go func() {
 			defer close(t.done)
 			t.look(t.ctx)
-			if !tooLate && !t.suite.config.NoBaseline {
+			if !t.suite.config.NoBaseline {
 				t.testBaseline()
 			}
 			t.first = t.current
@@ -68,7 +67,7 @@ func (t *Trial) StartBaseline() {
 
 func (t *Trial) testBaseline() {
 	job := job{argv: t.suite.test, announce: t.announcer(0, "", t.suite.config.Test)}
-	job.atBase = t.inCopies && len(t.run.Changes()) > 0
+	job.atBase = len(t.run.Changes()) > 0 // as when a hook ran first
 	o, reused, err := t.test(t.ctx, job)
 	if err != nil {
 		return

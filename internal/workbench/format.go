@@ -43,6 +43,6 @@ func (r *Run) format(ctx context.Context) {
 		return err
 	})
 	if err != nil && ctx.Err() == nil {
-		r.emit(protocol.Notice{Level: protocol.Warn, Message: fmt.Sprintf("the formatter failed: %v", err)})
+		r.warn(fmt.Sprintf("the formatter failed: %v", err))
 	}
 }

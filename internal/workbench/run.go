@@ -5,11 +5,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/tools"
+	"github.com/helixcoder/helix/internal/tools/hooks"
 	"github.com/helixcoder/helix/internal/verify"
 	"github.com/helixcoder/helix/internal/workbench/brief"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
@@ -19,16 +21,21 @@ import (
 // Run is one run's hold on a bench: the record of what it changes, and the
 // evidence on that.
 type Run struct {
-	bench    *Bench
-	options  protocol.Options
-	emit     func(protocol.Payload)
-	snapshot *snapshot.Run
-	trial    *verify.Trial // nil if the run is not verified
-	status   *brief.Status // nil unless the run has a brief
-	seen     []*tools.Seen
-	toldRed  atomic.Bool // the model knows which tests failed before its change
+	bench       *Bench
+	options     protocol.Options
+	emit        func(protocol.Payload)
+	snapshot    *snapshot.Run
+	trial       *verify.Trial // nil if the run is not verified
+	status      *brief.Status // nil unless the run has a brief
+	seen        []*tools.Seen
+	toldRed     atomic.Bool // the model knows which tests failed before its change
+	hooks       *hooks.Runner
+	halted      atomic.Pointer[string] // why a hook ended the run
+	working     atomic.Bool            // the baseline has started, or would have
+	stoppedJobs bool                   // at the last Rest
 
 	mu         sync.Mutex
+	byHooks    []string // the files that a hook changed first
 	unrecorded error
 	verified   bool
 }
@@ -36,6 +43,8 @@ type Run struct {
 // Changes is what a run has done to the workspace.
 type Changes struct {
 	Files []string // never nil
+	// ByModel says that not all of those are the work of hooks.
+	ByModel bool
 	// Caveats are sentences on what the record and the tests do not cover.
 	Caveats []string
 	// Unrecorded is the latest failure to snapshot a change, as on a full disk.
@@ -45,6 +54,8 @@ type Changes struct {
 // Begin starts a run. emit may be called from another goroutine, until [Run.Close] returns.
 func (b *Bench) Begin(ctx context.Context, session, id string, emit func(protocol.Payload)) *Run {
 	r := &Run{bench: b, options: b.config.Settings.Options, emit: emit, snapshot: b.Snapshots.Begin(session, id)}
+	r.hooks = r.newHooks(session)
+	r.snapshot.Watch(r.jobsAtWork)
 	if b.suite != nil {
 		r.trial = b.suite.Begin(ctx, r.snapshot, emit)
 	}
@@ -54,13 +65,15 @@ func (b *Bench) Begin(ctx context.Context, session, id string, emit func(protoco
 // StartBaseline tests the untouched tree in the background. Without it, that
 // waits for the first change.
 func (r *Run) StartBaseline() {
+	r.working.Store(true)
 	if r.trial != nil {
 		r.trial.StartBaseline()
 	}
 }
 
-// Close ends a baseline that is still running.
+// Close ends a baseline that is still running, and the watch on background commands.
 func (r *Run) Close() {
+	r.settle(context.Background())
 	if r.trial != nil {
 		r.trial.Close()
 	}
@@ -69,7 +82,7 @@ func (r *Run) Close() {
 // Tools returns the tools for one conversation in this run. ask opens its gates.
 func (r *Run) Tools(seen *tools.Seen, ask func(context.Context, tools.Question) error) tools.Caller {
 	r.seen = append(r.seen, seen)
-	caller := tools.Caller{Box: r.bench.tools, Seen: seen, Ask: ask, Change: r.change}
+	caller := tools.Caller{Box: r.bench.tools, Seen: seen, Ask: ask, Change: r.change, Hooks: r.hooks}
 	if r.trial != nil {
 		caller.RunTests = r.runTests
 	}
@@ -86,6 +99,7 @@ func (r *Run) runTests(ctx context.Context, tests []string) (report string, pass
 // change runs a write after the baseline, which must see the tree untouched,
 // and records it for undo.
 func (r *Run) change(ctx context.Context, paths []string, do func() error) error {
+	r.StartBaseline()
 	if r.trial != nil {
 		if err := r.trial.AwaitBaseline(ctx); err != nil {
 			return err
@@ -112,6 +126,9 @@ func (r *Run) change(ctx context.Context, paths []string, do func() error) error
 
 // Blocked says why the run cannot go on, as far as is known by now, or is empty.
 func (r *Run) Blocked() string {
+	if why := r.halted.Load(); why != nil {
+		return *why
+	}
 	if r.trial == nil {
 		return ""
 	}
@@ -123,6 +140,10 @@ func (r *Run) Changes() Changes {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	changes := Changes{Files: ChangedFiles(r.snapshot), Caveats: r.snapshot.Gaps(), Unrecorded: r.unrecorded}
+	changes.ByModel = slices.ContainsFunc(changes.Files, func(path string) bool { return !slices.Contains(r.byHooks, path) })
+	if r.verified && len(r.bench.jobs.Running()) > 0 {
+		changes.Caveats = append(changes.Caveats, jobsRanCaveat)
+	}
 	if r.verified && r.bench.hidesFiles(r.bench.Policy) {
 		changes.Caveats = append(changes.Caveats, "Files that a deny rule withholds are hidden from the tests too, so any test among them did not run.")
 	}
@@ -132,6 +153,7 @@ func (r *Run) Changes() Changes {
 // Verify formats the run's files, and judges the workspace as it is now.
 func (r *Run) Verify(ctx context.Context, iteration int) (verify.Verdict, error) {
 	r.format(ctx)
+	r.settle(ctx)
 	unverified := verify.Verdict{Status: protocol.StatusOK, Proof: protocol.ProofNone}
 	changed := len(r.snapshot.Changes()) > 0
 	switch {
@@ -148,7 +170,11 @@ func (r *Run) Verify(ctx context.Context, iteration int) (verify.Verdict, error)
 		r.mu.Lock()
 		r.verified = true
 		r.mu.Unlock()
-		return r.trial.Verify(ctx, iteration)
+		verdict, err := r.trial.Verify(ctx, iteration)
+		if r.stoppedJobs && verdict.Feedback != "" {
+			verdict.Feedback += jobsStoppedNote
+		}
+		return verdict, err
 	}
 	return unverified, ctx.Err()
 }

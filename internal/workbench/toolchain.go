@@ -26,15 +26,24 @@ func (b *Bench) dependencies() tools.Dependencies {
 // isAttempt reports whether the bench is for an attempt in an eval.
 func (b *Bench) isAttempt() bool { return b.config.Settings.Ephemeral }
 
-// runForModel starts a command of the model's, with the project's own programs first on the PATH.
+// runForModel starts a command of the model's, which can reach those in the background.
 func (b *Bench) runForModel(ctx context.Context, c exec.Command) (exec.Result, error) {
+	return b.jobs.Beside(b.modelSandbox()).Runner()(ctx, b.withProjectPrograms(c))
+}
+
+func (b *Bench) modelSandbox() *sandbox.Sandbox {
+	return b.confined(b.Policy).With(func(c *sandbox.Config) {
+		if b.isAttempt() {
+			c.Hide = slices.Concat(c.Hide, b.sources().Own)
+		}
+	})
+}
+
+// withProjectPrograms puts the project's own programs first on a command's PATH.
+func (b *Bench) withProjectPrograms(c exec.Command) exec.Command {
 	if own := toolchain.ProgramFolders(b.config.Settings.Workspace); len(own) > 0 {
 		path := strings.Join(append(own, b.config.Env.Real("PATH")), string(os.PathListSeparator))
 		c.Env = append([]string{"PATH=" + path}, c.Env...)
 	}
-	return b.runner(func(c *sandbox.Config) {
-		if b.isAttempt() {
-			c.Hide = slices.Concat(c.Hide, b.sources().Own)
-		}
-	})(ctx, c)
+	return c
 }

@@ -48,6 +48,11 @@ type Bench struct {
 	plugins *plugins.Set
 	sources func() toolchain.Sources
 
+	jobs sandbox.Jobs
+
+	started      bool   // the SessionStart hooks have run
+	startContext string // what they said, until the model has been told
+
 	status     *brief.Status
 	statusRead time.Time
 }
@@ -86,8 +91,9 @@ func Open(c Config) (_ *Bench, err error) {
 	return b, nil
 }
 
-// Close ends the plugins, and releases the folder.
+// Close ends the plugins and the background commands, and releases the folder.
 func (b *Bench) Close() {
+	b.jobs.StopAll()
 	b.tools.Close()
 	b.plugins.Close()
 }
@@ -136,6 +142,8 @@ func (b *Bench) openTools() (err error) {
 		Instructions: b.plugins.Instructions,
 		Run:          b.runForModel,
 		Look:         b.runner(func(c *sandbox.Config) { c.ReadOnly = true }),
+		Start:        b.startForModel,
+		Jobs:         &b.jobs,
 		Git:          b.runner(nil),
 		GitWriter:    b.runner(func(c *sandbox.Config) { c.WritableGit = true }),
 		Toolchain:    b.host(),

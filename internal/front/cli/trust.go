@@ -43,6 +43,9 @@ func (a *app) trust(cmd *cobra.Command, workspace string, yes bool) error {
 	if err != nil {
 		return usageError{err}
 	}
+	hookFiles, warnings := a.env.HookFiles(workspace)
+	a.warn(warnings...)
+	files = append(files, hookFiles...)
 	if len(files) == 0 {
 		a.printf("%s has no config of its own, so there is nothing to trust.\n", render.Name(workspace))
 		return nil

@@ -16,12 +16,12 @@ import (
 // emptyFile is laid over hidden files. It has this name only during the set-up.
 const emptyFile = "/dev/.empty"
 
-// unshare makes a supervisor the first process of new namespaces, as the same user.
-func unshare(attr *syscall.SysProcAttr, network bool) {
-	attr.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
-	if !network {
-		attr.Cloneflags |= unix.CLONE_NEWNET
-	}
+// jailNamespaces are those that no two commands share.
+const jailNamespaces = unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
+
+// unshare makes a process the first of new namespaces, as the same user.
+func unshare(attr *syscall.SysProcAttr, flags uintptr) {
+	attr.Cloneflags = unix.CLONE_NEWUSER | flags
 	attr.UidMappings = sameIDs("uid_map", os.Geteuid())
 	attr.GidMappings = sameIDs("gid_map", os.Getegid())
 	// Any user but root would lose these at exec.
@@ -170,10 +170,7 @@ func touch(path string) error { return os.WriteFile(path, nil, 0o644) }
 func exists(path string) bool { return unix.Stat(path, new(unix.Stat_t)) == nil }
 
 // raiseLoopback gives a new network namespace its one interface.
-func (j *Jail) raiseLoopback() error {
-	if j.Network {
-		return nil
-	}
+func raiseLoopback() error {
 	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return os.NewSyscallError("socket", err)

@@ -7,11 +7,15 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"syscall"
 	"time"
 )
+
+// helperEnv is all the environment of a copy of this program.
+var helperEnv = []string{"GOMAXPROCS=1"}
 
 // Run starts a supervisor for spec and waits for it. When ctx ends, the command
 // is stopped. An error means that the command could not start.
@@ -29,10 +33,11 @@ func Run(ctx context.Context, spec Spec, streams Streams) (Exit, error) {
 	defer reports.Close()
 	defer reporter.Close()
 
-	cmd, err := self(spec.Jail)
+	stdin, stopFeeding, err := feed(streams.In)
 	if err != nil {
 		return Exit{}, err
 	}
+	defer stopFeeding()
 	stdout, finish, err := relay(streams.Out)
 	if err != nil {
 		return Exit{}, err
@@ -46,14 +51,8 @@ func Run(ctx context.Context, spec Spec, streams Streams) (Exit, error) {
 		}
 		defer finish()
 	}
-	cmd.Stdin = streams.In
-	cmd.Stdout = stdout
-	cmd.Stderr = stderr
-	cmd.ExtraFiles = append([]*os.File{orders, reporter}, cmd.ExtraFiles...)
-	cmd.Env = []string{"GOMAXPROCS=1"}
-	// Only a process that got away can hold the input open for this long.
-	cmd.WaitDelay = grace
-	if err := cmd.Start(); err != nil {
+	process, err := spawn(spec.Jail, streams.Network, []*os.File{stdin, stdout, stderr, orders, reporter})
+	if err != nil {
 		if spec.Jail != nil {
 			return Exit{}, SetupError(err.Error())
 		}
@@ -77,14 +76,14 @@ func Run(ctx context.Context, spec Spec, streams Streams) (Exit, error) {
 		}
 		select {
 		case <-time.After(3 * grace):
-			_ = cmd.Process.Kill()
+			_ = process.Kill()
 		case <-done:
 		}
 	}()
 
 	var r report
 	lost := gob.NewDecoder(reports).Decode(&r)
-	waitErr := cmd.Wait()
+	state, waitErr := process.Wait()
 	switch {
 	case r.Setup != "":
 		return Exit{}, r.Setup
@@ -93,11 +92,34 @@ func Run(ctx context.Context, spec Spec, streams Streams) (Exit, error) {
 	case lost == nil:
 		return r.Exit, nil
 	}
-	if cmd.ProcessState != nil {
-		status := cmd.ProcessState.Sys().(syscall.WaitStatus)
-		if status.Signaled() {
-			return exitOf(status, ctx.Err() != nil), nil
-		}
+	if waitErr != nil {
+		return Exit{}, waitErr
 	}
-	return Exit{}, fmt.Errorf("its supervisor ended early: %w", errors.Join(waitErr, lost))
+	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+		return exitOf(status, ctx.Err() != nil), nil
+	}
+	return Exit{}, fmt.Errorf("its supervisor ended early (%v): %w", state, lost)
+}
+
+// feed returns a file from which input can be read. Call stop once the command has ended.
+func feed(input io.Reader) (stdin *os.File, stop func(), err error) {
+	switch input := input.(type) {
+	case *os.File:
+		return input, func() {}, nil
+	case nil:
+		stdin, err = os.Open(os.DevNull)
+		return stdin, func() { stdin.Close() }, err
+	}
+	stdin, w, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	go func() {
+		_, _ = io.Copy(w, input) // a command need not read it
+		w.Close()
+	}()
+	return stdin, func() {
+		stdin.Close()
+		w.Close()
+	}, nil
 }

@@ -4,14 +4,16 @@ package supervisor
 
 import (
 	"os"
-	"os/exec"
 	"syscall"
 )
 
-// self is this program as a supervisor, in a session with no terminal.
-func self(*Jail) (*exec.Cmd, error) {
+// spawn starts this program as a supervisor, in a session with no terminal.
+func spawn(_ *Jail, _ *Network, files []*os.File) (*os.Process, error) {
 	path, err := os.Executable()
-	return &exec.Cmd{Path: path, Args: []string{processName}, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}, err
+	if err != nil {
+		return nil, err
+	}
+	return os.StartProcess(path, []string{processName}, &os.ProcAttr{Env: helperEnv, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
 }
 
 // confine says how to start the command. Seatbelt is part of the command itself.

@@ -4,28 +4,34 @@ import (
 	"bytes"
 	"cmp"
 	"os"
-	"os/exec"
+	"slices"
 	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// self is this program as a supervisor, in a session with no terminal.
-func self(jail *Jail) (*exec.Cmd, error) {
-	cmd := &exec.Cmd{Path: "/proc/self/exe", Args: []string{processName}, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
+const thisProgram = "/proc/self/exe"
+
+// spawn starts this program as a supervisor, in a session with no terminal.
+func spawn(jail *Jail, shared *Network, files []*os.File) (*os.Process, error) {
+	attr := &syscall.SysProcAttr{Setsid: true}
 	switch {
 	case jail == nil:
+	case shared != nil:
+		return shared.spawn(files)
+	case jail.Namespaces && jail.Network:
+		unshare(attr, jailNamespaces)
 	case jail.Namespaces:
-		unshare(cmd.SysProcAttr, jail.Network)
+		unshare(attr, jailNamespaces|unix.CLONE_NEWNET)
 	case jail.limitsPorts():
 		ports, err := portRuleset()
 		if err != nil {
-			return nil, SetupError(err.Error())
+			return nil, err
 		}
-		cmd.ExtraFiles = []*os.File{ports}
+		files = append(files, ports)
 	}
-	return cmd, nil
+	return os.StartProcess(thisProgram, []string{processName}, &os.ProcAttr{Env: helperEnv, Files: files, Sys: attr})
 }
 
 // confine restricts the calling thread, and says how to start the command from it.
@@ -38,7 +44,10 @@ func confine(jail *Jail) (*syscall.SysProcAttr, error) {
 	}
 	steps := []func() error{dropPrivileges, jail.restrictFiles, jail.restrictPorts, jail.filterSockets}
 	if jail.Namespaces {
-		steps = []func() error{jail.mount, jail.raiseLoopback, dropPrivileges, jail.restrictFiles}
+		steps = []func() error{jail.mount, dropPrivileges, jail.restrictFiles}
+	}
+	if jail.Namespaces && !jail.Network {
+		steps = slices.Insert(steps, 0, raiseLoopback)
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {

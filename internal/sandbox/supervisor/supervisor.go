@@ -80,10 +80,12 @@ type SetupError string
 
 func (e SetupError) Error() string { return "the sandbox could not be set up: " + string(e) }
 
-// Streams are a command's standard streams. A nil one is the null device.
+// Streams are a command's ways in and out. A nil stream is the null device.
 type Streams struct {
 	In       io.Reader
 	Out, Err io.Writer
+	// Network, if set, takes the place of the machine's. It needs namespaces.
+	Network *Network
 }
 
 // Exit is how a command ended.

@@ -215,5 +215,8 @@ func (s *Store) load(file string) (*Run, error) {
 		return nil, err
 	}
 	defer func() { _ = release() }()
-	return r, r.settle(ctx, &step{r.journal.Pending, before.tree, started.ModTime().UnixNano(), alive.ModTime().Add(2 * heartbeat).UnixNano()})
+	return r, r.settle(ctx, &step{
+		pending: r.journal.Pending, before: before.tree,
+		started: started.ModTime().UnixNano(), until: alive.ModTime().Add(2 * heartbeat).UnixNano(),
+	})
 }

@@ -23,6 +23,9 @@ type step struct {
 	before  tree
 	started int64 // by the file system's clock
 	until   int64 // a file that changed later is not the step's
+
+	ended        tree   // the whole workspace, once the step is settled; may stay nil
+	stopWatching func() // nil unless it is the time between two others
 }
 
 // Record runs do, and counts what it changes as the run's. It looks at paths,
@@ -55,7 +58,13 @@ func (r *Run) record(ctx context.Context, p *pending, do func(*step) error) erro
 	stop()
 	r.unsettled = st
 	// What a cancelled command did is the run's too.
-	if err := r.finish(context.WithoutCancel(ctx)); err != nil {
+	ctx = context.WithoutCancel(ctx)
+	busy := r.busy != nil && r.busy()
+	err = r.finish(ctx)
+	if err == nil && busy {
+		err = r.startWatching(ctx, st.ended)
+	}
+	if err != nil {
 		st.until = time.Now().UnixNano()
 		return errors.Join(doErr, fmt.Errorf("the change could not be recorded for undo: %w", err))
 	}
@@ -68,11 +77,27 @@ func notStarted(err error) error {
 
 // prepare stores what is about to change.
 func (r *Run) prepare(ctx context.Context, p *pending) (*step, error) {
+	last := r.unsettled
+	watched := last != nil && last.stopWatching != nil
 	// Until the last step is in the journal, its tree file is all that tells of it.
 	if err := r.finish(ctx); err != nil {
 		return nil, err
 	}
-	before, err := r.view(ctx, p, stored)
+	if !watched {
+		return r.begin(ctx, p, nil)
+	}
+	p.Whole = true
+	return r.begin(ctx, p, last.ended)
+}
+
+// begin starts a step from a whole tree or, if that is nil, from what is on disk.
+func (r *Run) begin(ctx context.Context, p *pending, from tree) (_ *step, err error) {
+	var before tree
+	if from == nil {
+		before, err = r.view(ctx, p, stored)
+	} else {
+		before, err = r.store.reveal(from, p.names(), stored)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -88,13 +113,17 @@ func (r *Run) prepare(ctx context.Context, p *pending) (*step, error) {
 		r.update(func(j *journal) { j.Pending = nil })
 		return nil, err
 	}
-	return &step{p, before, written.ModTime().UnixNano(), math.MaxInt64}, nil
+	return &step{pending: p, before: before, started: written.ModTime().UnixNano(), until: math.MaxInt64}, nil
 }
 
 // finish puts the last step's changes in the journal, unless they are there.
 func (r *Run) finish(ctx context.Context) error {
-	if r.unsettled != nil {
-		if err := r.settle(ctx, r.unsettled); err != nil {
+	if st := r.unsettled; st != nil {
+		if st.stopWatching != nil {
+			defer st.stopWatching()
+			st.stopWatching = nil
+		}
+		if err := r.settle(ctx, st); err != nil {
 			return err
 		}
 		r.unsettled = nil
@@ -128,26 +157,29 @@ func (r *Run) startHeartbeat() (stop func()) {
 }
 
 // view reads the part of the workspace that p is about. The whole tree includes
-// the ignored and large files that the run has already changed.
+// the ignored and large files that p names, or that the run has already changed.
 func (r *Run) view(ctx context.Context, p *pending, want grade) (tree, error) {
 	if !p.Whole {
-		names := make([]string, len(p.Paths))
-		for i, name := range p.Paths {
-			names[i] = string(name)
-		}
-		return r.store.observe(names, want)
+		return r.store.observe(p.names(), want)
 	}
 	t, err := r.store.scan(ctx, want)
 	if err != nil {
 		return nil, err
 	}
-	var known []string
+	known := p.names()
 	for _, e := range r.sorted() {
 		if e.isFile() {
 			known = append(known, string(e.Path))
 		}
 	}
 	return r.store.reveal(t, known, want)
+}
+
+func (p *pending) names() (names []string) {
+	for _, name := range p.Paths {
+		names = append(names, string(name))
+	}
+	return names
 }
 
 // reveal returns t with those of the named paths read that the scan passed over.

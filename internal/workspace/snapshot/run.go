@@ -15,8 +15,9 @@ type Run struct {
 	store *Store
 	file  string
 
-	turn      sync.Mutex // held by whatever changes the workspace
-	unsettled *step      // a step whose changes could not be worked out
+	turn      sync.Mutex  // held by whatever changes the workspace
+	unsettled *step       // a step whose changes could not be worked out, or are still to come
+	busy      func() bool // see [Run.Watch]; may be nil
 
 	mu      sync.Mutex
 	journal journal         // without its edits; its lists are replaced, never changed in place

@@ -20,6 +20,9 @@ type difference struct {
 // settle adds what a step did to the run.
 func (r *Run) settle(ctx context.Context, st *step) error {
 	d, err := r.compare(ctx, st, stored)
+	if err == nil && st.Whole {
+		st.ended = d.after
+	}
 	if err != nil {
 		// With no room for the new content, the change can still be named and undone.
 		if d, err = r.compare(ctx, st, hashed); err != nil {

@@ -1,0 +1,121 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/helixcoder/helix/internal/sandbox/supervisor"
+)
+
+const (
+	maxJobs      = 8 // at once
+	maxJobOutput = 256 << 10
+)
+
+// Jobs are commands that go on in the background. The zero value is ready, and
+// safe for concurrent use.
+type Jobs struct {
+	mu      sync.Mutex
+	all     []*Job
+	network *supervisor.Network // nil until a job needs one
+}
+
+// A Job is one of them.
+type Job struct {
+	ID int
+	// Done is closed once it and all that it started have ended. Only then are
+	// Result and Err set: Err is [context.Canceled] if it was stopped.
+	Done   chan struct{}
+	Result Result
+	Err    error
+
+	output *Capture
+	cancel context.CancelFunc
+}
+
+// Start runs c in a sandbox until it ends or is stopped.
+func (js *Jobs) Start(s *Sandbox, c Command) (*Job, error) {
+	if len(js.Running()) >= maxJobs {
+		return nil, fmt.Errorf("%d commands are in the background already, which is the limit: stop one first", maxJobs)
+	}
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	if js.network == nil && s.support.Method == namespaces && !s.config.AllowNet {
+		network, err := supervisor.NewNetwork()
+		if err != nil {
+			return nil, err
+		}
+		js.network = network
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	job := &Job{ID: len(js.all) + 1, Done: make(chan struct{}), output: NewCapture(maxJobOutput), cancel: cancel}
+	js.all = append(js.all, job)
+	c.Stdout, c.Stderr = job.output, job.output
+	go func() {
+		defer close(job.Done)
+		job.Result, job.Err = js.Beside(s).Run(ctx, c)
+	}()
+	return job, nil
+}
+
+// Beside returns a sandbox whose commands can reach the jobs on the loopback.
+func (js *Jobs) Beside(s *Sandbox) *Sandbox {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	next := *s
+	next.network = js.network
+	return &next
+}
+
+// Get returns nil if no job ever had that id.
+func (js *Jobs) Get(id int) *Job {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	if id < 1 || id > len(js.all) {
+		return nil
+	}
+	return js.all[id-1]
+}
+
+// Running returns the jobs that have not ended.
+func (js *Jobs) Running() []*Job {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(js.all), (*Job).Ended)
+}
+
+// StopAll returns once every job has ended. No command may be starting beside them.
+func (js *Jobs) StopAll() {
+	var stopping sync.WaitGroup
+	for _, job := range js.Running() {
+		stopping.Go(job.Stop)
+	}
+	stopping.Wait()
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	if js.network != nil {
+		js.network.Close()
+		js.network = nil
+	}
+}
+
+// Ended reports whether Done is closed.
+func (j *Job) Ended() bool {
+	select {
+	case <-j.Done:
+		return true
+	default:
+		return false
+	}
+}
+
+// Stop returns once the job has ended.
+func (j *Job) Stop() {
+	j.cancel()
+	<-j.Done
+}
+
+// Output returns what the job has printed since the last call.
+func (j *Job) Output() string { return j.output.take() }
