@@ -1,23 +1,9 @@
 package agent
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
-
-// locateImport returns the absolute path of an import by a file in dir.
-func locateImport(name, dir string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		home, _ := os.UserHomeDir()
-		return filepath.Join(home, rest)
-	}
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
-}
 
 // importsIn returns the paths that a Markdown text names as @path, outside code.
 // Each comes once.

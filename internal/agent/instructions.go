@@ -143,8 +143,9 @@ func (in *Instructions) give(out *strings.Builder, file, heading string, depth i
 }
 
 func (in *Instructions) giveImports(out *strings.Builder, content, file string, depth int) {
+	home, _ := os.UserHomeDir()
 	for _, name := range importsIn(content) {
-		imported := locateImport(name, filepath.Dir(file))
+		imported := disk.Abs(name, filepath.Dir(file), home)
 		leaveOut := func(why string) {
 			in.warn(fmt.Sprintf("%s imports %s, which is left out: %s", relative(in.workspace, file), name, why))
 		}

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/base/walk"
 )
 
 // A file is a regular file, read whole.
@@ -71,10 +72,11 @@ func (t *tree) load(name string) (file, error) {
 
 // replaceable refuses a file that store would treat against its owner's wishes.
 func (f file) replaceable(name string) error {
+	_, links, _ := walk.Identity(f.info)
 	switch {
 	case f.info.Mode()&0o200 == 0:
 		return fmt.Errorf("%s is read-only", name)
-	case hardLinks(f.info) > 1:
+	case links > 1:
 		return fmt.Errorf("%s has other names (hard links), which may be outside the workspace: to give it content of its own, delete it and write it anew", name)
 	}
 	return nil
@@ -97,7 +99,8 @@ func (t *tree) store(name string, data []byte, old fs.FileInfo) error {
 	}
 	_, err = f.Write(data)
 	if err == nil && old != nil {
-		copyOwner(f, old)
+		_, _, owner := walk.Identity(old)
+		_ = f.Chown(int(owner.User), int(owner.Group)) // only root may give a file away, and Windows has no owners
 		err = f.Chmod(old.Mode())
 	}
 	err = errors.Join(err, f.Close())

@@ -37,16 +37,23 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// Rel returns the name, with slashes, of a path from dir, and whether it is dir or
+// lies below it. It goes by name alone.
+func Rel(dir, path string) (name string, inside bool) {
+	rel, err := filepath.Rel(dir, path)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
 // Within reports whether path is dir or lies below it, by name alone.
 func Within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
+	_, inside := Rel(dir, path)
+	return inside
 }
 
 // Moved returns the place in dst of a path in src, and any other path as it is.
 func Moved(file, src, dst string) string {
-	if rel, err := filepath.Rel(src, file); err == nil && filepath.IsLocal(rel) {
-		return filepath.Join(dst, rel)
+	if name, inside := Rel(src, file); inside {
+		return filepath.Join(dst, name)
 	}
 	return file
 }

@@ -33,4 +33,7 @@ func (h handle) stat(name string) (Stat, error) {
 	return Stat{Mode: info.Mode(), Size: info.Size(), Modified: at, Changed: at}, nil
 }
 
+// Identity returns no inode and no owner, and takes every file to have one name.
+func Identity(fs.FileInfo) (inode uint64, links int, owner Owner) { return 0, 1, owner }
+
 func (h handle) close() { _ = h.dir.Close() }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -75,6 +76,12 @@ func (h handle) stat(name string) (Stat, error) {
 	}
 	owner := Owner{Known: true, User: st.Uid, Group: st.Gid}
 	return Stat{Mode: mode, Size: st.Size, Modified: st.Mtim.Nano(), Changed: st.Ctim.Nano(), Inode: st.Ino, Owner: owner}, err
+}
+
+// Identity returns a file's inode, how many names it has, and whose it is.
+func Identity(info fs.FileInfo) (inode uint64, links int, owner Owner) {
+	st := info.Sys().(*syscall.Stat_t)
+	return st.Ino, int(st.Nlink), Owner{Known: true, User: st.Uid, Group: st.Gid}
 }
 
 func (h handle) close() { _ = h.dir.Close() }

@@ -144,23 +144,18 @@ func paginate(content string) (pages []string) {
 
 // offers reports whether the file at a real path is part of the skill.
 func (f folder) offers(path string) bool {
-	rel, _ := filepath.Rel(f.dir, path)
-	hidden := strings.Contains("/"+filepath.ToSlash(rel), "/.")
-	return disk.Within(f.dir, path) && !hidden && !f.withholds(path)
+	rel, inside := disk.Rel(f.dir, path)
+	hidden := strings.Contains("/"+rel, "/.")
+	return inside && !hidden && !f.withholds(path)
 }
 
 func (f folder) withholds(path string) bool {
-	rel, err := filepath.Rel(f.workspace, path)
-	inWorkspace := err == nil && filepath.IsLocal(rel)
-	return inWorkspace && f.withhold != nil && f.withhold(filepath.ToSlash(rel))
+	rel, inWorkspace := disk.Rel(f.workspace, path)
+	return inWorkspace && f.withhold != nil && f.withhold(rel)
 }
 
 func (f folder) read(name string) (string, error) {
-	path := name
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(f.dir, name)
-	}
-	path = disk.Resolve(path)
+	path := disk.Resolve(disk.Abs(name, f.dir, ""))
 	if !f.offers(path) {
 		return "", fmt.Errorf("%s is hidden, withheld or outside the skill's folder", name)
 	}

@@ -97,8 +97,8 @@ func (s *Source) OwnPatterns() (patterns []string) {
 // Below returns those of the files that lie below dir, relative to it.
 func Below(dir string, files []string) (names []string) {
 	for _, file := range files {
-		if name, err := filepath.Rel(dir, file); err == nil && name != "." && filepath.IsLocal(name) {
-			names = append(names, filepath.ToSlash(name))
+		if name, inside := disk.Rel(dir, file); inside && name != "." {
+			names = append(names, name)
 		}
 	}
 	return names

@@ -105,9 +105,6 @@ func (r *Run) compareWith(name string, before state) error {
 	if now.opaque() {
 		return errUnread
 	}
-	delete(r.edits, name)
-	if now.state() != before {
-		r.edits[name] = edit{Path: rawPath(name), Before: before, After: now.state()}
-	}
+	r.apply(edit{Path: rawPath(name), Before: before, After: now.state()})
 	return nil
 }

@@ -114,6 +114,8 @@ func (f *faults) fillDisk(journalToo bool) (free func()) {
 	}
 }
 
+// The invariant: what the user wrote is still in the workspace after an undo, unless
+// they destroyed it themselves, and a redo spares what they wrote since.
 func TestUndoLosesNothingOfTheUsers(t *testing.T) {
 	property.Check(t, func(rt *rapid.T) {
 		f := &faults{fixture: setUpIn(rt, t.TempDir(), files{".gitignore": "*.log\n/data\n"}), rt: rt, givenUp: map[string]bool{}}
@@ -149,6 +151,13 @@ func TestUndoLosesNothingOfTheUsers(t *testing.T) {
 				rt.Fatalf("%s is gone\nbefore: %s\nafter:  %s", word, before, after)
 			}
 		}
+		latest := f.word("user")
+		name := anyFile.Draw(rt, "edited after the undo")
+		written := f.put(name, f.get(name)+latest)
+		_, _ = store.Redo(protocol.Target{}) // it refuses if the run's files found no room
+		if written && !strings.Contains(f.everything(), latest) {
+			rt.Fatalf("the redo lost an edit of %s: %s", name, f.everything())
+		}
 	})
 }
 
@@ -166,6 +175,18 @@ func TestUndoMovesIgnoredAndLargeThingsBack(t *testing.T) {
 	f.undo()
 	f.equal([]any{listing(f.dir, false), f.last.Conflicts}, []any{before, []string{}})
 	f.undo()
+	f.equal([]any{listing(f.dir, false), f.last.Conflicts}, []any{after, []string{}})
+}
+
+func TestANestedRepositoryMovesBackWithItsHistory(t *testing.T) {
+	f := setUp(t, files{".gitignore": "/data\n", "data/clone/a": "1", "data/clone/.git/HEAD": "2", "lib/b": "3", "lib/.git/HEAD": "4"})
+	f.age()
+	before := listing(f.dir, false)
+	f.shell("mv data set; mv lib vendor")
+	after := listing(f.dir, false)
+	f.undo()
+	f.equal([]any{listing(f.dir, false), f.last.Conflicts}, []any{before, []string{}})
+	f.redo()
 	f.equal([]any{listing(f.dir, false), f.last.Conflicts}, []any{after, []string{}})
 }
 

@@ -42,7 +42,7 @@ func TestUndoKeepsOwners(t *testing.T) {
 	f.shell("rm -r edited dir; echo 2 > edited")
 	f.undo()
 	for _, name := range []string{"edited", "dir", "dir/deleted"} {
-		_, _, owner := identity(must(os.Lstat(f.path(name))))
+		_, _, owner := walk.Identity(must(os.Lstat(f.path(name))))
 		f.equal(owner, walk.Owner{Known: true, User: 123, Group: 456})
 	}
 }

@@ -15,28 +15,20 @@ import (
 // one itself and, if it is a link, its target. What lies outside is dropped.
 func (s *Store) resolve(paths []string) []string {
 	names := []string{}
-	add := func(abs string) {
-		if rel, err := filepath.Rel(s.workspace, abs); err == nil && filepath.IsLocal(rel) {
-			names = append(names, filepath.ToSlash(rel))
-		}
-	}
 	for _, p := range paths {
-		if !filepath.IsAbs(p) {
-			p = s.abs(p)
-		}
+		p = disk.Abs(p, s.workspace, "")
 		const maxLinks = 40
 		for range maxLinks {
 			dir := disk.Resolve(filepath.Dir(p))
 			p = filepath.Join(dir, filepath.Base(p))
-			add(p)
+			if name, inside := disk.Rel(s.workspace, p); inside {
+				names = append(names, name)
+			}
 			target, err := os.Readlink(p)
 			if err != nil {
 				break
 			}
-			p = target
-			if !filepath.IsAbs(p) {
-				p = filepath.Join(dir, target)
-			}
+			p = disk.Abs(target, dir, "")
 		}
 	}
 	return names
@@ -66,8 +58,8 @@ func (s *Store) observe(names []string, want grade) (tree, error) {
 			if d.IsDir() && d.Name() == ".git" {
 				return fs.SkipDir
 			}
-			rel, _ := filepath.Rel(s.workspace, abs)
-			return add(filepath.ToSlash(rel))
+			below, _ := disk.Rel(s.workspace, abs)
+			return add(below)
 		})
 		if err != nil {
 			return nil, err
@@ -90,7 +82,7 @@ func (s *Store) capture(name string, want grade) (entry, error) {
 	}
 	modified := info.ModTime().UnixNano()
 	st := walk.Stat{Mode: info.Mode() & (fs.ModeType | fs.ModePerm), Size: info.Size(), Modified: modified, Changed: modified}
-	st.Inode, _, st.Owner = identity(info)
+	st.Inode, _, st.Owner = walk.Identity(info)
 	if info.IsDir() {
 		return entry{Stat: st, grade: stored}, nil
 	}

@@ -31,7 +31,7 @@ func (s *Store) restore(root *os.Root, e edit) error {
 	links, rewritable := 0, false
 	if info, err := root.Lstat(name); err == nil {
 		var owner walk.Owner
-		_, links, owner = identity(info)
+		_, links, owner = walk.Identity(info)
 		rewritable = info.Mode().IsRegular() && !st.isLink() && (links == 1 || e.InPlace)
 		if !e.Owner.Known {
 			e.Owner = owner

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/walk"
 	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -40,7 +41,9 @@ type plan struct {
 func (r *Run) plan() plan {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return plan{r.sortedLocked(), joined(r.journal.Moves), r.mayHoldOnlyCopy(), r.journal.Commanded}
+	j := &r.journal
+	careful := j.AtRisk || j.Commanded && r.originalsChanged()
+	return plan{r.sortedLocked(), joined(j.Moves), careful, j.Commanded}
 }
 
 // inverse is the plan that makes the changes again.
@@ -205,7 +208,7 @@ func (v *reversal) moveBack(m move) {
 	if err != nil {
 		return
 	}
-	inode, _, _ := identity(info)
+	inode, _, _ := walk.Identity(info)
 	same, free := inode == m.Inode, !disk.Exists(v.abs(from)) && v.reachable(from)
 	switch {
 	case same && free:

@@ -7,11 +7,13 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/walk"
 	"github.com/helixcoder/helix/internal/toolchain"
 )
 
@@ -59,7 +61,11 @@ func (r *Run) followMoves(d difference) (moved map[string]bool) {
 	for _, from := range d.names {
 		b := d.before[from]
 		to, arrived := arrivals[mark{b.Inode, b.Modified}]
-		if !arrived || !b.opaque() || disk.Exists(r.store.abs(from)) {
+		if !arrived || disk.Exists(r.store.abs(from)) {
+			continue
+		}
+		if !b.opaque() {
+			r.followHistory(from, to)
 			continue
 		}
 		moved[from] = true
@@ -77,10 +83,19 @@ func (r *Run) followMoves(d difference) (moved map[string]bool) {
 				r.journal.AtRisk = r.journal.AtRisk || !a.opaque()
 			case origin == from || d.before[origin].grade == absent:
 				r.add(origin, a, entry{})
+				r.followHistory(origin, name)
 			}
 		}
 	}
 	return moved
+}
+
+// followHistory records the move of a nested repository's .git, which no scan sees.
+func (r *Run) followHistory(from, to string) {
+	if info, err := os.Lstat(r.store.abs(to + "/.git")); err == nil {
+		inode, _, _ := walk.Identity(info)
+		r.journal.Moves = append(r.journal.Moves, move{rawPath(from + "/.git"), rawPath(to + "/.git"), inode})
+	}
 }
 
 // within returns a path, and those below it that differ and exist.
@@ -98,8 +113,8 @@ func (d difference) within(top string) []string {
 	return names
 }
 
-// assess notes what a step did that bears on [Run.mayHoldOnlyCopy]. Nothing shows
-// where bytes went, so it errs towards risk.
+// assess notes what tells whether the run's files may be all that is left of something,
+// as after `cp data/x . && rm data/x`. Nothing shows where bytes went, so it errs towards yes.
 func (r *Run) assess(d difference, moved map[string]bool) {
 	j := &r.journal
 	j.Began = cmp.Or(j.Began, d.started)
@@ -137,13 +152,6 @@ func (r *Run) assess(d difference, moved map[string]bool) {
 	j.AtRisk = j.AtRisk || len(older) > 0
 }
 
-// mayHoldOnlyCopy reports whether the run's files may be all that is left of
-// something that an undo cannot bring back, as after `cp data/x . && rm data/x`.
-// It looks at the originals now, since the user or a later run may have lost one.
-func (r *Run) mayHoldOnlyCopy() bool {
-	return r.journal.AtRisk || r.journal.Commanded && r.originalsChanged()
-}
-
 // Disturbed reports whether anything irreplaceable has changed since the run began.
 // It may then be in files that are not on the run's record.
 func (r *Run) Disturbed() bool {
@@ -152,7 +160,8 @@ func (r *Run) Disturbed() bool {
 	return r.journal.AtRisk || len(r.journal.Moves) > 0 || r.originalsChanged()
 }
 
-// originalsChanged is true too if they are too many to tell.
+// originalsChanged looks now, since the user or a later run may have lost one.
+// It is true too if they are too many to tell.
 func (r *Run) originalsChanged() bool {
 	seen := 0
 	changed := len(r.journal.Originals) == maxNamed
