@@ -81,12 +81,12 @@ type run struct {
 	*Agent
 	Task
 	request model.Request // without its messages
-	cost    protocol.CostUpdated
+	*ledger
 	progress
 
 	turn, iterations int
-	retrieved        []string
-	guessedCost      bool
+	maxSteps         int
+	subagent         bool
 	steered          string // all that came from the inbox
 }
 
@@ -136,7 +136,7 @@ func (a *Agent) Run(ctx context.Context, task Task) protocol.RunCompleted {
 }
 
 func (a *Agent) begin(task Task) *run {
-	r := &run{Agent: a, Task: task}
+	r := &run{Agent: a, Task: task, ledger: &ledger{}, maxSteps: maxSteps}
 	r.request = model.Request{
 		System:   a.Redactor.String(systemPrompt(task.Options, a.Instructions.Root()) + task.Tools.Guides()),
 		Tools:    task.Tools.Specs(),
@@ -220,7 +220,7 @@ func (r *run) workUntilLetGo(ctx context.Context) error {
 // work runs the model until it finishes, or stops calling tools.
 func (r *run) work(ctx context.Context) error {
 	misfires := 0
-	for r.turn-r.firstTurn < maxSteps {
+	for r.turn-r.firstTurn < r.maxSteps {
 		r.readInbox()
 		reply, err := r.ask(ctx)
 		if m := r.misfireOf(reply, err); m != nil {
@@ -244,7 +244,7 @@ func (r *run) work(ctx context.Context) error {
 			return r.finish(*finish)
 		}
 	}
-	return end(protocol.StatusFailed, "The model was stopped after %d steps.", maxSteps)
+	return end(protocol.StatusFailed, "The model was stopped after %d steps.", r.maxSteps)
 }
 
 // finish shows the summary as the model's last words, which is what it is.

@@ -88,7 +88,7 @@ func (s *stage) Prepare(_ context.Context, call model.Call) tools.Step {
 	if call.Name == "read" {
 		class = protocol.ClassRead
 	}
-	return tools.Step{Class: class, Run: func(context.Context) tools.Outcome {
+	return tools.Step{ID: call.ID, Class: class, Run: func(context.Context, tools.Host) tools.Outcome {
 		if outcome, special := s.outcomes[call.Name]; special {
 			return outcome
 		}

@@ -99,7 +99,7 @@ func needAttention(steps []step) bool {
 
 func leadingReads(steps []step) int {
 	n := 0
-	for n < len(steps) && steps[n].prepared.Class == protocol.ClassRead {
+	for n < len(steps) && steps[n].prepared.Class == protocol.ClassRead && !steps[n].prepared.Alone {
 		n++
 	}
 	return n
@@ -127,13 +127,13 @@ func (r *run) answer(steps []step) model.Message {
 
 func (r *run) runTogether(ctx context.Context, steps []step) {
 	for _, s := range steps {
-		r.Emit(protocol.ToolRequested{Call: s.ID, Tool: s.Name, Class: s.prepared.Class, Args: s.prepared.Args})
+		r.Emit(Inside(s.prepared.Parent, protocol.ToolRequested{Call: s.prepared.ID, Tool: s.Name, Class: s.prepared.Class, Args: s.prepared.Args}))
 	}
 	var group errgroup.Group
 	group.SetLimit(parallelReads)
 	for i := range steps {
 		group.Go(func() error {
-			steps[i].carryOut(ctx)
+			steps[i].carryOut(ctx, host{r, steps[i].prepared.ID})
 			return nil
 		})
 	}
@@ -145,26 +145,26 @@ func (r *run) runTogether(ctx context.Context, steps []step) {
 	}
 }
 
-func (s *step) carryOut(ctx context.Context) {
+func (s *step) carryOut(ctx context.Context, h host) {
 	if ctx.Err() != nil {
 		s.Outcome = tools.Outcome{Output: "Not run: the run was stopped.", Failed: true}
 		return
 	}
 	began := time.Now()
-	s.Outcome = s.prepared.Run(ctx)
+	s.Outcome = s.prepared.Run(ctx, h)
 	s.took = time.Since(began)
 }
 
 // report emits a call's outcome, and notes what the run's result needs of it.
 func (r *run) report(s step) {
 	event := protocol.ToolCompleted{
-		Call: s.ID, Tool: s.Name, Class: s.prepared.Class, OK: !s.Failed,
+		Call: s.prepared.ID, Tool: s.Name, Class: s.prepared.Class, OK: !s.Failed,
 		Output: text.Clip(s.Output, maxEventOutput), Diff: s.Diff, DurationMS: s.took.Milliseconds(),
 	}
 	if s.Failed {
 		event.Error = cmp.Or(text.Line(s.Output, maxEventError), "failed")
 	}
-	r.Emit(event)
+	r.Emit(Inside(s.prepared.Parent, event))
 	if s.Denied {
 		r.deniedTool = text.Line(s.Name, 64)
 		r.denial = event.Error
@@ -173,9 +173,7 @@ func (r *run) report(s step) {
 		r.declined = true
 		r.pinRefusal(s)
 	}
-	if s.Retrieved != "" && !slices.Contains(r.retrieved, s.Retrieved) {
-		r.retrieved = append(r.retrieved, s.Retrieved)
-	}
+	r.noteRetrieved(s.Retrieved)
 }
 
 // pinRefusal keeps the user's reason for a no through any compaction.

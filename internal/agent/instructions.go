@@ -109,6 +109,15 @@ func (in *Instructions) Forget() {
 	maps.DeleteFunc(in.given, func(file string, _ bool) bool { return !in.inRoot[file] })
 }
 
+// fork returns instructions for another conversation, which has been given only Root.
+func (in *Instructions) fork() *Instructions {
+	forked := *in
+	forked.told = map[string]bool{}
+	forked.given = map[string]bool{}
+	maps.Copy(forked.given, in.inRoot)
+	return &forked
+}
+
 func (in *Instructions) readFolder(dir string) string {
 	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
 		file := filepath.Join(dir, name)

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -68,8 +67,7 @@ func (r *run) send(ctx context.Context, request model.Request, observer model.Ob
 	if err != nil || reply.Usage != (model.Usage{}) || r.Options.MaxCost == 0 {
 		return reply, err
 	}
-	if !r.guessedCost {
-		r.guessedCost = true
+	if !r.guessedCost.Swap(true) {
 		r.notice(protocol.Warn, "the host reports no token counts, so the cost that --max-cost limits is estimated from the size of the text")
 	}
 	sent := len(request.System) + size(request.Messages)
@@ -97,25 +95,6 @@ func (r *run) observer() model.Observer {
 			return nil
 		},
 	}
-}
-
-func (r *run) withinBudget() error {
-	if limit := r.Options.MaxCost; limit > 0 && r.cost.USD >= limit {
-		return end(protocol.StatusOverBudget, "The run cost %s, which reaches the limit of %s.", text.USD(r.cost.USD, true), text.USD(limit, true))
-	}
-	return nil
-}
-
-func (r *run) charge(u model.Usage) {
-	c := &r.cost
-	c.USD += r.Info.Cost(u)
-	c.InputTokens += u.Input
-	c.CacheReadTokens += u.CacheRead
-	c.CacheWriteTokens += u.CacheWrite
-	c.OutputTokens += u.Output
-	c.ContextTokens = u.Prompt() + u.Output
-	c.ContextWindow = r.window()
-	r.Emit(*c)
 }
 
 // remember adds a reply to the conversation, without any secret in it. The

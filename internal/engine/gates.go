@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/helixcoder/helix/internal/agent"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/tools"
 	"github.com/helixcoder/helix/protocol"
@@ -38,7 +39,7 @@ func (g *gates) ask(ctx context.Context, q tools.Question) error {
 	id := newID("g")
 	key := callKey(call)
 	resolve := func(decision protocol.Decision, by string) {
-		g.log.emit(protocol.PermissionResolved{Gate: id, Call: call.ID, Decision: decision, By: by})
+		g.log.emit(agent.Inside(q.Parent, protocol.PermissionResolved{Gate: id, Call: call.ID, Decision: decision, By: by}))
 	}
 	g.mu.Lock()
 	always := g.always[key]
@@ -51,7 +52,7 @@ func (g *gates) ask(ctx context.Context, q tools.Question) error {
 		resolve(protocol.Allow, "always")
 		return nil
 	}
-	answer, by := g.await(ctx, protocol.PermissionRequested{Gate: id, Call: call.ID, Tool: call.Name, Args: call.Args, Diff: q.Diff, Rules: q.Rules, Proposed: protocol.Deny})
+	answer, by := g.await(ctx, q.Parent, protocol.PermissionRequested{Gate: id, Call: call.ID, Tool: call.Name, Args: call.Args, Diff: q.Diff, Rules: q.Rules, Proposed: protocol.Deny})
 	resolve(answer.Decision, by)
 	switch {
 	case answer.Decision != protocol.Deny:
@@ -85,10 +86,10 @@ func (g *gates) review(ctx context.Context, review protocol.Review) error {
 	return g.ask(ctx, tools.Question{Op: protocol.ReviewTool, Call: model.Call{ID: newID("c"), Name: protocol.ReviewTool, Args: args}})
 }
 
-func (g *gates) await(ctx context.Context, request protocol.PermissionRequested) (answer protocol.GateAnswer, by string) {
+func (g *gates) await(ctx context.Context, parent string, request protocol.PermissionRequested) (answer protocol.GateAnswer, by string) {
 	no := protocol.GateAnswer{Decision: protocol.Deny}
 	if !g.responder.Load() {
-		g.log.emit(request)
+		g.log.emit(agent.Inside(parent, request))
 		return no, byNobody
 	}
 	answers := make(chan protocol.GateAnswer, 1)
@@ -96,7 +97,7 @@ func (g *gates) await(ctx context.Context, request protocol.PermissionRequested)
 	g.open[request.Gate] = answers
 	g.mu.Unlock()
 	defer g.take(request.Gate)
-	g.log.emit(request)
+	g.log.emit(agent.Inside(parent, request))
 	select {
 	case answer := <-answers:
 		return answer, "user"

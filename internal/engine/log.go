@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/helixcoder/helix/internal/agent"
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/journal"
 	"github.com/helixcoder/helix/protocol"
@@ -62,12 +63,16 @@ func (l *eventLog) warn(message string) {
 }
 
 func (l *eventLog) append(p protocol.Payload) {
+	nested, isNested := p.(agent.Nested)
+	if isNested {
+		p = nested.Payload
+	}
 	// Payloads hold only plain values and JSON that was decoded before.
 	data, _ := json.Marshal(p)
 	l.updated = time.Now()
 	event := protocol.Event{
 		Seq: l.seq() + 1, Time: l.updated.UTC(), Session: l.session, Run: l.run,
-		Type: p.EventType(), Data: l.redactor.JSON(data),
+		Type: p.EventType(), Data: l.redactor.JSON(data), Parent: nested.Parent,
 	}
 	line, _ := json.Marshal(event)
 	l.events = append(l.events, journal.Event{Seq: event.Seq, JSON: line})
@@ -120,7 +125,7 @@ func (l *eventLog) finishInterrupted(changedBy func(run string) []string) {
 		Status: protocol.StatusError, Proof: protocol.ProofNone, Reason: "Helix was stopped before the run ended.",
 		RetrievedFiles: []string{}, OpenRisks: []string{"The run may have left unverified changes: see `helix diff`."},
 	}
-	var open []protocol.ToolRequested
+	var ends []protocol.Payload // of the calls that were left open
 	completed := map[string]bool{}
 scan:
 	for i := len(l.events) - 1; i >= 0; i-- {
@@ -133,7 +138,7 @@ scan:
 			completed[p.Call] = true
 		case protocol.ToolRequested:
 			if !completed[p.Call] {
-				open = append(open, p)
+				ends = append(ends, agent.Inside(event.Parent, protocol.ToolCompleted{Call: p.Call, Tool: p.Tool, Class: p.Class, Error: "interrupted"}))
 			}
 		case protocol.CostUpdated:
 			result.CostUSD = max(result.CostUSD, p.USD)
@@ -144,8 +149,8 @@ scan:
 		return
 	}
 	result.ChangedFiles = changedBy(l.run)
-	for _, call := range open {
-		l.emit(protocol.ToolCompleted{Call: call.Call, Tool: call.Tool, Class: call.Class, Error: "interrupted"})
+	for _, end := range ends {
+		l.emit(end)
 	}
 	l.emit(result)
 }

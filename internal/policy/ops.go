@@ -17,7 +17,7 @@ var builtins = []struct {
 	class helm.Effect
 	ops   []string
 }{
-	{helm.Read, []string{"fs.read", "fs.list", "fs.search", "fs.stat", "git.status", "git.diff", "git.show", "git.log", "git.branches"}},
+	{helm.Read, []string{"fs.read", "fs.list", "fs.search", "fs.stat", "git.status", "git.diff", "git.show", "git.log", "git.branches", "script.run"}},
 	{helm.Write, []string{"fs.write", "fs.edit", "fs.patch", "fs.remove", "fs.mkdir", "fs.rename", "git.add", "git.commit", "git.branch", "git.checkout"}},
 	{helm.Exec, []string{"exec.run"}},
 	{helm.Network, []string{"http.fetch", "http.json"}},

@@ -35,6 +35,7 @@ type Command struct {
 	Dir      string   // absolute, or relative to the workspace
 	Env      []string // added to the sandbox's
 	Stdin    string
+	Input    io.Reader     // in place of Stdin, for input that comes as the command runs
 	Writable []string      // folders of Helix's own that it may also write, such as one for a report
 	Timeout  time.Duration // 0: none
 	// A nil stream goes into Result.Output. If both are the same writer, writes keep their order.
@@ -73,7 +74,7 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 		defer cancel()
 	}
 	output := NewCapture(maxOutput)
-	streams := supervisor.Streams{Out: c.Stdout, Err: c.Stderr, Network: s.network}
+	streams := supervisor.Streams{In: c.Input, Out: c.Stdout, Err: c.Stderr, Network: s.network}
 	if c.Stdout == nil {
 		streams.Out = output
 	}

@@ -21,6 +21,8 @@ import (
 	"github.com/helixcoder/helix/internal/policy"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/toolchain"
+	"github.com/helixcoder/helix/internal/tools/plugins"
+	"github.com/helixcoder/helix/internal/tools/script"
 )
 
 // maxPage is the bytes of content in a result.
@@ -52,18 +54,23 @@ type Config struct {
 	Guides func() helm.Skill
 	// Instructions, if set, returns what a plugin says about its own use.
 	Instructions func(skill string) string
+	// Agents, if set, returns the named subagents.
+	Agents func() []plugins.Agent
+	// Launch starts the process in which a script runs.
+	Launch script.Launcher
 }
 
 // Box is the tools of one workspace. It is safe for concurrent use, by any
 // number of callers.
 type Box struct {
-	config  Config
-	tools   []*tool
-	root    *os.Root
-	files   *fs.Ops
-	masks   *masks
-	outside func() *outside
-	opened  []*os.Root
+	config     Config
+	tools      []*tool
+	root       *os.Root
+	files      *fs.Ops
+	masks      *masks
+	outside    func() *outside
+	wholeFiles func() tree
+	opened     []*os.Root
 
 	// Deriving schemas takes time, so operations are registered as they are needed.
 	direct      *helm.Helm // those of the offered tools, and so of the first request
@@ -83,13 +90,14 @@ func New(c Config) (*Box, error) {
 	}
 	b := &Box{config: c, tools: table, root: root, opened: []*os.Root{root}, masks: newMasks(c.Redactor)}
 	b.files = fs.New(root, fs.Options{Withhold: c.Policy.Withheld, Redact: b.masks.apply, MaxText: maxPage})
+	b.wholeFiles = sync.OnceValue(b.scriptTree)
 	b.outside = sync.OnceValue(b.openOutside)
 
 	files := b.files.Skill()
 	files.Check = nil
 	shared := helm.New(helm.Config{Ask: approve}).Use(files).Use(execSkill())
 	b.direct = shared.Use(ownSkill(b.tools))
-	b.builtIn = sync.OnceValue(func() *helm.Helm { return shared.Use(b.gitSkill()).Use(b.httpSkill()) })
+	b.builtIn = sync.OnceValue(func() *helm.Helm { return shared.Use(b.gitSkill()).Use(b.httpSkill()).Use(scriptSkill()) })
 	return b, nil
 }
 

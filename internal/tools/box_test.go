@@ -83,7 +83,7 @@ func newBench(t testing.TB, content files, rules policy.Config, adjust ...func(*
 }
 
 func (b *bench) Call(ctx context.Context, call model.Call) Outcome {
-	return b.caller.Prepare(ctx, call).Run(ctx)
+	return b.caller.Prepare(ctx, call).Run(ctx, nil)
 }
 
 func (b *bench) Specs() []model.Tool { return b.caller.Specs() }
@@ -149,8 +149,8 @@ func TestSpecs(t *testing.T) {
 	reads := "read_file list_files search_files "
 	for want, rules := range map[string]policy.Config{
 		reads + "search_skills call_skill":                                                     {ReadOnly: true, AllowExec: true},
-		reads + "write_file edit_file delete_file finish search_skills call_skill":             {},
-		reads + "write_file edit_file delete_file run_command finish search_skills call_skill": {AllowExec: true},
+		reads + "write_file edit_file delete_file finish delegate search_skills call_skill":             {},
+		reads + "write_file edit_file delete_file run_command finish delegate search_skills call_skill": {AllowExec: true},
 	} {
 		var names []string
 		specs := newBench(t, nil, rules).Specs()

@@ -16,9 +16,10 @@ func touchesForDelete(c *call, _ fs.RemoveInput) (reach, error) {
 }
 
 func remove(ctx context.Context, c *call, in fs.RemoveInput) (Outcome, error) {
-	if _, err := c.Box.files.Remove.Call(ctx, c.helm, in); err != nil {
+	removed, err := c.Box.files.Remove.Call(ctx, c.helm, in)
+	if err != nil {
 		return Outcome{}, err
 	}
 	c.Seen.forget(c.targets[0])
-	return Outcome{Output: "Deleted " + c.targets[0] + "."}, nil
+	return Outcome{Output: "Deleted " + c.targets[0] + ".", value: removed}, nil
 }

@@ -68,6 +68,9 @@ func (o *outside) below(path string) (rel string, readable bool) {
 func touchesForReading[In any](c *call, _ In) (reach, error) {
 	r, err := c.namedFiles()
 	r.tree = tree{root: c.Box.root, files: c.Box.files, helm: c.helm}
+	if c.inScript {
+		r.tree = c.Box.wholeFiles()
+	}
 	if !errors.Is(err, fs.ErrOutside) {
 		return r, err
 	}

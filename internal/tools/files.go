@@ -37,7 +37,7 @@ func shownAsJSON[Out any](result Out, err error) (Outcome, error) {
 		return Outcome{}, err
 	}
 	shown, err := json.Marshal(result)
-	return Outcome{Output: string(shown)}, err
+	return Outcome{Output: string(shown), value: result}, err
 }
 
 // touchesFiles is for an operation of the fs skill.

@@ -14,9 +14,11 @@ const (
 	minGuideLine = 120     // bytes; with less, a description says nothing
 )
 
-// Guides lists the SKILL.md folders for the system prompt, since a model does
-// not search for a guide that it has never heard of. With none it is empty.
-func (c Caller) Guides() string {
+// Guides lists the SKILL.md folders and the named subagents for the system prompt,
+// since a model does not search for what it has never heard of. With none it is empty.
+func (c Caller) Guides() string { return c.skillFolders() + c.namedAgents() }
+
+func (c Caller) skillFolders() string {
 	if c.Box.config.Guides == nil {
 		return ""
 	}
@@ -26,10 +28,15 @@ func (c Caller) Guides() string {
 	}
 	var lines []string
 	for _, op := range helm.New(helm.Config{}).Use(skill).Search("") {
-		if c.Box.config.Policy.Decide(policy.Action{Op: op.Name, Effects: op.Effects}, op.Default).Permission != helm.Deny {
+		if c.Box.denies(policy.Action{Op: op.Name, Effects: op.Effects}) == nil && c.beyondSubagent(op.Name, op.Effects) == nil {
 			lines = append(lines, fmt.Sprintf("- %s: %s", op.Name, op.Description))
 		}
 	}
+	return promptList("Guides. If one fits the task, load it first with call_skill:", lines, "find them with search_skills")
+}
+
+// promptList shortens lines until they fit, and says where to find those that still do not.
+func promptList(heading string, lines []string, rest string) string {
 	if len(lines) == 0 {
 		return ""
 	}
@@ -37,9 +44,9 @@ func (c Caller) Guides() string {
 	for i, line := range shown {
 		shown[i] = text.Line(line, maxGuideList/len(shown)-len("…\n"))
 	}
-	list := "\n\nGuides. If one fits the task, load it first with call_skill:\n" + strings.Join(shown, "\n")
+	list := "\n\n" + heading + "\n" + strings.Join(shown, "\n")
 	if len(shown) < len(lines) {
-		list += fmt.Sprintf("\n[%d more: find them with search_skills]", len(lines)-len(shown))
+		list += fmt.Sprintf("\n[%d more: %s]", len(lines)-len(shown), rest)
 	}
 	return list
 }

@@ -33,7 +33,7 @@ func TestSlipsOfFormAreForgivenAndSlipsOfMeaningAreNot(t *testing.T) {
 	for _, c := range slips {
 		b := newBench(t, files{"a": "one\ntwo\n"}, policy.Config{AllowExec: true})
 		step := b.caller.Prepare(t.Context(), model.Call{Name: c.tool, Args: json.RawMessage(c.given)})
-		o := step.Run(t.Context())
+		o := step.Run(t.Context(), nil)
 		if o.Failed != (c.want == "") || !o.Failed && string(step.Args) != c.want {
 			t.Errorf("%s %s was taken for %s: %s", c.tool, c.given, step.Args, o.Output)
 		}

@@ -21,14 +21,17 @@ func list(ctx context.Context, c *call, in fs.ListInput) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{Output: showListing(listing, c.tree.top)}, nil
+	for i, entry := range listing.Entries {
+		listing.Entries[i].Path = c.tree.top + text.Reveal(entry.Path)
+	}
+	return Outcome{Output: showListing(listing), value: listing}, nil
 }
 
-func showListing(l fs.Listing, top string) string {
+func showListing(l fs.Listing) string {
 	suffixes := map[fs.Kind]string{fs.KindFolder: "/", fs.KindLink: " (link)", fs.KindOther: " (special)"}
 	var lines []string
 	for _, e := range l.Entries {
-		lines = append(lines, top+text.Reveal(e.Path)+suffixes[e.Kind])
+		lines = append(lines, e.Path+suffixes[e.Kind])
 	}
 	slices.Sort(lines)
 	if l.Next > 0 {

@@ -36,6 +36,9 @@ type Outcome struct {
 	// Doubtful says that the call worked, but with a result that the model must look at.
 	Doubtful bool
 	Finish   *Finish
+
+	// value is the typed result, which a script gets in place of Output. It is not redacted yet.
+	value any
 }
 
 // Declined is a gate's answer of no.
@@ -67,7 +70,7 @@ func (b *Box) denies(a policy.Action) error {
 // present makes a tool's outcome, or the error that ended its call, fit for the model.
 func (c *call) present(ctx context.Context, o Outcome, err error) Outcome {
 	if err == nil {
-		o.Paths = slices.DeleteFunc(c.targets, func(path string) bool { return path == "." })
+		o.Paths = slices.DeleteFunc(append(o.Paths, c.targets...), func(path string) bool { return path == "." })
 	} else {
 		o = c.failure(ctx, err, o.Output)
 	}

@@ -23,7 +23,7 @@ func runAsJSON[In any](ctx context.Context, c *call, _ In) (Outcome, error) {
 	if len(shown) > maxPage {
 		shown = text.Clip(shown, maxPage) + "\n[the result was cut: ask for less]"
 	}
-	return Outcome{Output: cmp.Or(shown, "[no output]")}, nil
+	return Outcome{Output: cmp.Or(shown, "[no output]"), value: result}, nil
 }
 
 // showJSON puts text of several lines, such as a patch, after the rest and

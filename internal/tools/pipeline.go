@@ -32,30 +32,39 @@ type Caller struct {
 	Hooks *hooks.Runner
 	// RunTests runs some tests, or all. It is nil if the run is not verified.
 	RunTests func(ctx context.Context, tests []string) (report string, passed bool, err error)
+
+	nesting
 }
 
 // A Question is what a gate asks about.
 type Question struct {
 	Call model.Call
-	Op   string
-	Diff string
+	// Parent is the call inside which this one is made, if any.
+	Parent string
+	Op     string
+	Diff   string
 	// Rules would allow this command, and others that start like it.
 	Rules []string
 }
 
 // A Step is a call that has been parsed, and waits for its turn.
 type Step struct {
+	// ID is the call's in events, where that of an inner call starts with its Parent's.
+	ID, Parent string
+	// Alone says that no other call may run beside it, whatever its class.
+	Alone bool
 	Class protocol.Class
 	// Args are the arguments as they were understood.
 	Args json.RawMessage
 	// Run carries the call out. Whatever goes wrong is an outcome for the model to act on.
-	Run func(context.Context) Outcome
+	Run func(context.Context, Host) Outcome
 }
 
 // call is a call on its way through the pipeline.
 type call struct {
 	Caller
 	asked model.Call
+	host  Host
 
 	// Set by parsing:
 	tool    *tool
@@ -78,15 +87,21 @@ type plan struct {
 // Prepare starts a call on the pipeline: parse, judge, hooks, ask, run on the
 // record, hooks, present. A tool may make further calls in the same way.
 func (c Caller) Prepare(ctx context.Context, asked model.Call) Step {
+	if c.parent != "" {
+		asked.ID = c.parent + "/" + asked.ID
+	}
 	next := &call{Caller: c, asked: asked}
 	unparsed := next.parse(ctx)
-	return Step{Class: next.class(), Args: next.asked.Args, Run: func(ctx context.Context) Outcome {
+	run := func(ctx context.Context, host Host) Outcome {
+		next.host = host
 		if unparsed != nil {
 			return next.present(ctx, Outcome{}, unparsed)
 		}
 		outcome, err := next.carryOut(ctx)
 		return next.present(ctx, outcome, err)
-	}}
+	}
+	alone := next.tool != nil && next.tool.alone
+	return Step{ID: asked.ID, Parent: c.parent, Alone: alone, Class: next.class(), Args: next.asked.Args, Run: run}
 }
 
 func (c *call) class() protocol.Class { return policy.ClassOf(c.op.Effects) }
@@ -126,7 +141,7 @@ func (c *call) carryOut(ctx context.Context) (outcome Outcome, err error) {
 	diff := c.Box.diff(c.change)
 	gated := c.permission == helm.Ask || hookAsks
 	if gated {
-		question := Question{Call: c.asked, Op: c.Op, Diff: diff, Rules: c.Box.config.Policy.Prefixes(c.Action)}
+		question := Question{Call: c.asked, Parent: c.parent, Op: c.Op, Diff: diff, Rules: c.Box.config.Policy.Prefixes(c.Action)}
 		if err := c.Ask(ctx, question); err != nil {
 			return Outcome{}, cmp.Or[error](ctx.Err(), denial{err})
 		}
@@ -167,6 +182,9 @@ func (c *call) judge() (plan, error) {
 	reach.Tool = c.asked.Name
 	reach.Effects = c.op.Effects
 
+	if err := c.beyondSubagent(reach.Op, reach.Effects); err != nil {
+		return plan{}, err
+	}
 	decision := c.Box.config.Policy.Decide(reach.Action, c.op.Default)
 	switch {
 	case decision.Permission == helm.Deny:

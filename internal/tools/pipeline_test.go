@@ -133,7 +133,7 @@ func TestPlugins(t *testing.T) {
 	if b.ok("fs.stat", args{"path": "a"}, `"size":1`); waits != 0 {
 		t.Error("a built-in operation waited for the plugins")
 	}
-	b.ok("search_skills", args{"query": "weather"}, "weather.forecast({city: string}): The weather\n  city: its English name")
+	b.ok("search_skills", args{"query": "weather"}, "weather.forecast({city: string}) => string: The weather\n  city: its English name")
 	if o := b.ok("weather.forecast", args{"city": "Oslo"}); o.Output != "sunny in Oslo [REDACTED]" || len(b.asked) != 1 || len(b.changes) != 1 {
 		t.Errorf("output %q, asked %q, changed %q", o.Output, b.asked, b.changes)
 	}
@@ -188,7 +188,7 @@ func TestACallInsideAnother(t *testing.T) {
 	indirect := func(*call, copies) (reach, error) { return reach{unrecorded: true}, nil }
 	writeEach := defineOwn(spec{name: "write_each"}, helm.Write, indirect, func(ctx context.Context, c *call, in copies) (o Outcome, _ error) {
 		for _, path := range in.Paths {
-			o.Output += c.Prepare(ctx, toCall("write_file", args{"path": path, "content": "x"})).Run(ctx).Output
+			o.Output += c.Prepare(ctx, toCall("write_file", args{"path": path, "content": "x"})).Run(ctx, nil).Output
 		}
 		return o, nil
 	})

@@ -27,6 +27,9 @@ func read(ctx context.Context, c *call, in fs.ReadInput) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	if c.inScript {
+		return c.readForScript(in, page)
+	}
 	page = c.Box.masks.revealPage(page)
 	outcome := Outcome{Output: showPage(page)}
 	if strings.HasPrefix(page.MediaType, "image/") {

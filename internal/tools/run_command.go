@@ -120,7 +120,7 @@ func (b *Box) showResult(r exec.Result) Outcome {
 		parts = append(parts, b.config.Explain(r.Stdout+"\n"+r.Stderr))
 	}
 	output := strings.TrimRight(strings.Join(parts, "\n"), "\n")
-	return Outcome{Output: cmp.Or(output, "[exit code 0, no output]"), Failed: failed}
+	return Outcome{Output: cmp.Or(output, "[exit code 0, no output]"), Failed: failed, value: r}
 }
 
 // showStreams returns what a command printed, as paragraphs.

@@ -21,12 +21,12 @@ func search(ctx context.Context, c *call, in fs.SearchInput) (Outcome, error) {
 		return Outcome{}, err
 	}
 	if len(found.Matches) == 0 && in.Glob != "" && c.fitsNoFile(ctx, in) {
-		return Outcome{Output: "Nothing was searched: no file fits the glob. Write one like *.go or src/**/*.{ts,tsx}. What git ignores is searched only when path names it."}, nil
+		return Outcome{Output: "Nothing was searched: no file fits the glob. Write one like *.go or src/**/*.{ts,tsx}. What git ignores is searched only when path names it.", value: found}, nil
 	}
 	for i, match := range found.Matches {
 		found.Matches[i].Path = c.tree.top + match.Path
 	}
-	return Outcome{Output: c.Box.masks.reveal(showMatches(found, in.Offset))}, nil
+	return Outcome{Output: c.Box.masks.reveal(showMatches(found, in.Offset)), value: found}, nil
 }
 
 func (c *call) fitsNoFile(ctx context.Context, in fs.SearchInput) bool {

@@ -19,7 +19,7 @@ const (
 
 var searchSkills = defineOwn(spec{
 	name: "search_skills", fields: "query",
-	description: "Find more operations: git, moving files, plugins and guides.",
+	description: "Find more operations: git, moving files, scripts (many calls in one turn), plugins and guides.",
 }, helm.Read, touchesNoPath, findSkills)
 
 type skillQuery struct {
@@ -37,7 +37,9 @@ func (b *Box) Search(ctx context.Context, query string) []helm.Info {
 
 func findSkills(ctx context.Context, c *call, in skillQuery) (Outcome, error) {
 	permitted := func(query string) []helm.Info {
-		return slices.DeleteFunc(c.Box.Search(ctx, query), func(hit helm.Info) bool { return hit.Permission == helm.Deny })
+		return slices.DeleteFunc(c.Box.Search(ctx, query), func(hit helm.Info) bool {
+			return hit.Permission == helm.Deny || c.beyondSubagent(hit.Name, hit.Effects) != nil
+		})
 	}
 	var lines []string
 	hits := permitted(in.Query)
@@ -47,9 +49,14 @@ func findSkills(ctx context.Context, c *call, in skillQuery) (Outcome, error) {
 		}
 		return Outcome{Output: "Search again with a word from one of these operations: " + text.List(lines, 100)}, nil
 	}
+	if hits[0].Name == scriptOp {
+		isBasic := func(hit helm.Info) bool { return slices.Contains(scriptBasics, hit.Name) }
+		basics := slices.DeleteFunc(permitted(""), func(hit helm.Info) bool { return !isBasic(hit) })
+		hits = slices.Insert(slices.DeleteFunc(hits, isBasic), 1, basics...)
+	}
 	for _, hit := range hits[:min(len(hits), maxHits)] {
-		input, _, _ := strings.Cut(hit.Signature, ") => ") // the result will speak for itself
-		lines = append(lines, fmt.Sprintf("%s%s): %s%s", hit.Name, text.Line(input, maxSignature), hit.Description, fieldNotes(hit.InputSchema)))
+		signature := text.Line(strings.TrimSuffix(hit.Signature, " => any"), maxSignature)
+		lines = append(lines, fmt.Sprintf("%s%s: %s%s", hit.Name, signature, hit.Description, fieldNotes(hit.InputSchema)))
 	}
 	if len(hits) > maxHits {
 		lines = append(lines, fmt.Sprintf("[%d more: search with other words]", len(hits)-maxHits))

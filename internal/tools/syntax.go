@@ -11,12 +11,12 @@ import (
 
 // checked is the outcome of a write, with where it broke the file's syntax, if it
 // did. The write stands, since the model's next edit may be the other half.
-func (c *call) checked(ctx context.Context, output string) Outcome {
+func (c *call) checked(ctx context.Context, w fs.Written, output string) Outcome {
 	fault := c.Box.config.Toolchain.BrokenSyntax(ctx, c.change.Path, c.change.Before, c.change.After)
 	if fault == "" {
-		return Outcome{Output: output}
+		return Outcome{Output: output, value: w}
 	}
-	return Outcome{Output: output + " This breaks its syntax: " + fault, Doubtful: true}
+	return Outcome{Output: output + " This breaks its syntax: " + fault, Doubtful: true, value: w}
 }
 
 // refuseBrokenNotebook refuses a change after which Jupyter could not open a

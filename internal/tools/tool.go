@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 // table holds every tool. Those with a name are offered to the model, in this
 // order. The others are reached through call_skill.
 var table = slices.Concat(
-	[]*tool{readFile, listFiles, searchFiles, writeFile, editFile, deleteFile, runCommand, commandOutput, runTests, finish, searchSkills},
+	[]*tool{readFile, listFiles, searchFiles, writeFile, editFile, deleteFile, runCommand, commandOutput, runTests, finish, delegate, searchSkills, runScript},
 	fileOperations, gitOperations, httpOperations,
 )
 
@@ -31,6 +32,7 @@ type spec struct {
 	description string
 	fields      string // those of the input that matter; the others are accepted too
 	bare        string // a text field whose description in helm does not hold here
+	alone       bool   // it may change files through further calls, so no call runs beside it
 	// offered, if set, leaves a tool out of the list where it would be of no use.
 	offered func(Caller) bool
 }
@@ -129,7 +131,7 @@ func (c Caller) Specs() []model.Tool {
 
 func (c Caller) offers(t *tool, op helm.Info) bool {
 	switch {
-	case t.offered != nil && !t.offered(c):
+	case t.offered != nil && !t.offered(c), c.beyondSubagent(cmp.Or(t.op, t.name), op.Effects) != nil:
 		return false
 	case t.declaration != nil:
 		return c.Box.denies(policy.Action{Op: t.name, Effects: op.Effects}) == nil

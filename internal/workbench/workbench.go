@@ -4,6 +4,7 @@ package workbench
 
 import (
 	"context"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -140,6 +141,8 @@ func (b *Bench) openTools() (err error) {
 		Plugins:      b.plugins.Skills,
 		Guides:       b.plugins.Guides,
 		Instructions: b.plugins.Instructions,
+		Agents:       b.plugins.Agents,
+		Launch:       b.launchScript,
 		Run:          b.runForModel,
 		Look:         b.runner(func(c *sandbox.Config) { c.ReadOnly = true }),
 		Start:        b.startForModel,
@@ -166,6 +169,16 @@ func (b *Bench) runner(change func(*sandbox.Config)) exec.Runner {
 		}
 		return box.Runner()(ctx, c)
 	}
+}
+
+// launchScript runs a script's engine, which reaches files and the network only through its calls.
+func (b *Bench) launchScript(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) error {
+	box := b.confined(b.Policy).With(func(c *sandbox.Config) {
+		c.AllowNet = false
+		c.ReadOnly = true
+	})
+	_, err := box.Run(ctx, sandbox.Command{Argv: argv, Input: stdin, Stdout: stdout, Stderr: stderr})
+	return err
 }
 
 // shell prefers bash, since that is what models write for.

@@ -35,7 +35,12 @@ type detail struct {
 type entry struct {
 	Kind, Title, Body string
 	turn              int
+	// place is the index of each call that encloses the entry, and then its own.
+	place []int
 }
+
+// Depth counts the calls, of subagents and scripts, that enclose the entry.
+func (e entry) Depth() int { return len(e.place) - 1 }
 
 type diffLine struct{ Kind, Text string }
 
@@ -66,9 +71,11 @@ func (d *detail) readEvents(limit int) error {
 	for events := json.NewDecoder(io.LimitReader(file, maxEventBytes)); err == nil && events.More(); {
 		var event protocol.Event
 		if err = events.Decode(&event); err == nil {
-			t.add(event.Payload())
+			t.add(event)
 		}
 	}
+	// The steps of subagents that ran side by side each go below their own call.
+	slices.SortFunc(t.entries, func(a, b entry) int { return slices.Compare(a.place, b.place) })
 	for i, e := range t.entries {
 		if limit <= 0 {
 			d.Notes = append(d.Notes, fmt.Sprintf("Left out for size: the last %s, in %s.", text.Count(len(t.entries)-i, "step"), path.Join(d.Dir, report.EventsFile)))
@@ -112,9 +119,13 @@ type transcript struct {
 	reply   strings.Builder
 }
 
-func (t *transcript) add(payload protocol.Payload) {
+func (t *transcript) add(event protocol.Event) {
+	place := []int{len(t.entries)}
+	if parent, nested := t.calls[event.Parent]; nested {
+		place = slices.Concat(t.entries[parent].place, place)
+	}
 	push := func(kind, title, body string) {
-		t.entries = append(t.entries, entry{Kind: kind, Title: title, Body: body})
+		t.entries = append(t.entries, entry{Kind: kind, Title: title, Body: body, place: place})
 	}
 	tests := func(title string, r protocol.VerifyResult) {
 		if r.Passed {
@@ -123,12 +134,12 @@ func (t *transcript) add(payload protocol.Payload) {
 			push("step fail", title+": red", r.Output)
 		}
 	}
-	switch p := payload.(type) {
+	switch p := event.Payload().(type) {
 	case protocol.RunStarted:
 		push("words", "Prompt", p.Prompt)
 	case protocol.TextDelta:
 		if n := len(t.entries); n == 0 || t.entries[n-1].Title != "Model" || t.entries[n-1].turn != p.Turn {
-			t.entries = append(t.entries, entry{Kind: "words", Title: "Model", turn: p.Turn})
+			t.entries = append(t.entries, entry{Kind: "words", Title: "Model", turn: p.Turn, place: place})
 			t.reply.Reset()
 		}
 		t.reply.WriteString(p.Text)
@@ -164,7 +175,7 @@ func (t *transcript) add(payload protocol.Payload) {
 
 // subject is the argument that says most about a call.
 func subject(args json.RawMessage) string {
-	var a struct{ Command, Pattern, Path, Query, Name string }
+	var a struct{ Command, Pattern, Path, Query, Name, Task string }
 	_ = json.Unmarshal(args, &a) // a call with malformed arguments has no subject
-	return text.Line(cmp.Or(a.Command, a.Pattern, a.Path, a.Query, a.Name), 150)
+	return text.Line(cmp.Or(a.Command, a.Pattern, a.Path, a.Query, a.Name, a.Task), 150)
 }

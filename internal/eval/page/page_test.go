@@ -79,6 +79,24 @@ func TestAPageShowsEverythingAsText(t *testing.T) {
 	}
 }
 
+func TestInnerCallsGoBelowTheirOwnParent(t *testing.T) {
+	var lines strings.Builder
+	for _, call := range [][2]string{{"", "first"}, {"", "second"}, {"second", "of_second"}, {"first", "of_first"}} {
+		data, _ := json.Marshal(protocol.ToolRequested{Call: call[1], Tool: call[1]})
+		_ = json.NewEncoder(&lines).Encode(protocol.Event{Type: "tool.requested", Parent: call[0], Data: data})
+	}
+	dir := evaltest.Folder(t, evaltest.Files{"a/" + report.EventsFile: lines.String(), "a/" + report.PatchFile: ""}).Dir
+	tasks := []report.Task{{ID: "t", Attempts: []report.Attempt{{Sample: 1, Dir: "a"}}}}
+	page := write(t, report.Named{Name: "r", Dir: dir, Report: report.Summarize(report.About{}, tasks)})
+	var got []string
+	for _, step := range regexp.MustCompile(`depth(\d)"><summary>(\w+)`).FindAllStringSubmatch(page, -1) {
+		got = append(got, step[1]+step[2])
+	}
+	if want := "0first 1of_first 0second 1of_second"; strings.Join(got, " ") != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
 func TestAnEvalThatRanNothingHasAPage(t *testing.T) {
 	empty := report.Named{Name: "a", Report: report.Summarize(report.About{Incomplete: true, Stopped: "wrong key"}, nil)}
 	if page := write(t, empty, empty); !strings.Contains(page, "a is incomplete: wrong key") || strings.Contains(page, "0.0%") {

@@ -48,6 +48,15 @@ func TestAFalseClaimIsFollowedByTheVerdict(t *testing.T) {
 	inOrder(t, e.transcript(), `<completed CWD/notes.txt null to "new\n">`, "All tests pass.", "<failed", "**Helix: failed**")
 }
 
+func TestASubagentsReadsAreShownInsideItsCall(t *testing.T) {
+	e := newBench(t, modeltest.Do("delegate", `{"task":"Find the answer."}`), read, modeltest.Say("It says 41.")).connect(protocol.Options{})
+	e.prompt(e.open(), "Look.", sdk.StopReasonEndTurn)
+	inOrder(t, e.transcript(), "<think Ask a subagent: Find the answer.>", "<completed", "↳ Read answer.txt", "It says 41.")
+	if shown := e.transcript(); strings.Contains(shown, "Let me look.") || strings.Contains(shown, "<read ") {
+		t.Errorf("the subagent's work stands beside the model's:\n%s", shown)
+	}
+}
+
 func TestPermissions(t *testing.T) {
 	for _, tt := range []struct {
 		option  sdk.PermissionOptionId

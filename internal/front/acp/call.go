@@ -3,6 +3,7 @@ package acp
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -20,10 +21,14 @@ type toolCall struct {
 	kind  sdk.ToolKind
 	path  string // absolute; empty unless the call is about one file of the workspace
 	args  json.RawMessage
+	// reads are the titles of the reads inside it, which a subagent or a script made.
+	reads []string
+	// folded says that it is shown only among its parent's reads.
+	folded bool
 }
 
 func describe(cwd string, call protocol.ToolRequested) toolCall {
-	var args struct{ Path, Pattern, Command, Query, Name string }
+	var args struct{ Path, Pattern, Command, Query, Name, Task, Agent string }
 	_ = json.Unmarshal(call.Args, &args) // wrong arguments only make a poorer title
 	titled := func(kind sdk.ToolKind, verb, subject string) toolCall {
 		return toolCall{title: text.Line(verb+" "+subject, maxTitle), kind: kind, args: call.Args}
@@ -50,6 +55,8 @@ func describe(cwd string, call protocol.ToolRequested) toolCall {
 		return titled(sdk.ToolKindSearch, "Search skills for", args.Query)
 	case "run_command":
 		return titled(sdk.ToolKindExecute, "Run", args.Command)
+	case "delegate":
+		return titled(sdk.ToolKindThink, "Ask "+cmp.Or(args.Agent, "a subagent")+":", args.Task)
 	case "call_skill":
 		return titled(sdk.ToolKindOther, "Call", args.Name)
 	}
@@ -92,6 +99,15 @@ func outputContent(output string) []sdk.ToolCallContent {
 		return nil
 	}
 	return []sdk.ToolCallContent{sdk.ToolContent(sdk.TextBlock(fenced("", text.Clean(output))))}
+}
+
+// readsContent lists the latest of a call's inner reads.
+func (c toolCall) readsContent() []sdk.ToolCallContent {
+	lines := c.reads
+	if earlier := len(lines) - maxListed; earlier > 0 {
+		lines = append([]string{fmt.Sprintf("(%d earlier)", earlier)}, lines[earlier:]...)
+	}
+	return outputContent(strings.Join(lines, "\n"))
 }
 
 // fenced is a Markdown code block that no line of body can end.

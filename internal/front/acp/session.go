@@ -41,7 +41,7 @@ func (s *session) replay(ctx context.Context, show bool) error {
 			return err
 		}
 		payload := event.Payload()
-		updates := s.view.show(event.Run, payload)
+		updates := s.view.show(event)
 		if started, ok := payload.(protocol.RunStarted); ok && started.Prompt != "" {
 			updates = append(updates, sdk.UpdateUserMessageText(started.Prompt))
 		}
@@ -76,7 +76,7 @@ func (s *session) run(ctx context.Context, prompt protocol.RunStart) (sdk.StopRe
 		}
 		s.warnings = nil
 		payload := event.Payload()
-		if err := s.send(detached, append(updates, s.view.show(event.Run, payload)...)); err != nil {
+		if err := s.send(detached, append(updates, s.view.show(event)...)); err != nil {
 			return err
 		}
 		switch p := payload.(type) {

@@ -34,8 +34,9 @@ func testID(run string, iteration int, kind protocol.ProbeKind) sdk.ToolCallId {
 	return callID(run, fmt.Sprintf("test.%d%s", iteration, kind))
 }
 
-func (v *view) show(run string, payload protocol.Payload) []sdk.SessionUpdate {
-	switch p := payload.(type) {
+func (v *view) show(event protocol.Event) []sdk.SessionUpdate {
+	run := event.Run
+	switch p := event.Payload().(type) {
 	case protocol.TextDelta:
 		v.midLine = true
 		return one(sdk.UpdateAgentMessageText(text.Clean(p.Text)))
@@ -46,9 +47,13 @@ func (v *view) show(run string, payload protocol.Payload) []sdk.SessionUpdate {
 	case protocol.Notice:
 		return v.aside(p.Message)
 	case protocol.ToolRequested:
+		if event.Parent != "" {
+			return v.startInside(callID(run, event.Parent), callID(run, p.Call), p)
+		}
 		return v.start(callID(run, p.Call), describe(v.cwd, p))
 	case protocol.PermissionRequested:
-		return one(sdk.UpdateToolCall(callID(run, p.Call), sdk.WithUpdateStatus(sdk.ToolCallStatusPending)))
+		id := callID(run, p.Call)
+		return append(v.unfold(id), sdk.UpdateToolCall(id, sdk.WithUpdateStatus(sdk.ToolCallStatusPending)))
 	case protocol.PermissionResolved:
 		if p.Decision != protocol.Deny && p.By == "user" {
 			return one(sdk.UpdateToolCall(callID(run, p.Call), sdk.WithUpdateStatus(sdk.ToolCallStatusInProgress)))
@@ -107,8 +112,42 @@ func (v *view) start(id sdk.ToolCallId, call toolCall) []sdk.SessionUpdate {
 	return one(sdk.StartToolCall(id, call.title, options...))
 }
 
+// startInside shows a call of a subagent or a script. ACP has no nesting, so a read
+// becomes a line of its parent's content, and any other call is marked as inner.
+func (v *view) startInside(parentID, id sdk.ToolCallId, p protocol.ToolRequested) []sdk.SessionUpdate {
+	call := describe(v.cwd, p)
+	call.title = "↳ " + call.title
+	parent := v.calls[parentID]
+	if p.Class != protocol.ClassRead {
+		return v.start(id, call)
+	}
+	call.folded = true
+	v.calls[id] = call
+	if parent.folded {
+		return nil
+	}
+	parent.reads = append(parent.reads, call.title)
+	v.calls[parentID] = parent
+	return one(sdk.UpdateToolCall(parentID, sdk.WithUpdateContent(parent.readsContent())))
+}
+
+// unfold gives a folded call a place of its own, as a question about it needs.
+func (v *view) unfold(id sdk.ToolCallId) []sdk.SessionUpdate {
+	call := v.calls[id]
+	if !call.folded {
+		return nil
+	}
+	call.folded = false
+	return v.start(id, call)
+}
+
 func (v *view) end(id sdk.ToolCallId, ok bool, content []sdk.ToolCallContent) []sdk.SessionUpdate {
+	call := v.calls[id]
 	delete(v.calls, id)
+	if call.folded {
+		return nil
+	}
+	content = append(call.readsContent(), content...)
 	status := sdk.ToolCallStatusFailed
 	if ok {
 		status = sdk.ToolCallStatusCompleted

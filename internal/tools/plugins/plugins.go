@@ -40,6 +40,7 @@ type Set struct {
 	config  Config
 	servers []*connection
 	folders func() helm.Skill
+	agents  func() []Agent
 	waitEnd time.Time
 
 	stop    context.CancelFunc
@@ -54,6 +55,7 @@ func Start(c Config) *Set {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Set{config: c, stop: stop, waitEnd: time.Now().Add(startWait), noticed: map[string]bool{}}
 	s.folders = sync.OnceValue(s.findFolders)
+	s.agents = sync.OnceValue(s.findAgents)
 	names := Names(c.Servers)
 	for i, key := range slices.Sorted(maps.Keys(c.Servers)) {
 		server := c.Servers[key]
@@ -67,7 +69,7 @@ func Start(c Config) *Set {
 // Names returns the names that the skills of a Set with these servers will have:
 // those of the servers, in the order of their keys, then that of the folders.
 func Names(servers map[string]Server) []string {
-	builtIn := []string{"fs", "git", "exec", "http", folderSkill}
+	builtIn := []string{"fs", "git", "exec", "http", "script", folderSkill}
 	taken := map[string]bool{}
 	var names []string
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
