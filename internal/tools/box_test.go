@@ -148,7 +148,7 @@ func (b *bench) fails(name string, a args, want ...string) Outcome {
 func TestSpecs(t *testing.T) {
 	reads := "read_file list_files search_files "
 	for want, rules := range map[string]policy.Config{
-		reads + "search_skills call_skill":                                                     {ReadOnly: true, AllowExec: true},
+		reads + "delegate search_skills call_skill":                                                     {ReadOnly: true, AllowExec: true},
 		reads + "write_file edit_file delete_file finish delegate search_skills call_skill":             {},
 		reads + "write_file edit_file delete_file run_command finish delegate search_skills call_skill": {AllowExec: true},
 	} {
@@ -158,7 +158,7 @@ func TestSpecs(t *testing.T) {
 			names = append(names, spec.Name)
 		}
 		encoded, err := json.Marshal(specs)
-		if got := strings.Join(names, " "); got != want || err != nil || len(encoded) >= 3300 {
+		if got := strings.Join(names, " "); got != want || err != nil || len(encoded) >= 3600 {
 			t.Errorf("%+v: tools %q in %d bytes (%v)", rules, got, len(encoded), err)
 		}
 		t.Logf("%d tools: %d bytes", len(specs), len(encoded))

@@ -17,12 +17,12 @@ import (
 
 var delegate = defineOwn(spec{
 	name: "delegate", fields: "task agent",
-	description: "Have a read-only subagent answer a question that takes much reading. It knows only task. Several can run at once.",
+	description: "Ask a read-only subagent a question that takes much reading. It knows only task.",
 }, helm.Read, touchesNoPath, runSubagent)
 
 type delegateInput struct {
 	Task  string `json:"task"`
-	Agent string `json:"agent,omitempty" jsonschema:"a listed name, if any"`
+	Agent string `json:"agent,omitempty" jsonschema:"if any are listed"`
 }
 
 // generalAgents are what models, from their training, call the subagent that has no name here.
