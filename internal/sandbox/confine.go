@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/helixcoder/helix/internal/base/disk"
@@ -26,6 +27,10 @@ func (s *Sandbox) confine(ctx context.Context, spec *supervisor.Spec, writable [
 		p.set(dir, supervisor.Write, anyAccess...)
 	}
 	if s.support.Method == namespaces {
+		// Out of sight of its environment, Python would run as the system's, without a word.
+		if environment := filepath.Dir(filepath.Dir(spec.Path)); toolchain.IsVirtualEnv(environment) {
+			p.reveal(environment)
+		}
 		p.reveal(spec.Path)
 		spec.Env = append(spec.Env, toolchain.ConfinedEnv(spec.Env, "/tmp")...)
 		spec.Jail = p.jail(s.support, s.config.AllowNet || s.network != nil)

@@ -47,6 +47,16 @@ func TestJavaHasATemporaryFolder(t *testing.T) {
 	s.allows("java T.java")
 }
 
+func TestAProgramInTheTemporaryFolderSeesItsVirtualEnvironment(t *testing.T) {
+	s := newSite(t, namespaces)
+	s.write("venv/pyvenv.cfg=home", "venv/bin/activate")
+	s.link("/bin/sh", "venv/bin/python")
+	result, err := s.Run(t.Context(), Command{Argv: []string{s.root + "/venv/bin/python", "-c", `grep home "$0"`, s.root + "/venv/pyvenv.cfg"}})
+	if err != nil || result.ExitCode != 0 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
 func TestWrappersGetTheirFoldersAndNoDaemon(t *testing.T) {
 	each(t, confining, func(_ *testing.T, s *site) {
 		s.write("my repo/mvnw", "my repo/gradlew", "home/.gradle/daemon/9/registry.bin")

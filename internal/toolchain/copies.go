@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 )
@@ -56,9 +55,4 @@ func IsNeverSource(dir string) bool {
 // IsDependencies reports whether an ignored folder holds installed packages.
 func IsDependencies(dir string) bool {
 	return isNamedIn(dir, func(f *folders) []string { return f.dependencies }) || IsVirtualEnv(dir)
-}
-
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
 }

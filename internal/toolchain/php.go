@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path/filepath"
 	"strings"
+
+	"github.com/helixcoder/helix/internal/base/disk"
 )
 
 const phpunitSettings = "phpunit{.xml,.xml.dist,.dist.xml}"
@@ -59,7 +61,7 @@ func phpunitNarrow(args []string, s selection) []string {
 
 func warnOfComposer(c Copy, needs *CopyNeeds) {
 	for _, dir := range c.Dependencies {
-		if exists(filepath.Join(dir, "composer", "autoload_real.php")) {
+		if disk.Exists(filepath.Join(dir, "composer", "autoload_real.php")) {
 			name, _ := filepath.Rel(c.Original, dir)
 			needs.Warnings = append(needs.Warnings, "Composer's autoloader in "+name+" loads the original source, not the copy's.")
 		}

@@ -14,7 +14,7 @@ import (
 
 // IsVirtualEnv reports whether a folder is a Python environment, whatever its name.
 func IsVirtualEnv(dir string) bool {
-	return exists(filepath.Join(dir, "pyvenv.cfg")) || exists(filepath.Join(dir, "conda-meta"))
+	return disk.Exists(filepath.Join(dir, "pyvenv.cfg")) || disk.Exists(filepath.Join(dir, "conda-meta"))
 }
 
 // PackageFolders lists the folders whose entries are the packages installed in dir.

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/helixcoder/helix/internal/base/disk"
 )
 
 var rust = Language{
@@ -182,7 +184,7 @@ func (c *cargo) report() *Report {
 
 // In a target folder that both used, Cargo would take the copy's builds for the original's.
 func ownCargoTarget(c Copy, needs *CopyNeeds) {
-	if os.Getenv("CARGO_TARGET_DIR") != "" || exists(filepath.Join(c.Original, "Cargo.toml")) {
+	if os.Getenv("CARGO_TARGET_DIR") != "" || disk.Exists(filepath.Join(c.Original, "Cargo.toml")) {
 		needs.Env = append(needs.Env, "CARGO_TARGET_DIR="+filepath.Join(c.Dir, "target"))
 	}
 }
