@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -89,6 +90,16 @@ func (f *faults) byRun() (paths []string, do func()) {
 	return nil, func() { f.put(".gitignore", rules) }
 }
 
+// letTimePass moves all that has happened a minute into the past, in the same order.
+func (f *faults) letTimePass() {
+	_ = filepath.WalkDir(f.dir, func(file string, entry os.DirEntry, _ error) error {
+		return os.Chtimes(file, time.Time{}, must(entry.Info()).ModTime().Add(-time.Minute))
+	})
+	if f.run.journal.Began != 0 {
+		f.run.journal.Began -= int64(time.Minute)
+	}
+}
+
 // fillDisk puts a folder in the way of each new object and, perhaps, of the journal.
 func (f *faults) fillDisk(journalToo bool) (free func()) {
 	var blocks []string
@@ -125,7 +136,7 @@ func TestUndoLosesNothingOfTheUsers(t *testing.T) {
 		}
 		f.put("big", f.word("user")+strings.Repeat(".", 200))
 		for range rapid.IntRange(1, 6).Draw(rt, "steps") {
-			f.age()
+			f.letTimePass()
 			paths, do := f.byRun()
 			fault := rapid.SampledFrom([]string{"", "", "", "objects", "journal"}).Draw(rt, "no room for")
 			free := func() {}
@@ -200,7 +211,7 @@ func TestAMoveThatIsReversedIsNoReasonToKeepAnything(t *testing.T) {
 
 func TestUndoKeepsWhatMayBeTheOnlyCopy(t *testing.T) {
 	for _, script := range []string{
-		"mv data/deep/x out", "cp data/deep/x out; rm data/deep/x", "cp data/deep/x out; rm -r data", "cp x.log out; echo > x.log", "mv ../afar out",
+		"mv data/deep/x out", "cp data/deep/x out; rm data/deep/x", "cp data/deep/x out; rm -r data", "cp x.log out; echo > x.log", "mv ../afar out", "cp x.log out; cp -p .gitignore x.log",
 		"cp data/deep/x out; echo > data/deep/x", "mv data/deep/x out; touch out; mv data set",
 	} {
 		f := setUp(t, files{".gitignore": "/data\n*.log\n", "data/deep/x": "only", "x.log": "only", "../afar": "only"})

@@ -124,13 +124,13 @@ func (r *Run) assess(d difference, moved map[string]bool) {
 			continue
 		}
 		b, a := d.before[name], d.after[name]
+		fresh := a.Modified >= d.started
 		gone := !disk.Exists(r.store.abs(name))
 		movedAway := gone && moved[name]
 		if !movedAway && r.irreplaceable(name, b) {
-			j.AtRisk = j.AtRisk || gone || moved[name] // deleted, or replaced by something that moved here
+			j.AtRisk = j.AtRisk || gone || !fresh // deleted, or replaced in a way that its time will not show
 			j.Originals = note(j.Originals, name)
 		}
-		fresh := a.Modified >= d.started
 		switch {
 		case moved[name]:
 		case a.opaque():
