@@ -98,6 +98,11 @@ func (c *Client) StartWith(ctx context.Context, start protocol.RunStart) (protoc
 	return call[protocol.RunRef](ctx, c, protocol.MethodRunStart, start)
 }
 
+// Test starts a run that only runs the tests, or some of them.
+func (c *Client) Test(ctx context.Context, session string, tests []string) (protocol.RunRef, error) {
+	return call[protocol.RunRef](ctx, c, protocol.MethodRunTest, protocol.RunTest{Session: session, Tests: tests})
+}
+
 // Steer gives text to the running model, with its next tool results.
 func (c *Client) Steer(ctx context.Context, session, text string) error {
 	return command(ctx, c, protocol.MethodRunSteer, protocol.Steer{Session: session, Text: text})

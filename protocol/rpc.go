@@ -28,6 +28,7 @@ const (
 	MethodSessionDelete    = "session.delete"    // SessionRef
 	MethodRunStart         = "run.start"         // RunStart → RunRef
 	MethodRunSteer         = "run.steer"         // Steer
+	MethodRunTest          = "run.test"          // RunTest → RunRef
 	MethodRunVerify        = "run.verify"        // SessionRef → RunRef
 	MethodRunCancel        = "run.cancel"        // SessionRef
 	MethodGateAnswer       = "gate.answer"       // GateAnswer
@@ -108,6 +109,8 @@ type Configure struct {
 	ReadOnly *bool    `json:"read_only,omitempty"`
 	Allow    []string `json:"allow,omitempty"`
 	Deny     []string `json:"deny,omitempty"`
+	// Save keeps Allow for the workspace's later interactive sessions.
+	Save bool `json:"save,omitempty"`
 	// Responder is as in [Options], for the gates that open from now on.
 	Responder *bool `json:"responder,omitempty"`
 }
@@ -124,6 +127,13 @@ type RunStart struct {
 	Context string `json:"context,omitempty"`
 	// Image is as in [Options], for this prompt. It is a pointer so that a RunStart stays comparable.
 	Image *[]string `json:"image,omitempty"`
+}
+
+// RunTest starts a run that only runs the tests, narrowed to some names or files if
+// any are given. Its result's summary is their report.
+type RunTest struct {
+	Session string   `json:"session"`
+	Tests   []string `json:"tests,omitempty"`
 }
 
 // Steer is text for the model of a run that is going. A [RunSteered] says when the

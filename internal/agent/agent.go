@@ -3,7 +3,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,6 +73,8 @@ type Task struct {
 	Tools       Tools
 	Verifier    Verifier
 	Inbox       *Inbox
+	// Review, if set, asks the user to accept changed tests. A no is a [tools.Declined].
+	Review func(context.Context, protocol.Review) error
 }
 
 // run is the state of one task.
@@ -160,7 +161,7 @@ func (r *run) iterate(ctx context.Context) (verify.Verdict, error) {
 		if onlyAnswered && account != r.summary {
 			r.summary = strings.TrimSpace(account + "\n\n" + r.summary)
 		}
-		verdict, err := r.judge(ctx, stopped != nil)
+		verdict, err := r.judge(ctx, stopped != nil || onlyAnswered)
 		if errors.Is(err, errSteered) {
 			judged = ""
 			continue
@@ -176,24 +177,6 @@ func (r *run) iterate(ctx context.Context) (verify.Verdict, error) {
 		account = r.summary
 		r.tell(r.Redactor.String(verdict.Feedback))
 	}
-}
-
-// judge verifies the work. Unless it is the last time, that gives way to the user's
-// next words, and is done when the model has dealt with those.
-func (r *run) judge(ctx context.Context, last bool) (verify.Verdict, error) {
-	if last {
-		return r.Verifier.Verify(ctx, r.iterations+1)
-	}
-	ctx, cancel := r.Inbox.untilText(ctx)
-	defer cancel(nil)
-	if ctx.Err() != nil {
-		return verify.Verdict{}, context.Cause(ctx)
-	}
-	verdict, err := r.Verifier.Verify(ctx, r.iterations+1)
-	if err != nil {
-		return verdict, cmp.Or(context.Cause(ctx), err)
-	}
-	return verdict, nil
 }
 
 func (r *run) worthAnotherRound(verdict verify.Verdict) bool {

@@ -33,12 +33,13 @@ const (
 
 	verifyPrompt = "\nWhen you finish, `%s` is run for you, and any failure comes back to you: there is no need to run it first."
 
-	cutOffAdvice      = "Your reply reached the output limit, so it was dropped, with any calls in it. Go on in smaller pieces: be brief, or write a short file, then extend it with edit_file."
-	emptyAdvice       = "Your reply was empty. Go on with the task, or say what you did."
-	writtenCallAdvice = "Your reply holds a tool call written as text, which was not run. Make it as a real tool call."
-	voidFinishAdvice  = "Not finished: another call of this turn needs your attention."
-	circlesAdvice     = "You are repeating calls that give the same results. Try something different, or stop and say what is in your way; otherwise the run will be ended."
-	turnFullAdvice    = "\n[Cut: this turn's results are too large together. Call again for the rest.]"
+	cutOffAdvice       = "Your reply reached the output limit, so it was dropped, with any calls in it. Go on in smaller pieces: be brief, or write a short file, then extend it with edit_file."
+	emptyAdvice        = "Your reply was empty. Go on with the task, or say what you did."
+	writtenCallAdvice  = "Your reply holds a tool call written as text, which was not run. Make it as a real tool call."
+	voidFinishAdvice   = "Not finished: another call of this turn needs your attention."
+	refusedTestsAdvice = "\nThe user has now reviewed it, and does not accept this change to the tests. "
+	circlesAdvice      = "You are repeating calls that give the same results. Try something different, or stop and say what is in your way; otherwise the run will be ended."
+	turnFullAdvice     = "\n[Cut: this turn's results are too large together. Call again for the rest.]"
 
 	failedAttemptFormat = "\n\n[An earlier attempt failed, and was taken back. It changed: %s. %s Its own account: %s]"
 	withdrawnNote       = "[The request above was interrupted, and is withdrawn. Do not act on it, unless the user now asks you to go on.]"

@@ -39,6 +39,9 @@ func (s *session) configure(change protocol.Configure) (warnings []string, err e
 	if err := s.free(); err != nil && (newModel || change.ReadOnly != nil) {
 		return nil, err
 	}
+	if change.Save && !s.settings.Attended {
+		return nil, refuse(protocol.CodeForbidden, "only an interactive session of an engine that is not served can save rules: put them in a config file")
+	}
 	next, endpoint := s.settings, s.endpoint
 	if newModel {
 		if next, err = s.env.WithSpec(next, config.Spec{Provider: change.Provider, Model: change.Model, Effort: change.Effort}); err != nil {
@@ -62,5 +65,13 @@ func (s *session) configure(change protocol.Configure) (warnings []string, err e
 		s.agent.Conversation.ModelChanged()
 	}
 	s.settings, s.endpoint = next, endpoint
+	if futile := s.futile(change.Allow); futile != nil {
+		return append(warnings, futile...), nil
+	}
+	if change.Save {
+		if err := s.env.SaveRules(next.Workspace, change.Allow); err != nil {
+			warnings = append(warnings, err.Error())
+		}
+	}
 	return warnings, nil
 }

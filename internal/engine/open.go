@@ -69,6 +69,11 @@ func (e *Engine) open(s *session, o protocol.Options) (err error) {
 		return err
 	}
 	s.warn(s.settings.Warnings...)
+	if o.Interactive && e.config.Operator == nil && !isDemo {
+		if err := s.attend(); err != nil {
+			return err
+		}
+	}
 	return s.assemble(stored)
 }
 

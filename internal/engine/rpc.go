@@ -112,6 +112,8 @@ func (e *Engine) method(name string) method {
 		return onSession(e, func(s *session, _ protocol.SessionRef) (protocol.RunRef, error) { return s.compact() })
 	case protocol.MethodRunStart:
 		return onSession(e, e.startRun)
+	case protocol.MethodRunTest:
+		return onSession(e, (*session).test)
 	case protocol.MethodRunSteer:
 		return onSession(e, (*session).steer)
 	case protocol.MethodRunVerify:

@@ -133,7 +133,9 @@ func (s *session) start(started protocol.RunStarted, do work) (protocol.RunRef, 
 	if err != nil {
 		return protocol.RunRef{}, err
 	}
-	s.title = cmp.Or(s.title, text.Line(text.Head(prompt, 4*maxTitle), maxTitle))
+	if started.Chore == "" {
+		s.title = cmp.Or(s.title, text.Line(text.Head(prompt, 4*maxTitle), maxTitle))
+	}
 	meta := s.meta()
 	unstored := s.store(meta)
 	ref := s.announce(started, meta)
@@ -151,6 +153,9 @@ func (s *session) start(started protocol.RunStarted, do work) (protocol.RunRef, 
 		Inbox:       &s.inbox,
 	}
 	task.Options.Test = s.bench.Test
+	if s.settings.Attended && s.gates.responder.Load() {
+		task.Review = s.gates.review
+	}
 	s.running.Go(func() {
 		s.withdrawCutShort()
 		result := do(ctx, run, task)
@@ -185,7 +190,7 @@ func (s *session) announce(started protocol.RunStarted, meta journal.Meta) proto
 		MaxIters:  s.settings.MaxIters,
 		Sandbox:   s.bench.Sandbox.Level(),
 	})
-	runsCommands := s.bench.Test != "" || s.settings.AllowExec
+	runsCommands := s.bench.Test != "" || s.settings.AllowExec || s.settings.Attended
 	if notice := s.bench.Sandbox.Notice(); notice != "" && runsCommands && !s.ranYet {
 		s.log.warn(notice)
 	}

@@ -20,63 +20,78 @@ import (
 
 // Config is an open session, and the terminal to hold it on.
 type Config struct {
-	Client   *client.Client
-	Session  protocol.SessionInfo
-	ReadOnly bool // as the session was opened
-	Color    bool
-	In       io.Reader
-	Out      io.Writer
+	Client  *client.Client
+	Session protocol.SessionInfo
+	Options protocol.Options // with which it was opened
+	Prompt  string           // to send at once, if any
+	Shell   Shell
+	Color   bool
+	In      io.Reader
+	Out     io.Writer
 }
 
-// Run returns when the user leaves or ctx ends. The caller closes the session,
-// which also stops a run that is still going.
-func Run(ctx context.Context, c Config) error {
+// Run returns when the user leaves or ctx ends. The caller closes the session that
+// it ended in, which also stops a run that is still going.
+func Run(ctx context.Context, c Config) (session string, err error) {
 	inner, cancel := context.WithCancel(ctx)
 	defer cancel()
 	m := newModel(inner, c)
-	_, err := tea.NewProgram(m, tea.WithContext(inner), tea.WithInput(c.In), tea.WithOutput(c.Out), tea.WithoutSignalHandler()).Run()
-	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case err != nil:
-		return err
-	}
-	return m.err
+	_, err = tea.NewProgram(m, tea.WithContext(inner), tea.WithInput(c.In), tea.WithOutput(c.Out), tea.WithoutSignalHandler()).Run()
+	return m.session.Session, cmp.Or(ctx.Err(), err, m.err)
 }
 
 // A reply is the outcome of work in the background, to be applied to the model.
 type reply func()
 
+// conversation is what starts afresh with another session.
+type conversation struct {
+	session  protocol.SessionInfo
+	spent    protocol.CostUpdated
+	context  string // for the model, with the next message
+	readOnly bool
+	planning bool // it is read-only until a plan is accepted
+	planned  bool // the model has proposed one
+}
+
+func newConversation(session protocol.SessionInfo, readOnly bool) conversation {
+	return conversation{session: session, readOnly: readOnly, spent: protocol.CostUpdated{Priced: true}}
+}
+
 type model struct {
 	ctx     context.Context
 	client  *client.Client
-	session protocol.SessionInfo
-	style   render.Style
-	height  int
+	options protocol.Options
+	shell   Shell
+	conversation
+	style  render.Style
+	height int
 
-	editor   *editor
-	queue    []string // typed while busy
-	readOnly bool
-	calls    int  // of commands that wait for the engine
-	run      *run // nil between runs
-	spent    protocol.CostUpdated
+	editor *editor
+	queue  []string // typed while busy
+	picker *picker  // nil unless one is open
+	calls  int      // of commands that wait for the engine
+	run    *run     // nil between runs
 
-	events     chan protocol.Event
-	work       []tea.Cmd // to start after this update
-	outbox     []string  // lines for the scrollback
-	printing   bool
-	ticking    bool
-	afterCtrlC bool   // the last key was Ctrl-C, so another leaves
-	yesRest    string // what is still to come if the user is typing out "yes" at a gate
-	yesAt      time.Time
-	leaving    bool
-	err        error
+	unsubscribe context.CancelFunc
+	work        []tea.Cmd // to start after this update
+	outbox      []string  // lines for the scrollback
+	printing    bool
+	ticking     bool
+	afterCtrlC  bool   // the last key was Ctrl-C, so another leaves
+	afterEsc    bool   // likewise, another rewinds
+	yesRest     string // what is still to come if the user is typing out "yes" at a gate
+	yesAt       time.Time
+	leaving     bool
+	err         error
 }
 
 func newModel(ctx context.Context, c Config) *model {
 	m := &model{
-		ctx: ctx, client: c.Client, session: c.Session, readOnly: c.ReadOnly, style: render.Style{Color: c.Color},
-		editor: newEditor(), events: make(chan protocol.Event, 256), spent: protocol.CostUpdated{Priced: true},
+		ctx: ctx, client: c.Client, options: c.Options, shell: c.Shell, style: render.Style{Color: c.Color},
+		editor: newEditor(), conversation: newConversation(c.Session, c.Options.ReadOnly),
+	}
+	if prompt := strings.TrimSpace(c.Prompt); prompt != "" {
+		m.queue = []string{prompt}
 	}
 	m.resize(80, 24)
 	return m
@@ -84,12 +99,9 @@ func newModel(ctx context.Context, c Config) *model {
 
 func (m *model) Init() tea.Cmd {
 	m.print(m.style.Paint(render.Bold, "helix") + m.style.Paint(render.Faint, " in "+render.Name(m.session.Workspace)+" · /help lists keys and commands"))
-	if m.session.Title != "" {
-		m.note("going on with: " + m.session.Title)
-	}
-	m.warn(m.session.Warnings...)
-	m.subscribe()
-	m.loadHistory()
+	m.enter()
+	m.recallPrompts()
+	m.advance()
 	return m.flush()
 }
 
@@ -116,7 +128,7 @@ func (m *model) resize(width, height int) {
 	}
 }
 
-func (m *model) busy() bool { return m.run != nil || m.calls > 0 }
+func (m *model) busy() bool { return m.run != nil || m.calls > 0 || m.picker != nil }
 
 // advance starts whatever the new state calls for.
 func (m *model) advance() {
@@ -125,6 +137,7 @@ func (m *model) advance() {
 		m.queue = m.queue[1:]
 		m.dispatch(next)
 	}
+	m.steer()
 	if m.editor.wantsPaths() {
 		m.loadPaths()
 	}

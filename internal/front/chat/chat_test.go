@@ -64,7 +64,7 @@ func TestOneKeyAllowsAllEdits(t *testing.T) {
 		t.Errorf("the second edit was not made:\n%s", d.screen())
 	}
 	d.say("tidy up")
-	if d.file("new.txt") != "" || strings.Count(d.printed, "permission") != 1 {
+	if d.file("new.txt") != "" || d.busy() {
 		t.Errorf("asked again:\n%s", d.screen())
 	}
 }
@@ -89,10 +89,11 @@ func TestTypingAheadAnswersNoGate(t *testing.T) {
 	d.holds("they are")
 	d.shows("A call waits")
 	d.input(enter)
+	d.settle()
 	d.shows("queued: they are", "[y]es")
 	d.input("n")
 	d.settle()
-	if prompts := d.lastRequest().Prompts; d.file("new.txt") != "" || prompts[len(prompts)-1] != "they are" {
+	if prompts := d.lastRequest().Prompts; d.file("new.txt") != "" || !strings.HasSuffix(prompts[len(prompts)-1], "while you work:]\nthey are") {
 		t.Errorf("the prompts were %q", prompts)
 	}
 }
@@ -133,7 +134,9 @@ func TestControlC(t *testing.T) {
 func TestCommands(t *testing.T) {
 	d := drive(t)
 	for _, c := range [][2]string{
-		{"/help", "/read-only"}, {"/diff", "no run of this session"}, {"/undo", "nothing to undo"}, {"/undo all", "takes no argument"},
+		{"/help", "/read-only"}, {"/diff", "no run of this session"}, {"/undo", "nothing to undo"}, {"/undo 2", "only the argument all"},
+		{"/clear x", "takes no argument"}, {"/redo", "nothing to redo"}, {"/rewind", "no message"}, {"/resume", "no other session"}, {"!", "put a command"},
+		{"/allow exec", "any program unasked"}, {"/allow network", "--allow-net"}, {"/effort huge", "! "}, {"/effort high", "effort is high"}, {"/cost", "$0.00"},
 		{"/dif x", "no command /dif"}, {"/allow", "name a rule"}, {"/allow nonsense", "! "}, {"/allow write", "write is allowed"},
 		{"/model", d.session.Model}, {"/model nobody m", "! "}, {"/model openai m", "the model is m, from openai"},
 		{"/read-only", "m · read-only"}, {"/etc/hosts is what?", "Done."}, {"/compact", "compact."},
@@ -141,6 +144,9 @@ func TestCommands(t *testing.T) {
 		d.printed = ""
 		d.say(c[0])
 		d.shows(c[1])
+		if strings.Contains(d.printed, "no effect") {
+			d.lacks("is allowed")
+		}
 	}
 	if request := d.server.Requests()[0]; request.Model != "m" || slices.Contains(request.Tools, "write_file") {
 		t.Errorf("model %s got the tools %v", request.Model, request.Tools)
@@ -202,7 +208,7 @@ func TestCompletion(t *testing.T) {
 	d.lacks("domain.log")
 	d.input(tab, "and @sr", tab, down, down, enter)
 	d.holds(`see @src/deep/main.go and @"src/my notes.md" `)
-	d.input(ctrlC, "/re", tab)
+	d.input(ctrlC, "/rea", tab)
 	d.holds("/read-only ")
 }
 

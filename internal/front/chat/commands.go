@@ -15,25 +15,38 @@ type command struct {
 	do                   func(m *model, argument string)
 }
 
+// onlyAll is the argument of a command that takes no other.
+const onlyAll = "[all]"
+
 func commands() []command {
 	return []command{
-		{"/diff", "", "show what the latest run changed", false, (*model).diff},
-		{"/undo", "", "take that back; again to redo", false, (*model).undo},
-		{"/model", "[PROVIDER] ID", "go on with another model", false, (*model).switchModel},
+		{"/diff", onlyAll, "show what the latest run changed, or every run", true, (*model).diff},
+		{"/undo", onlyAll, "take a run's changes back; again for the one before", false, (*model).undo},
+		{"/redo", onlyAll, "make undone changes again", false, (*model).redo},
+		{"/rewind", "", "take files and conversation back to an earlier message", false, (*model).rewind},
+		{"/plan", "[TASK]", "change nothing until you accept a plan", false, (*model).plan},
+		{"/test", "[TEST…]", "run the tests", false, (*model).test},
+		{"/init", "", "draft an AGENTS.md", false, func(m *model, _ string) { m.send(initPrompt) }},
 		{"/allow", "RULE", "stop asking about write, exec.run(go test *) or the like", true, (*model).allow},
 		{"/read-only", "", "forbid changes and commands; again to permit them", false, (*model).toggleReadOnly},
+		{"/model", "[PROVIDER] ID", "go on with another model", false, (*model).switchModel},
+		{"/effort", "LEVEL", "set how hard the model thinks", false, (*model).effort},
+		{"/cost", "", "show what the session has cost", true, (*model).cost},
 		{"/compact", "", "replace the conversation with a summary", false, (*model).compact},
+		{"/clear", "", "start a new session", false, func(m *model, _ string) { m.switchTo("") }},
+		{"/resume", "", "go on with another session of this folder", false, (*model).resume},
 		{"/help", "", "show this", true, (*model).help},
 		{"/quit", "", "leave", true, func(m *model, _ string) { m.leaving = true }},
 	}
 }
 
 var keyHelp = [][2]string{
-	{"Enter", "send; during a run, queue"},
+	{"Enter", "send; during a run, the model reads it at its next step"},
+	{"!COMMAND", "run it yourself; the model sees the output"},
 	{"Ctrl-J", `new line; also Alt-Enter, Shift-Enter, or \ then Enter`},
 	{"Up, Down", "earlier messages"},
 	{"@, Tab", "complete a path"},
-	{"Esc", "interrupt the run"},
+	{"Esc", "interrupt the run; twice between runs to rewind"},
 	{"Ctrl-C", "interrupt, or clear the input; twice to leave"},
 }
 
@@ -47,6 +60,13 @@ func parseCommand(input string) (c *command, argument string) {
 	return nil, ""
 }
 
+// isMessage tells words for the model from a command. They may well start with a
+// path, which has a second slash or a dot.
+func isMessage(input string) bool {
+	first := strings.Fields(input)[0]
+	return first[0] != '!' && (first[0] != '/' || strings.ContainsAny(first[1:], "/."))
+}
+
 // dispatch carries out a command, or sends a message.
 func (m *model) dispatch(input string) {
 	m.echo(input)
@@ -55,10 +75,13 @@ func (m *model) dispatch(input string) {
 	switch {
 	case c != nil && c.argument == "" && argument != "":
 		m.warn(c.name + " takes no argument")
+	case c != nil && c.argument == onlyAll && argument != "" && argument != "all":
+		m.warn(c.name + " takes only the argument all")
 	case c != nil:
 		c.do(m, argument)
-	// A message may well start with a path, which has a second slash or a dot.
-	case first[0] == '/' && !strings.ContainsAny(first[1:], "/."):
+	case input[0] == '!':
+		m.runShell(strings.TrimSpace(input[1:]))
+	case !isMessage(input):
 		m.warn("there is no command " + text.Line(first, 40) + ": /help lists them")
 	default:
 		m.send(input)
@@ -82,36 +105,6 @@ func call[T any](m *model, ask func() (T, error), then func(T)) {
 	})
 }
 
-func (m *model) diff(string) {
-	const maxShown = 256 << 10
-	target := protocol.Target{Session: m.session.Session}
-	call(m, func() (protocol.Diff, error) { return m.client.Diff(m.ctx, target) }, func(diff protocol.Diff) {
-		if diff.Run == "" {
-			m.note("no run of this session has changed anything")
-		}
-		m.print(m.style.Diff(text.Head(string(diff.Patch), maxShown)))
-		if len(diff.Patch) > maxShown {
-			m.note("that is the first " + text.Size(maxShown) + ": helix diff shows it all")
-		}
-	})
-}
-
-func (m *model) undo(string) {
-	target := protocol.Target{Session: m.session.Session}
-	call(m, func() (protocol.Undone, error) { return m.client.Undo(m.ctx, target) }, func(undone protocol.Undone) {
-		m.editor.forgetPaths()
-		done, problems := render.Undone(undone)
-		for _, line := range done {
-			m.note(line)
-		}
-		m.warn(problems...)
-		m.warn(undone.Gaps...)
-		if len(undone.Files)+len(undone.Conflicts) == 0 {
-			m.note("there is nothing to undo")
-		}
-	})
-}
-
 func (m *model) configure(change protocol.Configure, then func()) {
 	change.Session = m.session.Session
 	call(m, func() (protocol.SessionInfo, error) { return m.client.Configure(m.ctx, change) }, func(info protocol.SessionInfo) {
@@ -123,7 +116,12 @@ func (m *model) configure(change protocol.Configure, then func()) {
 
 func (m *model) switchModel(argument string) {
 	report := func() { m.note("the model is " + m.session.Model + ", from " + m.session.Provider) }
+	provider := m.session.Provider
 	switched := func() {
+		m.options.Provider, m.options.Model = m.session.Provider, m.session.Model
+		if m.options.Provider != provider {
+			m.options.BaseURL = ""
+		}
 		m.spent.ContextWindow = 0 // the next reply tells the new one
 		report()
 	}
@@ -144,13 +142,42 @@ func (m *model) allow(rule string) {
 		m.warn("name a rule, as in /allow write, /allow write(docs/**) or /allow exec.run(go test *)")
 		return
 	}
-	m.configure(protocol.Configure{Allow: []string{rule}}, func() { m.note(rule + " is allowed for the rest of this session") })
+	m.configure(protocol.Configure{Allow: []string{rule}}, func() {
+		if m.session.Warnings == nil {
+			m.note(rule + " is allowed for the rest of this session")
+		}
+	})
+}
+
+func (m *model) effort(level string) {
+	if level == "" {
+		m.note("to set the effort: /effort LEVEL, such as low, medium or high")
+		return
+	}
+	m.configure(protocol.Configure{Effort: level}, func() {
+		m.options.Effort = level
+		m.note("the effort is " + level)
+	})
+}
+
+func (m *model) cost(string) {
+	total := m.totals()
+	m.note("this session has cost " + text.USD(total.USD, total.Priced))
+	if total.OutputTokens > 0 {
+		m.note(fmt.Sprintf("tokens since it was opened: %d in, %d read from the cache, %d written to it, %d out",
+			total.InputTokens, total.CacheReadTokens, total.CacheWriteTokens, total.OutputTokens))
+	}
+}
+
+func (m *model) test(names string) {
+	session := m.session.Session
+	m.chore("testing", func() (protocol.RunRef, error) { return m.client.Test(m.ctx, session, strings.Fields(names)) })
 }
 
 func (m *model) toggleReadOnly(string) {
 	readOnly := !m.readOnly
 	m.configure(protocol.Configure{ReadOnly: &readOnly}, func() {
-		m.readOnly = readOnly
+		m.readOnly, m.planning, m.planned = readOnly, false, false
 		if readOnly {
 			m.note("read-only: the model can change and run nothing")
 		} else {
@@ -161,8 +188,7 @@ func (m *model) toggleReadOnly(string) {
 
 func (m *model) compact(string) {
 	session := m.session.Session
-	m.start(true, func() (protocol.RunRef, error) { return m.client.Compact(m.ctx, session) }, func() { m.giveBack() })
-	m.run.doing("compacting")
+	m.chore("compacting", func() (protocol.RunRef, error) { return m.client.Compact(m.ctx, session) })
 }
 
 func (m *model) help(string) {

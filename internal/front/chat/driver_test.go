@@ -1,7 +1,9 @@
 package chat
 
 import (
+	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -29,13 +31,21 @@ func open(t *testing.T, steps ...modeltest.Step) (Config, *modeltest.Server) {
 			t.Fatal(err)
 		}
 	}
-	c := Config{Client: enginetest.New(t, server.Env()...)}
+	c := Config{Client: enginetest.New(t, server.Env()...), Shell: shell}
+	c.Options = protocol.Options{Workspace: workspace, Interactive: true, Test: "git grep --no-index -q 42 answer.txt"}
 	var err error
-	c.Session, err = c.Client.Create(t.Context(), protocol.Options{Workspace: workspace, Interactive: true, Test: "git grep --no-index -q 42 answer.txt"})
+	c.Session, err = c.Client.Create(t.Context(), c.Options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return c, server
+}
+
+func shell(ctx context.Context, workspace, line string) (string, int, error) {
+	cmd := exec.CommandContext(ctx, "sh", "-c", line)
+	cmd.Dir = workspace
+	output, _ := cmd.CombinedOutput()
+	return string(output), cmd.ProcessState.ExitCode(), nil
 }
 
 // A driver stands in for Bubble Tea's loop, so that a test can see between two updates.
@@ -100,6 +110,7 @@ var (
 	up    = tea.KeyPressMsg{Code: tea.KeyUp}
 	down  = tea.KeyPressMsg{Code: tea.KeyDown}
 	ctrlC = tea.KeyPressMsg{Code: 'c', Mod: tea.ModCtrl}
+	ctrlS = tea.KeyPressMsg{Code: 's', Mod: tea.ModCtrl}
 	ctrlJ = tea.KeyPressMsg{Code: 'j', Mod: tea.ModCtrl}
 )
 
@@ -140,7 +151,9 @@ func (d *driver) until(what string, done func() bool) {
 // settle waits until the chat has nothing to do but wait for the user.
 func (d *driver) settle() {
 	d.t.Helper()
-	d.until("the user's turn", func() bool { return (!d.busy() || d.run != nil && len(d.run.gates) > 0) && !d.printing })
+	d.until("the user's turn", func() bool {
+		return (!d.busy() || d.picker != nil || d.run != nil && len(d.run.gates) > 0 && d.calls == 0) && !d.printing
+	})
 }
 
 func (d *driver) say(line string) {

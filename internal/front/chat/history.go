@@ -1,56 +1,95 @@
 package chat
 
 import (
-	"context"
 	"slices"
-	"time"
 
-	"github.com/helixcoder/helix/client"
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/front/render"
 	"github.com/helixcoder/helix/protocol"
 )
 
-const (
-	historySessions = 5
-	historyWait     = 3 * time.Second
-)
+// target is the latest run or, with the argument "all", every run of the session.
+func (m *model) target(argument string) protocol.Target {
+	return protocol.Target{Session: m.session.Session, All: argument == "all"}
+}
 
-// loadHistory recalls the prompts of the workspace's latest sessions. These are
-// stored and redacted already, so the history needs no file of its own.
-func (m *model) loadHistory() {
-	current := m.session
-	m.background(func() reply {
-		ctx, cancel := context.WithTimeout(m.ctx, historyWait)
-		defer cancel()
-		sessions, _ := m.client.List(ctx) // the chat works without a history
-		sessions = slices.DeleteFunc(sessions, func(s protocol.SessionInfo) bool {
-			return s.Workspace != current.Workspace || s.Session == current.Session || s.Bytes == 0
-		})
-		if current.Seq > 0 {
-			sessions = slices.Insert(sessions, 0, current)
+func (m *model) diff(argument string) {
+	const maxShown = 256 << 10
+	target := m.target(argument)
+	call(m, func() (protocol.Diff, error) { return m.client.Diff(m.ctx, target) }, func(diff protocol.Diff) {
+		switch {
+		case diff.Run == "":
+			m.note("no run of this session has changed anything")
+		case len(diff.Patch) == 0:
+			m.note("no change is left")
 		}
-		var earlier []string
-		for _, session := range slices.Backward(sessions[:min(len(sessions), historySessions)]) {
-			earlier = append(earlier, prompts(ctx, m.client, session.Session)...)
+		m.print(m.style.Diff(text.Head(string(diff.Patch), maxShown)))
+		if len(diff.Patch) > maxShown {
+			m.note("that is the first " + text.Size(maxShown) + ": helix diff shows it all")
 		}
-		return func() { m.editor.history = append(slices.Compact(earlier), m.editor.history...) }
 	})
 }
 
-func prompts(ctx context.Context, c *client.Client, id string) (all []string) {
-	session, err := c.Get(ctx, id) // a list does not say how far an open session has come
-	if err != nil {
-		return nil
-	}
-	for event, err := range c.Events(ctx, id, 0) {
-		if event.Type == (protocol.RunStarted{}).EventType() {
-			if started, _ := event.Payload().(protocol.RunStarted); started.Prompt != "" {
-				all = append(all, started.Prompt)
-			}
+func (m *model) undo(argument string) {
+	target := m.target(argument)
+	target.Back = true
+	call(m, func() (protocol.Undone, error) { return m.client.Undo(m.ctx, target) }, func(undone protocol.Undone) {
+		m.showUndone(undone, "there is nothing to undo")
+	})
+}
+
+func (m *model) redo(argument string) {
+	target := m.target(argument)
+	call(m, func() (protocol.Undone, error) { return m.client.Redo(m.ctx, target) }, func(redone protocol.Undone) {
+		m.showUndone(redone, "there is nothing to redo")
+		if len(redone.Files) > 0 {
+			m.context += "[The user has made undone changes again, to: " + text.List(redone.Files, 20) + "]\n"
 		}
-		// The stream of an open session would wait for more.
-		if err != nil || event.Seq == session.Seq {
-			break
-		}
+	})
+}
+
+func (m *model) showUndone(undone protocol.Undone, ifNothing string) {
+	m.editor.forgetPaths()
+	done, problems := render.Undone(undone)
+	for _, line := range done {
+		m.note(line)
 	}
-	return all
+	m.warn(problems...)
+	m.warn(undone.Gaps...)
+	if len(done)+len(problems) == 0 {
+		m.note(ifNothing)
+	}
+}
+
+func (m *model) withHistory(then func(protocol.History)) {
+	session := m.session.Session
+	call(m, func() (protocol.History, error) { return m.client.History(m.ctx, session) }, then)
+}
+
+// rewind goes back to before a message, and returns that to the editor.
+func (m *model) rewind(string) {
+	session := m.session.Session
+	m.withHistory(func(history protocol.History) {
+		exchanges := history.Exchanges
+		if len(exchanges) == 0 {
+			m.note("there is no message to go back to")
+			return
+		}
+		slices.Reverse(exchanges)
+		m.picker = &picker{title: "Take files and conversation back to before:", take: func(i int) {
+			m.chore("rewinding", func() (protocol.RunRef, error) { return m.client.Rewind(m.ctx, session, exchanges[i].Run) })
+			m.run.rewindsTo = exchanges[i].Prompt
+		}}
+		for _, exchange := range exchanges {
+			m.picker.labels = append(m.picker.labels, exchange.Prompt)
+		}
+	})
+}
+
+func (m *model) rewound(p protocol.SessionRewound) {
+	m.showUndone(p.Undone, "no file had to change")
+	m.note("the conversation is back to before: " + text.Line(m.run.rewindsTo, 200))
+	m.context = ""
+	m.spent.ContextTokens = 0
+	m.giveBack(m.run.rewindsTo)
 }

@@ -1,23 +1,19 @@
 package chat
 
 import (
-	"errors"
-	"slices"
 	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-
-	"github.com/helixcoder/helix/internal/base/text"
-	"github.com/helixcoder/helix/protocol"
 )
 
 func (m *model) press(key tea.KeyPressMsg) {
 	name := key.String()
-	afterCtrlC := m.afterCtrlC
-	m.afterCtrlC = false
+	afterCtrlC, afterEsc := m.afterCtrlC, m.afterEsc
+	m.afterCtrlC, m.afterEsc = false, false
 	switch {
 	case m.finishesYes(key):
+	case m.steerPicker(name):
 	case name == "ctrl+c":
 		m.controlC(afterCtrlC)
 	case name == "ctrl+d" && m.editor.empty():
@@ -30,6 +26,10 @@ func (m *model) press(key tea.KeyPressMsg) {
 		m.editor.take()
 	case name == "esc" && m.run != nil:
 		m.interrupt()
+	case name == "esc" && afterEsc:
+		m.queue = append(m.queue, "/rewind")
+	case name == "esc":
+		m.afterEsc = m.editor.empty()
 	case m.answering():
 		m.pressAtGate(key)
 	case name == "enter" && !m.editor.continueLine():
@@ -74,87 +74,13 @@ func (m *model) submit() {
 	command, _ := parseCommand(input)
 	switch {
 	case m.run != nil && m.run.explaining:
-		m.answer(protocol.Deny, input)
+		m.refuse(input)
+	case input == "" && m.proposing():
+		m.acceptPlan()
 	case input == "":
 	case command != nil && command.anytime:
 		m.dispatch(input)
 	default:
 		m.queue = append(m.queue, input)
-	}
-}
-
-// answering reports whether keys answer a gate. They do not while a message is
-// being typed, or its next letter could approve a call that nobody has read.
-func (m *model) answering() bool {
-	return m.run != nil && len(m.run.gates) > 0 && !m.run.explaining && m.editor.empty()
-}
-
-// editTools are what one key at a gate allows for the rest of the session.
-var editTools = []string{"write_file", "edit_file", "delete_file"}
-
-func (m *model) gateIsEdit() bool { return slices.Contains(editTools, m.run.gates[0].Tool) }
-
-// pressAtGate lets any other letter begin a message, or a later one of "please
-// stop" would be taken for an answer.
-func (m *model) pressAtGate(press tea.KeyPressMsg) {
-	key := strings.ToLower(press.String())
-	switch {
-	case key == "y":
-		m.expectRestOfYes("es")
-		m.answer(protocol.Allow, "")
-	case key == "a":
-		m.answer(protocol.Always, "")
-	case key == "e" && m.gateIsEdit():
-		m.answer(protocol.Allow, "", editTools...)
-		m.note("edits are allowed for the rest of this session")
-	case key == "n":
-		m.answer(protocol.Deny, "")
-	case key == "r":
-		m.run.explaining = true
-	case press.Text != "":
-		m.editor.press(press)
-	}
-}
-
-// answer closes the first gate. Rules go in before it, to cover the very next call.
-func (m *model) answer(decision protocol.Decision, reason string, rules ...string) {
-	answer := protocol.GateAnswer{Session: m.session.Session, Gate: m.run.gates[0].Gate, Decision: decision, Reason: reason}
-	if reason != "" {
-		m.note("your reason: " + text.Line(reason, 400))
-	}
-	m.closeGate(answer.Gate)
-	m.background(func() reply {
-		var err error
-		if len(rules) > 0 {
-			_, err = m.client.Configure(m.ctx, protocol.Configure{Session: answer.Session, Allow: rules})
-		}
-		err = errors.Join(err, m.client.Answer(m.ctx, answer))
-		return func() {
-			if err != nil {
-				m.warn(err.Error())
-			}
-		}
-	})
-}
-
-func (m *model) showGate() {
-	gate := m.run.gates[0]
-	m.run.shown = gate.Call
-	m.endLine()
-	m.print(m.style.Gate(gate))
-}
-
-// closeGate forgets a gate, and shows the next if that one was being asked.
-func (m *model) closeGate(id string) {
-	r := m.run
-	i := slices.IndexFunc(r.gates, func(g protocol.PermissionRequested) bool { return g.Gate == id })
-	if i >= 0 {
-		r.gates = slices.Delete(r.gates, i, i+1)
-	}
-	if i == 0 {
-		r.explaining = false
-		if len(r.gates) > 0 {
-			m.showGate()
-		}
 	}
 }

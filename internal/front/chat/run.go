@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +11,14 @@ import (
 
 // run is what the screen needs to know of the run that is going.
 type run struct {
-	compacting bool
+	stop       func() // set for a command of the user's own
+	chore      string
+	sandbox    string
+	rewindsTo  string // a prompt
+	steerable  bool
+	unread     []string // sent to the model, which has yet to get them
+	refused    bool     // a gate was answered no
+	question   string   // of the first gate
 	stopping   bool
 	activity   string
 	since      time.Time // the start of the activity
@@ -30,8 +36,8 @@ func (r *run) doing(activity string) {
 }
 
 // start begins a run. Its events may overtake the engine's answer, so it counts as going from now.
-func (m *model) start(compacting bool, call func() (protocol.RunRef, error), refused func()) {
-	m.run = &run{compacting: compacting}
+func (m *model) start(call func() (protocol.RunRef, error), refused func()) {
+	m.run = &run{}
 	m.run.doing("thinking")
 	m.background(func() reply {
 		_, err := call()
@@ -46,12 +52,62 @@ func (m *model) start(compacting bool, call func() (protocol.RunRef, error), ref
 }
 
 func (m *model) send(prompt string) {
-	start := protocol.RunStart{Session: m.session.Session, Prompt: prompt, Image: new(attachedImages(prompt, m.session.Workspace))}
-	m.start(false, func() (protocol.RunRef, error) { return m.client.StartWith(m.ctx, start) }, func() { m.giveBack(prompt) })
+	start := protocol.RunStart{Session: m.session.Session, Prompt: prompt, Context: m.context, Image: new(attachedImages(prompt, m.session.Workspace))}
+	if m.planning {
+		start.Context += planContext
+	}
+	unsent := m.context
+	m.context = ""
+	m.start(func() (protocol.RunRef, error) { return m.client.StartWith(m.ctx, start) }, func() {
+		m.context = unsent
+		m.giveBack(prompt)
+	})
+}
+
+// chore starts a run that has no prompt.
+func (m *model) chore(activity string, call func() (protocol.RunRef, error)) {
+	m.start(call, func() { m.giveBack() })
+	m.run.doing(activity)
+}
+
+// steer passes the first of the queue to the running model, if it is a message.
+func (m *model) steer() {
+	r := m.run
+	if r == nil || !r.steerable || r.stopping || m.calls > 0 || len(m.queue) == 0 || !isMessage(m.queue[0]) {
+		return
+	}
+	session, message := m.session.Session, m.queue[0]
+	if len(attachedImages(message, m.session.Workspace)) > 0 {
+		r.steerable = false // only a prompt carries images
+		return
+	}
+	m.queue = m.queue[1:]
+	r.unread = append(r.unread, message)
+	m.calls++
+	m.background(func() reply {
+		err := m.client.Steer(m.ctx, session, message)
+		return func() {
+			m.calls--
+			if err == nil {
+				return
+			}
+			// Most likely the run has just ended, so it becomes the next prompt.
+			r.steerable = false
+			r.unread = r.unread[:len(r.unread)-1]
+			m.queue = slices.Insert(m.queue, 0, message)
+			if r.stopping {
+				m.giveBack()
+			}
+		}
+	})
 }
 
 func (m *model) interrupt() {
 	m.run.stopping = true
+	if m.run.stop != nil {
+		m.run.stop()
+		return
+	}
 	session := m.session.Session
 	m.background(func() reply {
 		_ = m.client.Cancel(m.ctx, session) // the run may have just ended, or not yet begun
@@ -65,50 +121,6 @@ func (m *model) giveBack(unsent ...string) {
 	m.queue = nil
 }
 
-// subscribe follows the session's events for as long as the chat lasts.
-func (m *model) subscribe() {
-	stream := m.client.Events(m.ctx, m.session.Session, m.session.Seq)
-	m.background(func() reply {
-		defer close(m.events)
-		failure := errors.New("the session was closed")
-		for event, err := range stream {
-			if err != nil {
-				failure = err
-				break
-			}
-			select {
-			case m.events <- event:
-			case <-m.ctx.Done():
-			}
-		}
-		return func() {
-			m.err = failure
-			m.leaving = true
-		}
-	})
-	m.receive()
-}
-
-// receive takes all the events that are waiting, so that a burst is drawn once.
-func (m *model) receive() {
-	m.background(func() reply {
-		first, open := <-m.events
-		if !open {
-			return func() {}
-		}
-		events := []protocol.Event{first}
-		for range len(m.events) {
-			events = append(events, <-m.events)
-		}
-		return func() {
-			for _, event := range events {
-				m.apply(event.Payload())
-			}
-			m.receive()
-		}
-	})
-}
-
 func (m *model) apply(payload protocol.Payload) {
 	r := m.run
 	if r == nil {
@@ -116,7 +128,18 @@ func (m *model) apply(payload protocol.Payload) {
 		return
 	}
 	switch p := payload.(type) {
+	case protocol.RunSteered:
+		r.unread = r.unread[min(1, len(r.unread)):]
+		r.doing("thinking")
+		m.endLine()
+		m.echo(p.Text)
+		return
+	case protocol.SessionRewound:
+		m.rewound(p)
 	case protocol.RunStarted:
+		r.chore = p.Chore
+		r.steerable = p.Chore == ""
+		r.sandbox = p.Sandbox
 		if r.stopping {
 			m.interrupt()
 		}
@@ -137,6 +160,9 @@ func (m *model) apply(payload protocol.Payload) {
 	case protocol.PermissionResolved:
 		r.doing("working")
 		defer m.closeGate(p.Gate)
+		if p.By == "cancel" {
+			return // what stopped it shows next
+		}
 	case protocol.ToolCompleted:
 		r.doing("thinking")
 		if p.Call == r.shown {
@@ -184,6 +210,14 @@ func indent(lines string) string {
 	return out.String()
 }
 
+// asCommands turns advice for the command line into advice for the chat.
+var asCommands = strings.NewReplacer("`helix diff`", "/diff", "`helix undo`", "/undo")
+
+func (m *model) showTests(result protocol.RunCompleted) {
+	m.context += "[The user ran the tests:]\n" + result.Summary + "\n"
+	m.showOutput(result.Summary)
+}
+
 func (m *model) complete(result protocol.RunCompleted) {
 	m.endLine()
 	r := m.run
@@ -191,14 +225,24 @@ func (m *model) complete(result protocol.RunCompleted) {
 	m.spent = m.totals()
 	m.run = nil
 	m.editor.forgetPaths()
+	m.queue = slices.Concat(result.Unread, m.queue)
+	m.planned = m.planning && ok && r.chore == ""
+	for i, risk := range result.OpenRisks {
+		result.OpenRisks[i] = asCommands.Replace(risk)
+	}
 	switch {
-	case r.compacting && ok:
+	case r.chore == "test" && result.Summary != "":
+		m.showTests(result)
+	case r.chore == "compact" && ok:
 		m.note(result.Reason)
 	case len(result.ChangedFiles) > 0:
 		// Both are on the screen already.
 		result.Summary = ""
 		result.RetrievedFiles = nil
 		m.print(m.style.Result(result, r.cost))
+	case result.Status == protocol.StatusCancelled && r.chore == "":
+		m.warn("cancelled: the model is told that the request is withdrawn")
+	case result.Status == protocol.StatusBlocked && r.refused: // which the user knows
 	case !ok:
 		m.warn(append([]string{string(result.Status) + ": " + result.Reason}, result.OpenRisks...)...)
 	default:
@@ -216,6 +260,10 @@ func (m *model) totals() protocol.CostUpdated {
 	}
 	total := m.run.cost
 	total.USD += m.spent.USD
+	total.InputTokens += m.spent.InputTokens
+	total.CacheReadTokens += m.spent.CacheReadTokens
+	total.CacheWriteTokens += m.spent.CacheWriteTokens
+	total.OutputTokens += m.spent.OutputTokens
 	total.Priced = total.Priced && m.spent.Priced
 	return total
 }

@@ -66,7 +66,10 @@ func TestOnARealTerminal(t *testing.T) {
 	c, server := open(t, read, fix, hang)
 	c.In, c.Out = terminal, terminal
 	done := make(chan error, 1)
-	go func() { done <- Run(t.Context(), c) }()
+	go func() {
+		_, err := Run(t.Context(), c)
+		done <- err
+	}()
 
 	step("", "… · $0.00")
 	step("fix \x1b[200~this\rnow\x1b[201~\r", "[r]eason")

@@ -52,9 +52,13 @@ func (m *model) unfinishedLine() []string {
 }
 
 func (m *model) queued() (rows []string) {
-	for i, message := range m.queue {
+	waiting := m.queue
+	if m.run != nil {
+		waiting = slices.Concat(m.run.unread, m.queue)
+	}
+	for i, message := range waiting {
 		if i == maxQueueRows {
-			return append(rows, m.style.Paint(render.Faint, fmt.Sprintf("and %d more", len(m.queue)-i)))
+			return append(rows, m.style.Paint(render.Faint, fmt.Sprintf("and %d more", len(waiting)-i)))
 		}
 		rows = append(rows, m.style.Paint(render.Faint, "queued: "+text.Line(text.Head(message, 1000), 400)))
 	}
@@ -65,6 +69,10 @@ func (m *model) queued() (rows []string) {
 func (m *model) activity() []string {
 	r := m.run
 	switch {
+	case m.picker != nil:
+		return m.pickerRows()
+	case m.proposing():
+		return m.wrap(render.Yellow, "Enter carries out this plan.", "Type to change it;", "/plan drops it.")
 	case r == nil:
 		return nil
 	case r.stopping:
@@ -72,11 +80,7 @@ func (m *model) activity() []string {
 	case r.explaining:
 		return m.wrap(render.Yellow, "Why not?", "(Enter refuses, Esc goes back)")
 	case m.answering():
-		choices := []string{"allow " + text.Line(r.gates[0].Tool, 80) + "?", "[y]es", "[a]lways this call", "all [e]dits", "[n]o", "no + [r]eason"}
-		if !m.gateIsEdit() {
-			choices = slices.Delete(choices, 3, 4)
-		}
-		return m.wrap(render.Yellow, choices...)
+		return m.wrap(render.Yellow, m.gatePhrases()...)
 	case len(r.gates) > 0:
 		return m.wrap(render.Yellow, "A call waits for an answer.", "First send or clear your text.")
 	case time.Until(r.retryAt) > 0:
@@ -123,7 +127,9 @@ func (m *model) status() string {
 	}
 	total := m.totals()
 	figures := ""
-	if m.readOnly {
+	if m.planning {
+		figures = " · planning"
+	} else if m.readOnly {
 		figures = " · read-only"
 	}
 	if total.ContextTokens > 0 {

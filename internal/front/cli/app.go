@@ -66,6 +66,9 @@ func Main(ctx context.Context, p Process) int { return execute(ctx, p, (*app).ro
 func execute(ctx context.Context, p Process, command func(*app) *cobra.Command) int {
 	a := &app{stdin: p.Stdin, stdout: newOutput(ctx, p.Stdout), stderr: newOutput(ctx, p.Stderr), env: p.Env}
 	root := command(a)
+	if _, _, unknown := root.Find(p.Args); unknown != nil && hasOpeningPrompt(command(a), p.Args) {
+		root.Args = cobra.ArbitraryArgs
+	}
 	root.Version = buildVersion()
 	root.SilenceErrors = true
 	root.SilenceUsage = true

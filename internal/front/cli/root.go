@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/helixcoder/helix/internal/config"
@@ -13,9 +15,10 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "A coding agent that can be trusted unattended",
 		Long: `Helix changes a repository until its tests pass, and shows every tool call,
 permission and cent. With no command, it opens an interactive session here.`,
-		Example: `  helix run "anything"                            # an offline demo
+		Example: `  helix "why does the build fail?"                # a session, with its first message
+  helix run "anything"                            # an offline demo
   helix run --workspace . "fix the failing test"  # real work`,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.chat(cmd, &flags) },
+		RunE: func(cmd *cobra.Command, args []string) error { return a.chat(cmd, &flags, strings.Join(args, " ")) },
 	}
 	flags.register(root, "the repository to work on (default: the current folder)")
 	flags.add(root, config.SessionFlags)

@@ -1,0 +1,52 @@
+package render
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/protocol"
+)
+
+// Question puts a gate in plain words. details is all that a person must see to
+// answer: the whole diff or command, and every other argument in full.
+func (s Style) Question(p protocol.PermissionRequested, sandbox string) (details, question string) {
+	var args struct {
+		protocol.Review
+		Path, Command, Name string
+	}
+	_ = json.Unmarshal(p.Args, &args) // whatever is missed here shows among the rest
+	named := ""                       // the argument that the words give
+	switch p.Tool {
+	case protocol.ReviewTool:
+		for _, finding := range args.Findings {
+			details += indent(s.Paint(Yellow, text.Line(finding, maxSentence)))
+		}
+		return s.Paint(Yellow, "! "+text.Line(args.Reason, maxSentence)) + "\n" + details, "Is this change to the tests meant?"
+	case "write_file", "edit_file", "delete_file":
+		named = "path"
+		verb := map[string]string{"write_file": "Write ", "edit_file": "Edit ", "delete_file": "Delete "}[p.Tool]
+		question = verb + Name(args.Path) + "?"
+	case "run_command":
+		named = "command"
+		prompt := "$ "
+		for line := range strings.Lines(args.Command) {
+			details += indent(s.Paint(Bold, prompt+Name(strings.TrimSuffix(line, "\n"))))
+			prompt = "  "
+		}
+		question = map[string]string{"full": "Run this in the sandbox?", "partial": "Run this in a partial sandbox?"}[sandbox]
+		if question == "" {
+			question = "Run this with no sandbox?"
+		}
+	case "call_skill":
+		named = "name"
+		question = "Call " + Name(args.Name) + "?"
+	default:
+		question = "Call " + Name(p.Tool) + "?"
+	}
+	details += indent(s.Diff(p.Diff))
+	if rest := arguments(p.Args, 0, func(name string) bool { return name == named || p.Diff != "" && inDiff(name) }); rest != "{}" {
+		details += indent("with " + rest)
+	}
+	return details, question
+}
