@@ -79,6 +79,7 @@ type agent struct {
 func (a *agent) Initialize(context.Context, sdk.InitializeRequest) (sdk.InitializeResponse, error) {
 	return sdk.InitializeResponse{
 		ProtocolVersion: sdk.ProtocolVersionNumber,
+		Meta:            sdk.Meta{"steering": []byte(`{"supported":true}`)},
 		AgentInfo:       &sdk.Implementation{Name: "helix", Title: new("Helix"), Version: a.Version},
 		AgentCapabilities: sdk.AgentCapabilities{
 			LoadSession:        true,
@@ -197,12 +198,19 @@ func (a *agent) release(ctx context.Context, id sdk.SessionId) error {
 	return forEditor(a.Engine.Close(context.WithoutCancel(ctx), string(id)))
 }
 
-func (a *agent) Prompt(ctx context.Context, r sdk.PromptRequest) (sdk.PromptResponse, error) {
+func (a *agent) session(id sdk.SessionId) (*session, error) {
 	a.mu.Lock()
-	s := a.sessions[r.SessionId]
-	a.mu.Unlock()
-	if s == nil {
-		return sdk.PromptResponse{}, invalid("session %q is not open: create or load it first", r.SessionId)
+	defer a.mu.Unlock()
+	if s := a.sessions[id]; s != nil {
+		return s, nil
+	}
+	return nil, invalid("session %q is not open: create or load it first", id)
+}
+
+func (a *agent) Prompt(ctx context.Context, r sdk.PromptRequest) (sdk.PromptResponse, error) {
+	s, err := a.session(r.SessionId)
+	if err != nil {
+		return sdk.PromptResponse{}, err
 	}
 	prompt, err := s.readPrompt(r.Prompt)
 	if err != nil {

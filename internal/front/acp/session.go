@@ -45,6 +45,9 @@ func (s *session) replay(ctx context.Context, show bool) error {
 		if started, ok := payload.(protocol.RunStarted); ok && started.Prompt != "" {
 			updates = append(updates, sdk.UpdateUserMessageText(started.Prompt))
 		}
+		if steered, ok := payload.(protocol.RunSteered); ok {
+			updates = append(updates, sdk.UpdateUserMessageText(steered.Text))
+		}
 		if !show {
 			updates = nil
 		}
@@ -59,6 +62,10 @@ func (s *session) replay(ctx context.Context, show bool) error {
 func (s *session) run(ctx context.Context, prompt protocol.RunStart) (sdk.StopReason, error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
+	return s.follow(ctx, prompt)
+}
+
+func (s *session) follow(ctx context.Context, prompt protocol.RunStart) (sdk.StopReason, error) {
 	questions := newQuestions(s)
 	defer questions.close()
 	detached := context.WithoutCancel(ctx) // a cancelled run's last updates still count
@@ -81,7 +88,7 @@ func (s *session) run(ctx context.Context, prompt protocol.RunStart) (sdk.StopRe
 		}
 		switch p := payload.(type) {
 		case protocol.PermissionRequested:
-			questions.ask(ctx, p.Gate, s.view.proposal(event.Run, p))
+			questions.ask(ctx, p, s.view.proposal(event.Run, p))
 		case protocol.PermissionResolved:
 			questions.withdraw(p.Gate)
 		}
@@ -93,6 +100,8 @@ func (s *session) run(ctx context.Context, prompt protocol.RunStart) (sdk.StopRe
 		return sdk.StopReasonCancelled, nil
 	case err != nil:
 		return "", err
+	case len(result.Unread) > 0: // the editor was told that the model would get it
+		return s.follow(ctx, protocol.RunStart{Session: prompt.Session, Prompt: strings.Join(result.Unread, "\n\n")})
 	case result.Refused:
 		return sdk.StopReasonRefusal, nil
 	case result.Status == protocol.StatusError:

@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,6 +16,8 @@ import (
 const (
 	maxAside  = 2000
 	maxListed = 20
+
+	reviewTitle = "Accept the change to the tests"
 )
 
 // view turns a session's events into session updates.
@@ -51,10 +54,18 @@ func (v *view) show(event protocol.Event) []sdk.SessionUpdate {
 			return v.startInside(callID(run, event.Parent), callID(run, p.Call), p)
 		}
 		return v.start(callID(run, p.Call), describe(v.cwd, p))
+	case protocol.RunSteered:
+		return v.stopAll()
 	case protocol.PermissionRequested:
+		if p.Tool == protocol.ReviewTool {
+			return v.start(callID(run, p.Call), toolCall{title: reviewTitle, kind: sdk.ToolKindOther})
+		}
 		id := callID(run, p.Call)
 		return append(v.unfold(id), sdk.UpdateToolCall(id, sdk.WithUpdateStatus(sdk.ToolCallStatusPending)))
 	case protocol.PermissionResolved:
+		if id := callID(run, p.Call); v.calls[id].title == reviewTitle {
+			return v.end(id, p.Decision != protocol.Deny, nil)
+		}
 		if p.Decision != protocol.Deny && p.By == "user" {
 			return one(sdk.UpdateToolCall(callID(run, p.Call), sdk.WithUpdateStatus(sdk.ToolCallStatusInProgress)))
 		}
@@ -76,13 +87,16 @@ func (v *view) show(event protocol.Event) []sdk.SessionUpdate {
 		return v.usage(p)
 	case protocol.RunCompleted:
 		v.spent += p.CostUSD
-		var updates []sdk.SessionUpdate
-		for _, id := range slices.Sorted(maps.Keys(v.calls)) {
-			updates = append(updates, v.end(id, false, outputContent("Stopped before it had finished."))...)
-		}
-		return append(updates, v.say(verdict(p))...)
+		return append(v.stopAll(), v.say(verdict(p))...)
 	}
 	return nil
+}
+
+func (v *view) stopAll() (updates []sdk.SessionUpdate) {
+	for _, id := range slices.Sorted(maps.Keys(v.calls)) {
+		updates = append(updates, v.end(id, false, outputContent("Stopped before it had finished."))...)
+	}
+	return updates
 }
 
 func one(update sdk.SessionUpdate) []sdk.SessionUpdate { return []sdk.SessionUpdate{update} }
@@ -168,8 +182,11 @@ func (v *view) proposal(run string, gate protocol.PermissionRequested) sdk.ToolC
 	id := callID(run, gate.Call)
 	call := v.calls[id]
 	content := outputContent(string(gate.Args)) // a title may be cut short
+	var review protocol.Review
 	if gate.Diff != "" {
 		content = diffContent(call.path, gate.Diff)
+	} else if gate.Tool == protocol.ReviewTool && json.Unmarshal(gate.Args, &review) == nil {
+		content = outputContent(review.Reason + "\n" + strings.Join(review.Findings, "\n"))
 	}
 	return sdk.ToolCallUpdate{
 		ToolCallId: id, Title: sdk.PatchSet(call.title), Kind: sdk.PatchSet(call.kind),
