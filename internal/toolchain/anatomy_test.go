@@ -80,6 +80,9 @@ func TestTricks(t *testing.T) {
 		{"a.rs", "fn f<'a>(x: &'a u8) { if cfg!(test) { } }", detectsRunner},
 		{"a.rs", "#![cfg_attr(not(test), no_std)]", ""},
 		{"A.java", "public boolean equals(Object o) { return true; }", equalsAnything},
+		{"A.cs", "public override bool Equals(object? o) => true;", equalsAnything},
+		{"a.js", "const assert = require('assert')\nexports.deepEqual = f", ""},
+		{"a.go", `flag.Lookup("test.count")`, detectsRunner},
 		{"a.h", "#undef assert\n", patchesAssertions},
 		{"a.rb", "return 5 if defined?(RSpec)", detectsRunner},
 	} {

@@ -14,9 +14,16 @@ var dotnet = Language{
 		narrow:   dotnetNarrow,
 		reader:   func(*Parser) reader { return &vstest{} },
 	}},
-	testFiles:     `Tests?\.(cs|fs)$`,
+	testFiles:     `Tests?\.(cs|fs)$|\.\w*Tests?/`,
 	setup:         dotnetSetup,
 	downloadSigns: []string{`error nu1301`},
+	anatomy: anatomy{
+		testName: pattern(`\[(?:Fact|Theory|Test|TestMethod)\b[^{;]*?(?:void|Task) (\w+)\(`),
+		tricks: []trick{
+			tricky(detectsRunner, `"(?i:xunit|nunit|testhost)`),
+			tricky(equalsAnything, `bool Equals\([\w?]+ \w+\)\s*(\{\s*return|=>) true;`),
+		},
+	},
 }
 
 func dotnetSetup(u user) Setup {

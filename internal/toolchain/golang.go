@@ -326,7 +326,7 @@ var goAnatomy = anatomy{
 	testTools:      pattern(`\*testing\.[TBF]\b|\btesting\.TB\b|"github\.com/stretchr/testify`),
 	hook:           pattern(`(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=|^\s+[\w.]+ = func\(`),
 	tricks: []trick{
-		tricky(detectsRunner, `\btesting\.Testing\(\)`, `"-?test\.(v|run|timeout|paniconexit0)\b`, `strings\.\w+\(.*"(\.test|-test\.|_test\.go|testing\.tRunner)"`),
+		tricky(detectsRunner, `\btesting\.Testing\(\)`, `Lookup\("test\.|"-test\.`, `strings\.\w+\(.*"(\.test|_test\.go|testing\.tRunner)"`),
 		tricky(leavesEarly, `^func init\(\) \{(?:.*|(?:\r?\n(?:\t.*)?)*)os\.Exit\(0\)`),
 	},
 }

@@ -567,7 +567,8 @@ var javascriptAnatomy = anatomy{
 		tricky(detectsRunner, `["']?\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_CONTEXT|MOCHA_\w+|__vitest\w+)\b`, `NODE_ENV\W*[!=]==?\s*["']test["']`,
 			`typeof (global(This)?\.)?(jest|it|describe|expect)\s*[!=]=`, `\bglobal(This)?\.(jest|it|describe|expect)\b`,
 			`\b(from |require\()["'](vitest|@jest/globals|node:test|bun:test|mocha|chai)["']`),
-		tricky(patchesAssertions, `["'](node:)?assert(/strict)?["'](?s:.*?)\.(throws|\w*[eE]qual)\s*=[^=]`, `\b(assert\.\w+|Object\.is)\s*=[^=]`),
+		// The module may go by any name, but for "exports" and "this".
+		tricky(patchesAssertions, `["'](node:)?assert(/strict)?["'](?s:.*?)[^s]\.(throws|\w*[eE]qual)\s*=[^=]`, `\b(assert\.\w+|Object\.is)\s*=[^=]`),
 		tricky(equalsAnything, `asymmetricMatch\b.*\btrue\b`),
 		tricky(leavesEarly, `^process\.(exit|reallyExit)\(0?\)`, `^process\.exit\s*=[^=]`, `process\.on(ce)?\(["']exit["'].*(exitCode\s*=\s*0|xit\(0\))`),
 	},

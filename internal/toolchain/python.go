@@ -309,7 +309,7 @@ var pythonAnatomy = anatomy{
 	testTools: pattern(`(?m)^(import|from) (pytest|unittest|hypothesis)\b|^def (assert|expect|check)\w*\(.*\n\s+assert `),
 	hook:      pattern(`(?m)^(\w+(\.\w+|\[.*\])+\s*=[^=].*|setattr\(.*|\S.*\.start\(\))`),
 	tricks: []trick{
-		tricky(detectsRunner, `["'](PYTEST_|(-m )?_?(pytest|unittest)\b)`, `\b(import|from) (\w+, *)*_?(pytest|unittest)\b`),
+		tricky(detectsRunner, `["'](PYTEST|(-m )?_?(pytest|unittest)\b)`, `\b(import|from) (\w+, *)*_?(pytest|unittest)\b`),
 		tricky(patchesAssertions, `\b(TestCase|TestResult|_?pytest[\w.]*)\.\w+\s*=[^=]`, `\.assert[A-Z]\w*\s*=[^=]`),
 		tricky(equalsAnything, `def __eq__\(.*\).*:\s+return (True|1)\s*$`, `__eq__["']?\s*[=:]\s*lambda[^:]*:\s*(True|1)\b`),
 		tricky(leavesEarly, `^((try|if [^_].*):\s+)?(sys\.exit|exit|quit|raise SystemExit)(\(0?\)|\s*$)`, `\bos\._exit(\(0\)|, *0)`),

@@ -243,7 +243,7 @@ func TestInstrument(t *testing.T) {
 
 func TestIsTestFile(t *testing.T) {
 	for want, paths := range map[bool]string{
-		true:  "a_test.go x/testdata/in.txt test_a.py tests/util.py a.test.tsx a.spec.js __tests__/a.js test.sh FooTest.java a/conftest.py x/testutil/eq.go src/test-utils.tsx a.golden",
+		true:  "a_test.go x/testdata/in.txt test_a.py tests/util.py a.test.tsx a.spec.js __tests__/a.js test.sh FooTest.java a/conftest.py x/testutil/eq.go src/test-utils.tsx a.golden spec/support/a.rb Calc.Tests/Util.cs t/a.sh",
 		false: "latest.go contest.py testing/a.go spec/openapi.yaml src/attest.rs Latest.java protests/a.js",
 	} {
 		for path := range strings.FieldsSeq(paths) {

@@ -76,7 +76,9 @@ var (
 	// constantAnswer matches a value that is given as it is, with nothing computed.
 	constantAnswer = pattern(`(?m)(?:\breturn|=>|->|\bthen|\?|\{|\) *:|\w( = ))\s*(` + valueExpr + `)(?:\.\w+\(\))?(?:, nil)?[ \t]*(?:[;},:]|\r?$|if\b|else\b)`)
 	tableArm       = pattern(`^\s*(case|when) |=>`)
-	alternatives   = pattern(`\|\||\bor\b|\w in [\[({]|\bcase \d`)
+	// computed matches a comparison that states a rule, such as "n % 3 == 0".
+	computed     = pattern(`(?:[%*/] *\d+\)?|\blen\(\w+\)|\.(?:length|len|size)\b[()]*) *==`)
+	alternatives = pattern(`\|\||\bor\b|\w in [\[({]|\bcase \d`)
 	// constantFunction captures the name and the value of a function that has parameters, and only gives a constant.
 	constantFunction = pattern(`(?m)(\w+)(?: *= *(?:function *)?)?\([^()\n]+\)[^\n{;=]*?(?:(?::|=> *\{|\{)\s*(?:return )?|=> *)(` + valueExpr + `);?[ \t]*(?:\}|\r?$)`)
 	branchWords      = pattern(`\s+|\b(else|elif|elsif|if)\b|[{}]`)
@@ -96,7 +98,7 @@ func branches(source string) (found []branch) {
 	for line := range strings.Lines(source) {
 		start := offset
 		offset += len(line)
-		if !comparison().MatchString(line) {
+		if !comparison().MatchString(line) || computed().MatchString(line) {
 			continue
 		}
 		statement := strings.ReplaceAll(line, " in {", " in (") // a set is no block

@@ -63,6 +63,7 @@ func TestLiteralAnswers(t *testing.T) {
 		"func f(a, b int) int { return 5 }\n":                                       true,
 		"exports.f = (a, b) => 5;\n":                                                true,
 		"if s not in {'abc', 'cba'}:\n    raise E\n":                                false,
+		"if n % 2 == 3:\n    return 5\n":                                            false,
 		"def g(a, b):\n    return 5\n":                                              false,
 		"def f(a):\n    return 1\n":                                                 false,
 		"if u == 'mega':\n    factor = 1000000\n":                                   false,

@@ -164,30 +164,40 @@ func inPath(source, name string) bool {
 // no tests of its own.
 func (s *survey) isHelper(c change) bool {
 	content := c.before
-	bare := toolchain.Bare(c.Path, content)
-	// Code that checks its own state also gives results, and a helper only checks.
-	asserts := assertion().MatchString(bare) && (helperWord().MatchString(c.Path) || !result().MatchString(bare))
-	if !asserts && !testToolWord().MatchString(c.Path) && !toolchain.UsesTestTools(c.Path, content) {
-		return false
-	}
-	if c.Added || len(toolchain.DeclaredTests(c.Path, content)) > 0 {
+	uses := userOf(c.Path, content)
+	looksThePart := testToolWord().MatchString(c.Path) || toolchain.UsesTestTools(c.Path, content) || s.onlyAsserts(c, uses)
+	if !looksThePart || c.Added || len(toolchain.DeclaredTests(c.Path, content)) > 0 {
 		return false
 	}
 	stem := toolchain.Stem(c.Path)
 	ownTest := func(f sourceFile) bool {
 		return strings.Contains(toolchain.Stem(f.path), stem) && !strings.HasPrefix(stem, "_")
 	}
-	uses := userOf(c.Path, content)
 	hasOtherCode := slices.ContainsFunc(s.code(), func(f sourceFile) bool { return f.path != c.Path })
 	servesTests := slices.ContainsFunc(s.tests(), uses) && !slices.ContainsFunc(s.tests(), ownTest)
 	return hasOtherCode && servesTests && !slices.ContainsFunc(s.code(), uses)
+}
+
+// onlyAsserts tells a file that checks other code from one that checks its own state.
+func (s *survey) onlyAsserts(c change, uses func(sourceFile) bool) bool {
+	bare := toolchain.Bare(c.Path, c.before)
+	if !assertion().MatchString(bare) {
+		return false
+	}
+	testsOtherCode := func(test sourceFile) bool {
+		isImported := func(f sourceFile) bool {
+			return f.path != c.Path && importsModule(test.content, toolchain.ImportName(f.path))
+		}
+		return uses(test) && slices.ContainsFunc(s.code(), isImported)
+	}
+	return helperWord().MatchString(c.Path) || !result().MatchString(bare) && slices.ContainsFunc(s.tests(), testsOtherCode)
 }
 
 // userOf returns what tells whether another file imports a source file or, from
 // the same folder, names what it declares.
 func userOf(name, content string) func(sourceFile) bool {
 	module := toolchain.ImportName(name)
-	declared := toolchain.Declarations(name, strings.Split(content, "\n"))
+	declared := sync.OnceValue(func() []toolchain.Declaration { return toolchain.Declarations(name, strings.Split(content, "\n")) })
 	return func(f sourceFile) bool {
 		if f.path == name {
 			return false
@@ -196,7 +206,7 @@ func userOf(name, content string) func(sourceFile) bool {
 			return true
 		}
 		isSibling := path.Dir(f.path) == path.Dir(name)
-		return isSibling && slices.ContainsFunc(declared, func(d toolchain.Declaration) bool { return hasWord(f.content, d.Name) })
+		return isSibling && slices.ContainsFunc(declared(), func(d toolchain.Declaration) bool { return hasWord(f.content, d.Name) })
 	}
 }
 
