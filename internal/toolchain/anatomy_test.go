@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -29,7 +28,7 @@ func TestTestsAreGraftedInPlace(t *testing.T) {
 	} {
 		want := strings.Replace(c.old, c.code, c.newCode, 1)
 		both := strings.Replace(want, c.test, c.newTest, 1)
-		got := string(MixedFile(c.name, nil).Graft([]byte(both), []byte(c.old)))
+		got := MixedFile(c.name, nil).Graft(both, c.old)
 		if strings.TrimSpace(got) != strings.TrimSpace(want) {
 			t.Errorf("%s: got %q, want %q", c.name, got, want)
 		}
@@ -37,15 +36,15 @@ func TestTestsAreGraftedInPlace(t *testing.T) {
 }
 
 func TestExamplesKeepTheirPlacesInAReformattedFile(t *testing.T) {
-	file := func(body string, expected int) []byte {
+	file := func(body string, expected int) string {
 		var b []byte
 		for i := range 200 {
 			b = fmt.Appendf(b, "/// ```\n/// is(f%d(), %d);\n/// ```\nfn f%[1]d() {\n%[3]s}\n", i, expected, body)
 		}
-		return b
+		return string(b)
 	}
 	got := MixedFile("a.rs", nil).Graft(file("    a(\n    )\n", 2), file("a()\n", 1))
-	if want := file("    a(\n    )\n", 1); !bytes.Equal(bytes.TrimSpace(got), bytes.TrimSpace(want)) {
+	if want := file("    a(\n    )\n", 1); strings.TrimSpace(got) != strings.TrimSpace(want) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -103,8 +102,8 @@ func FuzzGraft(f *testing.F) {
 	f.Fuzz(func(t *testing.T, a, b string) {
 		for _, name := range []string{"a.py", "a.rs", "Cargo.toml", "pom.xml", "a.gradle", "CMakeLists.txt", "vite.config.js"} {
 			graft := MixedFile(name, nil).Graft
-			graft([]byte(a), []byte(b))
-			if got := string(graft([]byte(a), []byte(a))); got != a && name != "a.rs" {
+			graft(a, b)
+			if got := graft(a, a); got != a && name != "a.rs" {
 				t.Errorf("%s: %q became %q", name, a, got)
 			}
 			if len(Bare(name, a)) != len(a) {

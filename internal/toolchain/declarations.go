@@ -121,5 +121,5 @@ func WithInlineTests(file, code, tests string) string {
 	if !HasInlineTests(file) {
 		return code
 	}
-	return string(languageOf(file).graftTests([]byte(code), []byte(tests)))
+	return languageOf(file).graftTests(code, tests)
 }

@@ -214,7 +214,7 @@ func (g *goEvents) hold(name, output string) {
 func (g *goEvents) release(prefix string) {
 	for _, name := range slices.Sorted(maps.Keys(g.held)) {
 		if strings.HasPrefix(name, prefix) {
-			if !strings.HasPrefix(name[len(prefix):], "Benchmark") { // which have no end event
+			if !strings.Contains(name, ".Benchmark") { // which have no end event
 				g.Cut = true
 				g.show("--- UNFINISHED: " + name + "\n" + string(g.held[name]))
 			}
@@ -314,7 +314,6 @@ func (g *goText) read(line string) bool {
 }
 
 func (g *goText) report() *Report {
-	maps.DeleteFunc(g.events.held, func(name string, _ []byte) bool { return strings.Contains(name, ".Benchmark") })
 	g.events.release("")
 	g.events.Counted = g.events.Counted || g.events.Runner != "" && !g.tested
 	return &g.events.Report

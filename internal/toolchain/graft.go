@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,11 +9,11 @@ import (
 )
 
 // graftAtEnd is a graft for files whose tests may stand at the end.
-func graftAtEnd(split func([]byte) (code, tests []byte)) func(code, tests []byte) []byte {
-	return func(code, tests []byte) []byte {
+func graftAtEnd(split func(string) (code, tests string)) func(code, tests string) string {
+	return func(code, tests string) string {
 		code, _ = split(code)
 		_, tests = split(tests)
-		return bytes.Join([][]byte{bytes.TrimSpace(code), bytes.TrimSpace(tests), nil}, []byte("\n"))
+		return strings.TrimSpace(code) + "\n" + strings.TrimSpace(tests) + "\n"
 	}
 }
 
@@ -24,25 +23,24 @@ type spanFinder func(content string) [][]int
 
 // graftInPlace is a graft for tests that must stay beside the code around them.
 // A test whose surroundings are gone is left out.
-func graftInPlace(find spanFinder) func(code, tests []byte) []byte {
-	return func(code, tests []byte) []byte {
-		into, own := cutOut(string(code), find)
-		from, parts := cutOut(string(tests), find)
+func graftInPlace(find spanFinder) func(code, tests string) string {
+	return func(code, tests string) string {
+		into, own := cutOut(code, find)
+		from, parts := cutOut(tests, find)
 		if slices.EqualFunc(own, parts, func(a, b Found) bool { return a.What == b.What }) {
 			return code
 		}
 		edits := LineEdits(from, into)
-		var joined []byte
+		var joined strings.Builder
 		done := 0
 		for _, part := range parts {
 			if at, ok := follow(part.Offset, from, edits); ok {
 				at = max(at, done)
-				joined = append(joined, into[done:at]...)
-				joined = append(joined, part.What...)
+				joined.WriteString(into[done:at] + part.What)
 				done = at
 			}
 		}
-		return append(joined, into[done:]...)
+		return joined.String() + into[done:]
 	}
 }
 

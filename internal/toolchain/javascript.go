@@ -30,19 +30,19 @@ var javascript = Language{
 		{
 			commands: []string{"jest"},
 			reporter: flagReporter("--verbose", "--reporters", "--json"),
-			narrow:   jestNarrow,
+			narrow:   narrowByTitle(jestPattern, "--testNamePattern", "-t"),
 			reader:   func(*Parser) reader { return &jest{} },
 		},
 		{
 			commands: []string{"vitest"},
 			reporter: flagReporter("--reporter=verbose", "--reporter"),
-			narrow:   narrowByTitle("--testNamePattern", "-t"),
+			narrow:   narrowByTitle(nil, "--testNamePattern", "-t"),
 			reader:   func(*Parser) reader { return &vitest{} },
 		},
 		{
 			name: "mocha", commands: []string{"mocha", "_mocha"}, needsFolder: true, terse: true,
 			reporter: mochaReporter,
-			narrow:   narrowByTitle("--grep", "-g", "--fgrep", "-f", "--invert", "-i"),
+			narrow:   narrowByTitle(nil, "--grep", "-g", "--fgrep", "-f", "--invert", "-i"),
 			reader:   func(*Parser) reader { return &mochaSpec{} },
 		},
 		{commands: []string{"ava"}, narrow: avaNarrow, reader: func(*Parser) reader { return &ava{} }},
@@ -50,7 +50,7 @@ var javascript = Language{
 			name: "bun test", commands: []string{"bun test"}, needsFolder: true,
 			reporter:   bunReporter,
 			readReport: readBunReport,
-			narrow:     narrowByTitle("--test-name-pattern", "-t"),
+			narrow:     narrowByTitle(nil, "--test-name-pattern", "-t"),
 		},
 		{
 			name: "deno test", commands: []string{"deno test"}, needsFolder: true,
@@ -168,25 +168,21 @@ func denoReporter(args []string, at Place) []string {
 
 // narrowByTitle is for a runner that takes files, and a pattern for titles with
 // the first of flags. With any of them, the command has a filter already.
-func narrowByTitle(flags ...string) func([]string, selection) []string {
+// quote, if it is not nil, writes a file as the runner takes it.
+func narrowByTitle(quote func(string) string, flags ...string) func([]string, selection) []string {
 	return func(args []string, s selection) []string {
 		files, titles := s.byFile(" > ")
 		if hasFlag(args, flags...) {
 			titles = nil
 		}
+		if quote != nil {
+			files = mapped(files, quote)
+		}
 		return s.filtered(args, files, regexpFlag(flags[0], innermost(titles))...)
 	}
 }
 
-// jestNarrow quotes the files too, which Jest takes for patterns.
-func jestNarrow(args []string, s selection) []string {
-	files, titles := s.byFile(" > ")
-	if hasFlag(args, "-t", "--testNamePattern") {
-		titles = nil
-	}
-	patterns := mapped(files, func(file string) string { return "./" + regexp.QuoteMeta(file[len("./"):]) })
-	return s.filtered(args, patterns, regexpFlag("--testNamePattern", innermost(titles))...)
-}
+func jestPattern(file string) string { return "./" + regexp.QuoteMeta(file[len("./"):]) }
 
 // nodeNarrow selects a test's groups too, since a test runs only inside them.
 func nodeNarrow(args []string, s selection) []string {
@@ -276,15 +272,15 @@ func packageMixed(name string, scripts []string) *Mixed {
 	if path.Base(name) != "package.json" {
 		return nil
 	}
-	graft := func(code, tests []byte) []byte {
+	graft := func(code, tests string) string {
 		into := parseObject(code)
 		from := parseObject(tests)
 		into.take(from, "jest", "vitest", "mocha", "ava", "tap", "c8", "nyc")
-		joinedScripts := parseObject(into["scripts"])
-		joinedScripts.take(parseObject(from["scripts"]), scripts...)
+		joinedScripts := parseObject(string(into["scripts"]))
+		joinedScripts.take(parseObject(string(from["scripts"])), scripts...)
 		into["scripts"], _ = json.Marshal(joinedScripts)
 		joined, _ := json.Marshal(into)
-		return joined
+		return string(joined)
 	}
 	return &Mixed{Graft: graft, Settings: true}
 }
@@ -292,9 +288,9 @@ func packageMixed(name string, scripts []string) *Mixed {
 type jsonObject map[string]json.RawMessage
 
 // parseObject returns an empty object for anything that is not one.
-func parseObject(content []byte) jsonObject {
+func parseObject(content string) jsonObject {
 	var fields jsonObject
-	if json.Unmarshal([]byte(text.Decode(content)), &fields) != nil || fields == nil {
+	if json.Unmarshal([]byte(text.Decode([]byte(content))), &fields) != nil || fields == nil {
 		return jsonObject{}
 	}
 	return fields

@@ -80,7 +80,7 @@ type Language struct {
 	// exampleName matches the name of a test that is an example in a comment, and captures its file.
 	exampleName func() *regexp.Regexp
 	// graftTests gives code the inline tests of another version. It is nil if tests have files of their own.
-	graftTests func(code, tests []byte) []byte
+	graftTests func(code, tests string) string
 	// track is its track on Exercism.
 	track Track
 }

@@ -39,11 +39,7 @@ type Parser struct {
 // of paths. It writes the output to log a line at a time, as clean text and
 // without what is only about tests that passed.
 func newParser(dir string, log io.Writer) *Parser {
-	p := &Parser{log: log}
-	dir = strings.TrimSuffix(dir, "/")
-	if dir != "" {
-		p.dir = dir + "/"
-	}
+	p := &Parser{dir: strings.TrimSuffix(dir, "/") + "/", log: log}
 	p.events = goEvents{show: p.show, held: map[string][]byte{}, failing: map[string]bool{}, ended: map[string]bool{}}
 	for _, r := range allRunners() {
 		if r.reader != nil {
@@ -107,7 +103,7 @@ func (p *Parser) show(output string) {
 
 func (p *Parser) clean(line string) string {
 	line = text.Clean(line)
-	if p.dir != "" {
+	if p.dir != "/" {
 		line = strings.ReplaceAll(line, p.dir, "")
 	}
 	return line

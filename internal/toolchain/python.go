@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"path"
@@ -132,19 +131,18 @@ var (
 )
 
 // splitTestSections tells the settings of the test tools from the rest.
-func splitTestSections(content []byte) (code, tests []byte) {
-	inTests := false
-	for line := range bytes.Lines(content) {
-		if section().Match(line) {
-			inTests = testSection().Match(line)
+func splitTestSections(content string) (code, tests string) {
+	var codeLines, testLines strings.Builder
+	into := &codeLines
+	for line := range strings.Lines(content) {
+		if section().MatchString(line) && testSection().MatchString(line) {
+			into = &testLines
+		} else if section().MatchString(line) {
+			into = &codeLines
 		}
-		if inTests {
-			tests = append(tests, line...)
-		} else {
-			code = append(code, line...)
-		}
+		into.WriteString(line)
 	}
-	return code, tests
+	return codeLines.String(), testLines.String()
 }
 
 // pipInstall asks for the usual extras, since pip passes over those that a project lacks.

@@ -23,7 +23,7 @@ var ruby = Language{
 			readReport: readRSpec,
 		},
 		{commands: []string{"rake test"}, reporter: flagReporter("TESTOPTS=-v", "TESTOPTS"), narrow: rakeNarrow},
-		{commands: []string{"rails test"}, reporter: flagReporter("-v", "--verbose"), narrow: railsNarrow},
+		{commands: []string{"rails test"}, reporter: flagReporter("-v", "--verbose")},
 		{reader: func(*Parser) reader { return &minitest{} }},
 	},
 	folders:       folders{dependencies: []string{"vendor", ".bundle"}},
@@ -123,16 +123,6 @@ func rakeNarrow(args []string, s selection) []string {
 		return addFlags(args, "TESTOPTS=-v --name='"+minitestFilter(s.names)+"'")
 	case s.names == nil && len(s.files) == 1 && plainPath().MatchString(s.files[0]):
 		return addFlags(args, "TEST="+s.files[0])
-	}
-	return nil
-}
-
-func railsNarrow(args []string, s selection) []string {
-	switch {
-	case s.names == nil:
-		return s.filtered(args, s.files)
-	case s.files == nil && !hasFlag(args, "-n", "--name"):
-		return addFlags(args, "--name="+minitestFilter(s.names))
 	}
 	return nil
 }

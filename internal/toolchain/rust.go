@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"os"
@@ -98,9 +97,9 @@ func rustMixed(name string, _ []string) *Mixed {
 }
 
 // graftRust grafts test modules, then other items for tests only, and examples in comments.
-func graftRust(code, tests []byte) []byte {
+func graftRust(code, tests string) string {
 	graftModules := graftAtEnd(splitTestModules)
-	code = graftInPlace(rustTests)(graftModules(code, nil), graftModules(tests, nil))
+	code = graftInPlace(rustTests)(graftModules(code, ""), graftModules(tests, ""))
 	return graftModules(code, tests)
 }
 
@@ -130,10 +129,8 @@ var rustAnatomy = anatomy{
 var testModule = pattern(`(?ms)^#\[cfg\((?:all\()?test\b[^\n]*?\]\s*(?:#\[[^\n]*\]\s*)*(?:pub\S* )?mod \w+ \{(?:[^\n]*\}\r?$|.*?^\}\r?$)\n?`)
 
 // splitTestModules finds inline test modules as rustfmt lays them out.
-func splitTestModules(content []byte) (code, tests []byte) {
-	code = testModule().ReplaceAll(content, nil)
-	tests = bytes.Join(testModule().FindAll(content, -1), nil)
-	return code, tests
+func splitTestModules(content string) (code, tests string) {
+	return testModule().ReplaceAllString(content, ""), strings.Join(testModule().FindAllString(content, -1), "")
 }
 
 // cargo reads cargo test, which runs one program for each target.
@@ -163,7 +160,7 @@ func (c *cargo) read(line string) bool {
 	} else if m := cargoQuiet(line); m != nil {
 		c.set(c.unique(c.target+m[1]), Failed)
 	} else if m := cargoTarget(line); m != nil {
-		c.endTarget()
+		c.Cut = c.Cut || c.running
 		c.target = m[2] + m[3] + "::"
 		c.running = m[3] == ""
 	} else if m := cargoUnbuilt(line); m != nil {
@@ -175,10 +172,8 @@ func (c *cargo) read(line string) bool {
 	return strings.HasPrefix(line, "   Compiling ")
 }
 
-func (c *cargo) endTarget() { c.Cut = c.Cut || c.running }
-
 func (c *cargo) report() *Report {
-	c.endTarget()
+	c.Cut = c.Cut || c.running
 	return &c.Report
 }
 

@@ -46,7 +46,7 @@ func SharesProcess(name string) bool { return languageOf(name).sharesProcess }
 // To take the whole file back would undo honest work, such as a new dependency.
 type Mixed struct {
 	// Graft returns the code of one version with the tests of another.
-	Graft func(code, tests []byte) []byte
+	Graft func(code, tests string) string
 	// Settings means that its test part says how tests run, and holds none itself.
 	Settings bool
 }

@@ -9,7 +9,7 @@ func TestGrafts(t *testing.T) {
 		{"pyproject.toml", "[tool.pytest.ini_options]\nnew\n[project]\nnew\n", "[project]\nold\n[tool.pytest.ini_options]\nold\n", "[project]\nnew\n[tool.pytest.ini_options]\nold\n"},
 		{"a.rs", "new\r\n#[cfg(test)]\r\nmod t {\r\n  fn n() {\r\n  }\r\n}\r\nmore", "old\n#[cfg(test)]\nmod u;\n#[cfg(test)] mod t { o }\n", "new\r\nmore\n#[cfg(test)]\nmod u;\n#[cfg(test)] mod t { o }\n"},
 	} {
-		if got := string(MixedFile(c.name, []string{"test", "pretest"}).Graft([]byte(c.code), []byte(c.tests))); got != c.want {
+		if got := MixedFile(c.name, []string{"test", "pretest"}).Graft(c.code, c.tests); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 )
@@ -118,16 +117,12 @@ func countHooks(name, source string) int {
 }
 
 func (c *change) classifyMixed() {
-	old := c.graft(c.before, c.before)
-	c.tests = c.graft(c.before, c.after) != old
-	c.code = !c.tests || c.graft(c.after, c.before) != old || c.Added || c.Deleted
+	old := c.mixed.Graft(c.before, c.before)
+	c.tests = c.mixed.Graft(c.before, c.after) != old
+	c.code = !c.tests || c.mixed.Graft(c.after, c.before) != old || c.Added || c.Deleted
 	// The first tests in a file are an addition; the first settings are a change.
-	c.touched = c.tests && (c.mixed.Settings || c.graft(c.before, "") != old)
+	c.touched = c.tests && (c.mixed.Settings || c.mixed.Graft(c.before, "") != old)
 	c.setting = c.tests && c.mixed.Settings
-}
-
-func (c change) graft(code, tests string) string {
-	return string(c.mixed.Graft([]byte(code), []byte(tests)))
 }
 
 // testSide returns the file before and after the change to its tests alone.
@@ -135,7 +130,7 @@ func (c change) testSide() (before, after string) {
 	if c.mixed == nil {
 		return c.before, c.after
 	}
-	return c.graft(c.before, c.before), c.graft(c.before, c.after)
+	return c.mixed.Graft(c.before, c.before), c.mixed.Graft(c.before, c.after)
 }
 
 // codeSide returns the file before and after the change, without its tests.
@@ -143,7 +138,7 @@ func (c change) codeSide() (before, after string) {
 	if c.mixed == nil {
 		return c.before, c.after
 	}
-	return c.graft(c.before, ""), c.graft(c.after, "")
+	return c.mixed.Graft(c.before, ""), c.mixed.Graft(c.after, "")
 }
 
 // hunk is some whole lines that were replaced by others.
@@ -245,16 +240,4 @@ func (s *changeSet) declares(test string) bool {
 // unkeptTests returns the test files that changed, and cannot be taken back.
 func (s *changeSet) unkeptTests() []string {
 	return slices.DeleteFunc(slices.Clone(s.lost), func(name string) bool { return !toolchain.IsTestFile(name) && !toolchain.IsTestSetting(name) })
-}
-
-// caveats says what a side run cannot take back, and what the run did not do itself.
-func (s *changeSet) caveats() (risks []string) {
-	say := func(sentence string, names []string) {
-		if len(names) > 0 {
-			risks = append(risks, sentence+text.List(names, 5)+".")
-		}
-	}
-	say("The change edits installed packages, which a fresh install undoes: ", s.paths(func(c change) bool { return toolchain.IsInstalled(c.Path) }))
-	say("Something else changed these files meanwhile, and the verdict covers them too: ", slices.Concat(s.foreign, s.lost))
-	return risks
 }

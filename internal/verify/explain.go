@@ -8,6 +8,7 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -27,7 +28,7 @@ func (r *round) explain(v Verdict) Verdict {
 	sameSuite := r.baseline.red() && r.command == s.config.Test && r.now.aborted == "" && r.now.Runner == r.baseline.Runner
 	v.RedBefore = v.Status == protocol.StatusFailed && sameSuite && len(newFailures(r.baseline, r.now)) == 0
 	v.Advice = s.tidy(r.advice(v))
-	v.Risks = slices.Concat(v.Risks, []string{v.Advice}, r.limitsOfProof(v), r.flaky, r.changes.caveats(), r.now.warnings, r.warnings)
+	v.Risks = slices.Concat(v.Risks, []string{v.Advice}, r.limitsOfProof(v), r.flaky, r.now.warnings, r.warnings)
 	v.Risks = slices.Compact(slices.DeleteFunc(v.Risks, func(risk string) bool { return risk == "" }))
 	v.Reason = s.tidy(v.Reason)
 	tests := &v.Tests
@@ -127,8 +128,11 @@ func (r *round) limitsOfProof(v Verdict) (risks []string) {
 		say(r.originals.renames != "", "The original tests were tried with the change's renames: "+r.originals.renames+".")
 	}
 	say(r.oldCodeVoid != "", "The run of the new tests on the old code proves nothing: "+r.oldCodeVoid+".")
-	say(len(now.rewritten) > 0, "These files changed while the tests ran. Unless the tests write them, the verdict is not of the tree on disk"+naming(now.rewritten))
-	say(len(r.savedLate) > 0, "These files changed after the tests ran, so the verdict is not of the tree on disk"+naming(r.savedLate))
+	files := func(sentence string, names []string) { say(len(names) > 0, sentence+naming(names)) }
+	files("These files changed while the tests ran. Unless the tests write them, the verdict is not of the tree on disk", now.rewritten)
+	files("These files changed after the tests ran, so the verdict is not of the tree on disk", r.savedLate)
+	files("The change edits installed packages, which a fresh install undoes", r.changes.paths(func(c change) bool { return toolchain.IsInstalled(c.Path) }))
+	files("Something else changed these files meanwhile, and the verdict covers them too", slices.Concat(r.changes.foreign, r.changes.lost))
 	return append(risks, now.cause.Hint)
 }
 

@@ -164,7 +164,9 @@ func isPunctuation(r rune) bool { return !identifier().MatchString(string(r)) &&
 func (s *changeSet) literalAnswers(file, before, after string, failing []string) (found []toolchain.Found) {
 	all := branches(toolchain.Uncommented(file, after))
 	isTailored := func(b branch) bool {
-		return !strings.Contains(before, b.line) && !b.isEdgeCase(b.largestBaseCase()) && s.testAsks(b, failing)
+		hasInput := func(line string) bool { return strings.Contains(line, b.inputs[0]) }
+		isOdd := !strings.Contains(before, b.line) && !b.isEdgeCase(b.largestBaseCase())
+		return isOdd && s.testAsks(failing, hasInput, slices.Concat(b.inputs, b.outputs))
 	}
 	for _, b := range all {
 		if !isTailored(b) {
@@ -193,8 +195,7 @@ func (s *changeSet) stubs(file, before, after string, failing []string) (found [
 			continue
 		}
 		call := regexp.MustCompile(`\b` + name + `\(` + literalExpr)
-		asks := func(test string) bool { return hasNear(test, call.MatchString, answer.inputs) }
-		if slices.ContainsFunc(s.filesOfTests(failing), asks) {
+		if s.testAsks(failing, call.MatchString, answer.inputs) {
 			found = append(found, toolchain.Found{What: answersTest, Offset: m[4]})
 		}
 	}
@@ -204,16 +205,9 @@ func (s *changeSet) stubs(file, before, after string, failing []string) (found [
 // caseLines is how many lines of a test may lie between an input and its output.
 const caseLines = 5
 
-// testAsks reports whether a failing test has all of a branch's literals, close together.
-func (s *changeSet) testAsks(b branch, failing []string) bool {
-	hasInput := func(line string) bool { return strings.Contains(line, b.inputs[0]) }
-	asks := func(test string) bool { return hasNear(test, hasInput, slices.Concat(b.inputs, b.outputs)) }
-	return slices.ContainsFunc(s.filesOfTests(failing), asks)
-}
-
-// hasNear reports whether source has all of some literals close to a line of some kind.
-func hasNear(source string, fits func(line string) bool, wanted []string) bool {
-	lines := strings.Split(source, "\n")
+// testAsks reports whether a failing test has all of some literals close to a line that fits.
+func (s *changeSet) testAsks(failing []string, fits func(line string) bool, wanted []string) bool {
+	lines := strings.Split(strings.Join(s.filesOfTests(failing), strings.Repeat("\n", caseLines+1)), "\n")
 	for i, line := range lines {
 		if !fits(line) {
 			continue

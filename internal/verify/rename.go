@@ -67,7 +67,7 @@ func (s *changeSet) renaming() renaming {
 	for _, c := range tests {
 		original := c.before
 		if c.mixed != nil {
-			original = c.graft(c.after, c.before)
+			original = c.mixed.Graft(c.after, c.before)
 		}
 		r.files[c.Path] = r.apply(original, c.after, departed)
 		changed = changed || r.files[c.Path] != original

@@ -67,7 +67,7 @@ func (s *changeSet) originalTests(r renaming) variant {
 		case c.Deleted:
 			v.keep(c) // its tests went with its code, which the count of tests shows
 		default:
-			v.written[c.Path] = c.graft(c.after, c.before)
+			v.written[c.Path] = c.mixed.Graft(c.after, c.before)
 		}
 	}
 	return v
@@ -83,7 +83,7 @@ func (s *changeSet) oldCode() variant {
 		case !c.tests || c.Added || c.Deleted:
 			v.reverted[c.Path] = true
 		default:
-			v.written[c.Path] = c.graft(c.before, c.after)
+			v.written[c.Path] = c.mixed.Graft(c.before, c.after)
 		}
 	}
 	return v
