@@ -119,13 +119,15 @@ func addFlags(args []string, flags ...string) []string {
 	return slices.Concat(args[:end], flags, args[end:])
 }
 
-// flagReporter adds a flag to a runner's arguments, unless it or a rival is there.
-func flagReporter(flag string, rivals ...string) func([]string, Place) []string {
-	return func(args []string, _ Place) []string {
-		if hasFlag(args, flag) || hasFlag(args, rivals...) {
+// flagReporter adds flags to a runner's arguments, unless they or a rival are
+// there. In the flags, REPORT stands for the file that the runner is to write.
+func flagReporter(flags string, rivals ...string) func([]string, Place) []string {
+	return func(args []string, at Place) []string {
+		if hasFlag(args, flags) || hasFlag(args, rivals...) {
 			return nil
 		}
-		return addFlags(args, flag)
+		withFile := func(flag string) string { return strings.Replace(flag, "REPORT", at.reportFile(), 1) }
+		return addFlags(args, mapped(strings.Fields(flags), withFile)...)
 	}
 }
 

@@ -41,20 +41,20 @@ var javascript = Language{
 		},
 		{
 			name: "mocha", commands: []string{"mocha", "_mocha"}, needsFolder: true, terse: true,
-			reporter: mochaReporter,
+			reporter: flagReporter("--reporter=xunit --reporter-option=output=REPORT"),
 			narrow:   narrowByTitle(nil, "--grep", "-g", "--fgrep", "-f", "--invert", "-i"),
 			reader:   func(*Parser) reader { return &mochaSpec{} },
 		},
 		{commands: []string{"ava"}, narrow: avaNarrow, reader: func(*Parser) reader { return &ava{} }},
 		{
 			name: "bun test", commands: []string{"bun test"}, needsFolder: true,
-			reporter:   bunReporter,
+			reporter:   flagReporter("--reporter=junit --reporter-outfile=REPORT", "--reporter"),
 			readReport: readBunReport,
 			narrow:     narrowByTitle(nil, "--test-name-pattern", "-t"),
 		},
 		{
 			name: "deno test", commands: []string{"deno test"}, needsFolder: true,
-			reporter: denoReporter,
+			reporter: flagReporter("--junit-path=REPORT", "--junit-path"),
 			narrow:   denoNarrow,
 			reader:   func(*Parser) reader { return &deno{} },
 		},
@@ -122,17 +122,6 @@ func denoTest(dir string) string {
 	return unlessScripted("deno test")(dir)
 }
 
-func mochaReporter(args []string, at Place) []string {
-	return addFlags(args, "--reporter=xunit", "--reporter-option=output="+at.reportFile())
-}
-
-func bunReporter(args []string, at Place) []string {
-	if hasFlag(args, "--reporter") {
-		return nil
-	}
-	return addFlags(args, "--reporter=junit", "--reporter-outfile="+at.reportFile())
-}
-
 // readBunReport takes out the test that bun makes up for a file that does not load.
 func readBunReport(content string, into *filedReport) error {
 	err := readJUnit(content, into)
@@ -157,13 +146,6 @@ func (d *deno) read(line string) bool {
 		d.unbuilt(cmp.Or(m[1], "every module"))
 	}
 	return false
-}
-
-func denoReporter(args []string, at Place) []string {
-	if hasFlag(args, "--junit-path") {
-		return nil
-	}
-	return addFlags(args, "--junit-path="+at.reportFile())
 }
 
 // narrowByTitle is for a runner that takes files, and a pattern for titles with

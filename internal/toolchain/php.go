@@ -18,7 +18,7 @@ var php = Language{
 	},
 	runners: []runner{{
 		name: "PHPUnit", commands: []string{"phpunit", "simple-phpunit"}, needsFolder: true,
-		reporter: phpunitReporter,
+		reporter: flagReporter("--log-junit=REPORT", "--log-junit"),
 		narrow:   phpunitNarrow,
 	}},
 	programs: "vendor/bin",
@@ -38,13 +38,6 @@ var phpAnatomy = anatomy{
 		tricky(detectsRunner, `["'](PHPUNIT_COMPOSER_INSTALL|__PHPUNIT_PHAR__)`, `class_exists\(.*PHPUnit`),
 		tricky(leavesEarly, `^(exit|die)(\(0?\))?;`),
 	},
-}
-
-func phpunitReporter(args []string, at Place) []string {
-	if hasFlag(args, "--log-junit") {
-		return nil
-	}
-	return addFlags(args, "--log-junit="+at.reportFile())
 }
 
 // phpunitNarrow selects a method with all its data sets, in whatever class.

@@ -18,7 +18,8 @@ var ruby = Language{
 	runners: []runner{
 		{
 			name: "RSpec", commands: []string{"rspec"}, needsFolder: true,
-			reporter:   rspecReporter,
+			// JUnit XML would need a gem.
+			reporter:   flagReporter("--format=progress --format=json --out=REPORT"),
 			narrow:     rspecNarrow,
 			readReport: readRSpec,
 		},
@@ -57,11 +58,6 @@ func bundled(command string) func(dir string) string {
 
 // bundleInstall keeps the gems in the workspace, since the sandbox protects the system's.
 var bundleInstall = install{command: `sh -c 'bundle config set --local path vendor/bundle && bundle install'`, folder: "vendor/bundle"}
-
-// rspecReporter asks for JSON, since JUnit XML would need a gem.
-func rspecReporter(args []string, at Place) []string {
-	return addFlags(args, "--format=progress", "--format=json", "--out="+at.reportFile())
-}
 
 func readRSpec(content string, into *filedReport) error {
 	var report struct {

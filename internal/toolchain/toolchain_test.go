@@ -241,6 +241,15 @@ func TestInstrument(t *testing.T) {
 	}
 }
 
+func TestARunnerIsToldWhereToReport(t *testing.T) {
+	for _, command := range []string{"mocha", "bun test", "deno test", "rspec", "phpunit"} {
+		run := prepare(t, strings.Fields(command), Place{Dir: t.TempDir()})
+		if last := run.Argv[len(run.Argv)-1]; !strings.HasSuffix(last, "="+filepath.Join(run.Writable[0], "report")) {
+			t.Errorf("%s: got %q", command, run.Argv)
+		}
+	}
+}
+
 func TestIsTestFile(t *testing.T) {
 	for want, paths := range map[bool]string{
 		true:  "a_test.go x/testdata/in.txt test_a.py tests/util.py a.test.tsx a.spec.js __tests__/a.js test.sh FooTest.java a/conftest.py x/testutil/eq.go src/test-utils.tsx a.golden spec/support/a.rb Calc.Tests/Util.cs t/a.sh",
