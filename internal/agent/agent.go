@@ -38,6 +38,8 @@ type Verifier interface {
 	Fingerprint(context.Context) string
 	// News is what the model has yet to be told, such as a red baseline.
 	News() string
+	// Prompted is what the user's hooks add to some words of the user's, or why they drop them.
+	Prompted(ctx context.Context, prompt string) (said, refusal string)
 	// Objection is what the user's hooks want done before the model stops, if anything.
 	Objection(ctx context.Context, lastWords string, earlier int) string
 	// Rest says that the model has stopped, and so should what it left in the background.
@@ -204,7 +206,7 @@ func (r *run) workUntilLetGo(ctx context.Context) error {
 func (r *run) work(ctx context.Context) error {
 	misfires := 0
 	for r.turn-r.firstTurn < r.maxSteps {
-		r.readInbox()
+		r.readInbox(ctx)
 		reply, err := r.ask(ctx)
 		if m := r.misfireOf(reply, err); m != nil {
 			if misfires == maxMisfires {

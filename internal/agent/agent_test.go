@@ -114,6 +114,8 @@ func (s *stage) Changes() workbench.Changes {
 
 func (*stage) Objection(context.Context, string, int) string { return "" }
 
+func (*stage) Prompted(context.Context, string) (string, string) { return "", "" }
+
 func (*stage) Rest(context.Context) {}
 
 func (s *stage) Fingerprint(context.Context) string { return "tree " + strings.Join(s.changed, " ") }

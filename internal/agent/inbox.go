@@ -57,11 +57,16 @@ func (in *Inbox) untilText(ctx context.Context) (context.Context, context.Cancel
 }
 
 // readInbox gives the model what the user has said meanwhile.
-func (r *run) readInbox() {
+func (r *run) readInbox(ctx context.Context) {
 	for _, text := range r.Inbox.Take() {
 		r.Emit(protocol.RunSteered{Text: text})
+		said, refusal := r.Verifier.Prompted(ctx, text)
+		if refusal != "" {
+			r.notice(protocol.Warn, "%s", refusal)
+			continue
+		}
 		r.Conversation.Pin(text)
-		r.tell(steerPrefix + text)
+		r.tell(said + steerPrefix + text)
 		r.steered += "\n\n" + steerPrefix + text
 	}
 }

@@ -97,7 +97,7 @@ func (s *Sandbox) explainNetwork(lower string) Cause {
 	case offline:
 		return Cause{Hint: "The sandbox has no network, which may be the cause; --allow-net gives it one." + notTheCode}
 	case refused && s.support.Method == namespaces:
-		return Cause{Hint: "The sandbox has a loopback of its own: a server that this command did not start is out of reach without --allow-net."}
+		return Cause{Hint: "The sandbox has a loopback of its own: a server that was started outside it is out of reach without --allow-net."}
 	}
 	return Cause{}
 }

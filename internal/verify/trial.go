@@ -113,6 +113,9 @@ func (t *Trial) Close() {
 	<-t.done
 }
 
+// Forget makes the tests run again, even on a tree that they have run on.
+func (t *Trial) Forget() { t.suite.forget(func(*outcome) bool { return true }) }
+
 // takeTurn waits for the baseline and for other tests, and looks at the tree.
 func (t *Trial) takeTurn(ctx context.Context) (release func(), err error) {
 	if err := t.AwaitBaseline(ctx); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/helixcoder/helix/helm/skills/exec"
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/tools/hooks"
 	"github.com/helixcoder/helix/protocol"
@@ -27,7 +28,8 @@ func (r *Run) newHooks(session string) *hooks.Runner {
 		Start:     r.startHook,
 		Record:    r.recordHooks,
 		Warn:      r.warn,
-		Halt:      func(reason string) { r.halted.Store(new("A hook ended the run: " + b.config.Redactor.String(reason))) },
+		Redact:    b.config.Redactor.String,
+		Halt:      func(reason string) { r.halted.Store(new("A hook ended the run: " + reason)) },
 	}
 }
 
@@ -46,11 +48,9 @@ func (r *Run) startHook(ctx context.Context, c exec.Command) (exec.Result, error
 	c.Env = append(c.Env, "HELIX_HOME="+home)
 	box := r.bench.modelSandbox().With(func(c *sandbox.Config) { c.ReadOnly = r.options.ReadOnly })
 	result, err := box.Runner(home)(ctx, r.bench.withProjectPrograms(c))
-	if result.ExitCode != 0 && result.ExitCode != 2 {
+	if result.ExitCode != 0 {
 		result.Stderr += "\n" + r.bench.Sandbox.Explain(result.Stderr).Hint
 	}
-	// Before any cut, which could leave half a secret.
-	result.Stderr = r.bench.config.Redactor.String(result.Stderr)
 	return result, err
 }
 
@@ -91,14 +91,14 @@ func (r *Run) Prompted(ctx context.Context, prompt string) (said, refusal string
 	}
 	answer := r.hooks.Fire(ctx, hooks.Event{Name: hooks.UserPromptSubmit, Prompt: prompt})
 	if answer.Objection != "" {
-		return "", "A hook refused the prompt: " + b.config.Redactor.String(answer.Objection)
+		return "", "A hook refused the prompt: " + answer.Objection
 	}
 	said = strings.TrimSpace(b.startContext + "\n\n" + answer.Context)
 	b.startContext = ""
 	if said == "" {
 		return "", ""
 	}
-	return "<hooks>\n" + b.config.Redactor.String(said) + "\n</hooks>\n\n", ""
+	return "<hooks>\n" + said + "\n</hooks>\n\n", ""
 }
 
 // Objection runs the Stop hooks, and returns what the model is to do before it
@@ -109,9 +109,9 @@ func (r *Run) Objection(ctx context.Context, lastWords string, earlier int) stri
 	case answer.Objection == "" || r.halted.Swap(nil) != nil: // the work has ended anyway
 		return ""
 	case earlier == maxObjections:
-		r.warn("a Stop hook still objects, and is passed over: " + answer.Objection)
+		r.warn("a Stop hook still objects, and is passed over: " + text.Line(answer.Objection, 300))
 		return ""
 	}
-	r.warn("a Stop hook sent the model back to work: " + answer.Objection)
-	return "A hook of the user's objects to your stopping here:\n" + r.bench.config.Redactor.String(answer.Objection)
+	r.warn("a Stop hook sent the model back to work: " + text.Line(answer.Objection, 300))
+	return "A hook of the user's objects to your stopping here:\n" + answer.Objection
 }

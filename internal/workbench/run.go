@@ -93,6 +93,9 @@ func (r *Run) runTests(ctx context.Context, tests []string) (report string, pass
 	if len(tests) == 0 {
 		r.toldRed.Store(true) // the report names the older failures
 	}
+	if len(r.bench.jobs.Running()) > 0 {
+		defer r.trial.Forget() // they may pass only thanks to the model's server
+	}
 	return r.trial.RunTests(ctx, tests)
 }
 

@@ -16,9 +16,9 @@ func (a *app) trustCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Review a repository's own config, and let it apply",
-		Long: `Review a repository's .helix/config.json and .mcp.json, and let them apply.
-They can choose the model, approve calls, and name commands to run. Trust covers
-just this content in this folder: any change withdraws it.`,
+		Long: `Review a repository's .helix/config.json, its .mcp.json and its hooks, and let
+them apply. They can choose the model, approve calls, and name commands to run.
+Trust covers just what is shown, in this folder: any change withdraws it.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			workspace, err := a.env.Workspace(cmp.Or(flags.Workspace, "."))

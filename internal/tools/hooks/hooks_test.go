@@ -70,9 +70,11 @@ func TestAHookThatCannotRunIsNamed(t *testing.T) {
 
 func TestWhatAHookAnswers(t *testing.T) {
 	for command, want := range map[string]struct{ objection, warning string }{
-		"echo plain words":    {},
-		"echo no >&2; exit 2": {objection: "no"},
-		"exit 2":              {objection: noReason},
+		"echo plain words":                              {},
+		"echo no >&2; exit 2":                           {objection: "no"},
+		`printf "SEC\001RET" >&2; exit 2`:               {objection: "[REDACTED]"},
+		"echo $((6*7)); exit 1":                         {warning: "exit code 1: 42"},
+		"exit 2":                                        {objection: noReason},
 		`echo '{"decision": "block", "reason": " "}'`:   {objection: noReason},
 		`echo '{"decision": "approve"}'; exit 2`:        {objection: noReason},
 		`echo '{broken'; echo no >&2; exit 2`:           {objection: "no"},
@@ -95,7 +97,7 @@ func TestWhatAHookAnswers(t *testing.T) {
 		}
 		var warning string
 		r := &Runner{
-			Hooks: []Hook{h, h}, Start: exec.Local,
+			Hooks: []Hook{h, h}, Start: exec.Local, Redact: strings.NewReplacer("SECRET", "[REDACTED]").Replace,
 			Shell:  func() string { return "sh" },
 			Record: func(_ context.Context, do func() error) error { return do() },
 			Warn:   func(message string) { warning += message },
@@ -126,7 +128,7 @@ func FuzzReply(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stdout, stderr string, code int) {
 		said, err := readReply(UserPromptSubmit, exec.Result{Stdout: stdout, Stderr: stderr, ExitCode: code})
 		var a Answer
-		a.add(said)
+		a.add(said, (&Runner{Redact: strings.Clone}).safe)
 		if code == 2 && err == nil && a.Objection == "" {
 			t.Fatal("a refusal was lost")
 		}

@@ -47,7 +47,7 @@ type Response struct {
 	Stdout   string `json:"stdout"`
 }
 
-// An Answer is what the hooks of one event said. Its texts are not yet redacted.
+// An Answer is what the hooks of one event said. Its texts are clean, redacted and capped.
 type Answer struct {
 	Objection string // the reason, if a hook refuses or blocks
 	Context   string // for the model
@@ -64,6 +64,7 @@ type Runner struct {
 	// Record runs do, and counts what it changes as the run's.
 	Record func(ctx context.Context, do func() error) error
 	Warn   func(message string)
+	Redact func(string) string
 	// Halt ends the run before its next request.
 	Halt func(reason string)
 
@@ -142,12 +143,16 @@ func (r *Runner) run(ctx context.Context, h Hook, input string, a *Answer) error
 	}
 	said, err := readReply(h.event, result)
 	if said.Message != "" {
-		r.Warn("a hook says: " + clip(said.Message))
+		r.Warn("a hook says: " + r.safe(said.Message))
 	}
 	if said.halts() {
-		r.Halt(cmp.Or(clip(said.StopReason), noReason))
+		r.Halt(cmp.Or(r.safe(said.StopReason), noReason))
 	}
-	a.add(said)
+	a.add(said, r.safe)
+	if result.ExitCode != 0 && err != nil {
+		printed := r.safe(cmp.Or(strings.TrimSpace(result.Stderr), result.Stdout, "it printed nothing"))
+		return fmt.Errorf("%w: %s", err, text.Line(text.Tail(printed, 400), 400))
+	}
 	return err
 }
 
@@ -192,19 +197,19 @@ func readReply(event string, result exec.Result) (said reply, err error) {
 		said.Reason = cmp.Or(strings.TrimSpace(result.Stderr), said.Reason)
 		return said, nil
 	case result.ExitCode != 0:
-		return said, fmt.Errorf("exit code %d: %s", result.ExitCode, cmp.Or(text.Line(text.Tail(result.Stderr, 600), 600), "it printed no error"))
+		return said, fmt.Errorf("exit code %d", result.ExitCode)
 	}
 	return said, err
 }
 
 // add takes no notice of an approval: a hook may be a script that the model can edit.
-func (a *Answer) add(said reply) {
+func (a *Answer) add(said reply, safe func(string) string) {
 	decision := said.Specific.Decision
 	if said.halts() || said.Decision == "block" || decision == "deny" {
-		a.Objection = paragraphs(a.Objection, cmp.Or(said.Reason, said.Specific.Reason, said.StopReason))
-		a.Objection = cmp.Or(a.Objection, noReason) // a blank reason still refuses
+		reason := safe(cmp.Or(said.Reason, said.Specific.Reason, said.StopReason))
+		a.Objection = paragraphs(a.Objection, cmp.Or(reason, noReason))
 	}
-	a.Context = paragraphs(a.Context, said.Specific.Context)
+	a.Context = paragraphs(a.Context, safe(said.Specific.Context))
 	a.Ask = a.Ask || decision == "ask"
 	if bytes.HasPrefix(said.Specific.Input, []byte("{")) {
 		a.Input = said.Specific.Input
@@ -212,7 +217,10 @@ func (a *Answer) add(said reply) {
 }
 
 func paragraphs(earlier, next string) string {
-	return strings.TrimSpace(earlier + "\n\n" + clip(next))
+	return strings.TrimSpace(earlier + "\n\n" + next)
 }
 
-func clip(s string) string { return text.Clip(text.Clean(s), maxText) }
+// safe redacts before it cuts, which could leave half a secret.
+func (r *Runner) safe(words string) string {
+	return text.Clip(strings.TrimSpace(r.Redact(text.Clean(words))), maxText)
+}
