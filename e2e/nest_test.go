@@ -34,7 +34,7 @@ func TestWhatAScriptGetsAndGives(t *testing.T) {
 		{`return (await agent.fs.list()).entries.map(e => e.path + ":" + e.kind).sort()`, `["a.txt:file","long.txt:file"]`},
 		{`return (await agent.fs.search({pattern: "alpha"})).matches[0].line + 1`, "2"},
 		{`return await Promise.all([1, 2].map(async n => (await agent.fs.stat({path: "a.txt"})).size * n))`, "[6,12]"},
-		{`return (await agent.exec.run({command: "git grep --no-index -q nowhere"})).exit_code`, "1"},
+		{`return (await agent.exec.run({command: "sh -c 'exit 3'"})).exit_code`, "3"},
 		{`console.log("x"); return new Map([["k", new Set([1n])]])`, `{"k":["1"]}`},
 		{`await agent.fs.read({path: "hidden.txt"})`, "the user's rule"},
 		{`try { await agent.fs.read({path: "none"}) } catch (e) { return "caught " + e.message }`, "caught fs.read: "},
@@ -61,6 +61,7 @@ func TestWhatAScriptGetsAndGives(t *testing.T) {
 	}
 	files := map[string]string{"a.txt": "alpha\n", "hidden.txt": "WITHHELD\n", "long.txt": strings.Repeat("123456789\n", 20000)}
 	w := newWorld(t, files, modeltest.Script(steps...))
+	w.env = []string{"HELIX_SANDBOX=1"}
 	run := w.run(w.agent("--no-test", "--deny", "read(hidden.txt)", "--allow-exec"))
 	checkWellFormed(t, run.events(t))
 	last := lastRequest(w)
