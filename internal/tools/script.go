@@ -51,6 +51,7 @@ func scriptSkill() helm.Skill {
 type scriptRun struct {
 	host    Host
 	caller  Caller
+	stop    context.CancelCauseFunc
 	calls   int
 	changed []string
 	remarks []string
@@ -60,7 +61,9 @@ func evaluate(ctx context.Context, c *call, in scriptInput) (Outcome, error) {
 	if c.inScript {
 		return Outcome{}, errors.New("a script cannot run another: make that one a function")
 	}
-	s := &scriptRun{host: c.host, caller: c.inner()}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	s := &scriptRun{host: c.host, caller: c.inner(), stop: stop}
 	s.caller.inScript = true
 	result, err := script.Run(ctx, c.Box.config.Launch, in.Code, func(op string, args json.RawMessage) (json.RawMessage, error) {
 		return s.call(ctx, op, args)
@@ -89,6 +92,10 @@ func (s *scriptRun) call(ctx context.Context, op string, args json.RawMessage) (
 	asked.ID = strconv.Itoa(s.calls)
 	step := s.caller.Prepare(ctx, asked)
 	outcome := s.host.Run(ctx, asked, step)
+	if outcome.Declined != nil { // or the user might have to refuse every further call too
+		s.stop(fmt.Errorf("the script was stopped at call %d, %s: %s", s.calls, op, outcome.Output))
+		return nil, outcome.Declined
+	}
 
 	// A command that exits with an error code still has a result.
 	failed := outcome.Failed && outcome.value == nil

@@ -111,6 +111,8 @@ func serve(ctx context.Context, stop context.CancelCauseFunc, code string, reque
 			return "", errors.New(next.Error)
 		case next.Op == "":
 			return next.Result, nil
+		case ctx.Err() != nil:
+			return "", context.Cause(ctx)
 		case calls == maxCalls:
 			return "", errCalls
 		}
