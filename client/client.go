@@ -62,6 +62,11 @@ func (c *Client) Compact(ctx context.Context, session string) (protocol.RunRef, 
 	return call[protocol.RunRef](ctx, c, protocol.MethodSessionCompact, protocol.SessionRef{Session: session})
 }
 
+// Commands lists the command files and skills that a prompt can call.
+func (c *Client) Commands(ctx context.Context, session string) (protocol.CommandList, error) {
+	return call[protocol.CommandList](ctx, c, protocol.MethodSessionCommands, protocol.SessionRef{Session: session})
+}
+
 // Diff returns what the target run changed.
 func (c *Client) Diff(ctx context.Context, t protocol.Target) (protocol.Diff, error) {
 	return call[protocol.Diff](ctx, c, protocol.MethodSessionDiff, t)

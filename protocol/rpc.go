@@ -19,6 +19,7 @@ const (
 	MethodSessionGet       = "session.get"       // SessionRef → SessionInfo
 	MethodSessionConfigure = "session.configure" // Configure → SessionInfo
 	MethodSessionCompact   = "session.compact"   // SessionRef → RunRef
+	MethodSessionCommands  = "session.commands"  // SessionRef → CommandList
 	MethodSessionDiff      = "session.diff"      // Target → Diff
 	MethodSessionUndo      = "session.undo"      // Target → Undone
 	MethodSessionRedo      = "session.redo"      // Target → Undone
@@ -113,6 +114,19 @@ type Configure struct {
 	Save bool `json:"save,omitempty"`
 	// Responder is as in [Options], for the gates that open from now on.
 	Responder *bool `json:"responder,omitempty"`
+}
+
+// CommandList holds the user's command files and skills.
+type CommandList struct {
+	Commands []Command `json:"commands"`
+}
+
+// Command is a stored prompt. A run whose prompt is "/NAME ARGUMENTS" uses it.
+type Command struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	// Hint says what arguments it takes.
+	Hint string `json:"hint,omitempty"`
 }
 
 // MaxPromptBytes is the size of the longest prompt.

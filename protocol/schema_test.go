@@ -48,9 +48,10 @@ func generate(t *testing.T) *jsonschema.Schema {
 		protocol.MethodSessionDelete: {ref, none}, protocol.MethodRunStart: {protocol.RunStart{}, run},
 		protocol.MethodRunVerify: {ref, run}, protocol.MethodRunCancel: {ref, none}, protocol.MethodGateAnswer: {protocol.GateAnswer{}, none},
 		protocol.MethodSessionHistory: {ref, protocol.History{}}, protocol.MethodSessionRewind: {protocol.Rewind{}, run},
-		protocol.MethodRunSteer:    {protocol.Steer{}, none},
-		protocol.MethodRunTest:     {protocol.RunTest{}, run},
-		protocol.MethodSessionRedo: {protocol.Target{}, protocol.Undone{}},
+		protocol.MethodRunSteer:        {protocol.Steer{}, none},
+		protocol.MethodRunTest:         {protocol.RunTest{}, run},
+		protocol.MethodSessionCommands: {ref, protocol.CommandList{}},
+		protocol.MethodSessionRedo:     {protocol.Target{}, protocol.Undone{}},
 	} {
 		root.Defs[method+":params"], root.Defs[method+":result"] = derive(types[0]), extensible(derive(types[1]))
 	}

@@ -26,6 +26,7 @@ func newID(prefix string) string { return prefix + "-" + strings.ToLower(rand.Te
 // any request is made or any file is changed.
 func (e *Engine) create(_ context.Context, o protocol.Options) (protocol.SessionInfo, error) {
 	s := &session{id: journal.NewID(), env: e.config.Env, script: e.config.Script, log: &eventLog{updated: time.Now()}}
+	s.served = e.config.Operator != nil
 	err := e.open(s, o)
 	if err == nil {
 		err = e.admit(s)

@@ -110,6 +110,8 @@ func (e *Engine) method(name string) method {
 		return onSession(e, func(s *session, _ protocol.SessionRef) (struct{}, error) { return struct{}{}, e.release(s) })
 	case protocol.MethodSessionCompact:
 		return onSession(e, func(s *session, _ protocol.SessionRef) (protocol.RunRef, error) { return s.compact() })
+	case protocol.MethodSessionCommands:
+		return onSession(e, func(s *session, _ protocol.SessionRef) (protocol.CommandList, error) { return s.commands(), nil })
 	case protocol.MethodRunStart:
 		return onSession(e, e.startRun)
 	case protocol.MethodRunTest:

@@ -11,6 +11,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/journal"
 	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/tools/commands"
 	"github.com/helixcoder/helix/internal/workbench"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
@@ -40,6 +41,10 @@ func (s *session) run(p protocol.RunStart, images []model.Image) (protocol.RunRe
 	if err != nil {
 		return protocol.RunRef{}, err
 	}
+	command, arguments, err := commands.Find(s.bench.CommandPlaces(), prompt)
+	if err != nil {
+		return protocol.RunRef{}, coded(err, protocol.CodeInvalidParams)
+	}
 	return s.start(protocol.RunStarted{Prompt: prompt}, func(ctx context.Context, run *workbench.Run, task agent.Task) protocol.RunCompleted {
 		said, refusal := run.Prompted(ctx, task.Prompt)
 		if refusal != "" {
@@ -51,6 +56,10 @@ func (s *session) run(p protocol.RunStart, images []model.Image) (protocol.RunRe
 		task.Context = said + p.Context
 		task.Images = append(s.firstImages, images...)
 		s.firstImages = nil
+		if command != nil {
+			task.Prompt = run.Expand(ctx, command, arguments, s.served)
+			defer s.bench.Policy.Grant(nil)
+		}
 		if s.agent.Conversation.Empty() {
 			task.Brief = run.Brief(ctx, task.Prompt)
 		}

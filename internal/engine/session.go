@@ -21,6 +21,7 @@ type session struct {
 	id          string
 	env         *config.Env
 	script      func() model.Model
+	served      bool // under an operator's ceiling
 	stateDir    string
 	warnings    []string // from opening
 	log         *eventLog

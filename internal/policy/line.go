@@ -51,5 +51,6 @@ func (p *Policy) allowsAction(a Action) bool {
 }
 
 func (p *Policy) allows(c call) bool {
-	return slices.ContainsFunc(p.allow, func(r rule) bool { return r.allows(c) && !p.tooBroad(r, c.Op) }) || p.allowsLine(c)
+	covers := func(r rule) bool { return r.allows(c) && !p.tooBroad(r, c.Op) }
+	return slices.ContainsFunc(p.allow, covers) || slices.ContainsFunc(p.granted, covers) || p.allowsLine(c)
 }

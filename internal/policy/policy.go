@@ -39,6 +39,7 @@ type Policy struct {
 	readOnly    bool
 	lookups     bool // see FreeLookups
 	allow, deny []rule
+	granted     []rule // see Grant
 }
 
 // An Action is one call, as far as rules can tell calls apart.
@@ -173,9 +174,7 @@ func (p *Policy) DeniedOps(skill string) (ops []string) {
 func (p *Policy) AllowsEveryCommand() bool {
 	p.mu.RLock()
 	defer p.mu.RUnlock()
-	return slices.ContainsFunc(p.allow, func(r rule) bool {
-		return r.names("exec.run", []helm.Effect{helm.Exec}) && (!r.narrowed || r.command.anyProgram)
-	})
+	return slices.ContainsFunc(p.allow, rule.allowsEveryCommand)
 }
 
 // Withheld reports whether the content of a workspace-relative path is kept

@@ -141,6 +141,9 @@ func (m *model) advance() {
 	if m.editor.wantsPaths() {
 		m.loadPaths()
 	}
+	if m.editor.wantsCommandFiles() {
+		m.loadCommandFiles()
+	}
 	if m.run != nil && !m.ticking {
 		m.ticking = true
 		ticked := reply(func() { m.ticking = false })

@@ -82,7 +82,7 @@ func (m *model) dispatch(input string) {
 	case input[0] == '!':
 		m.runShell(strings.TrimSpace(input[1:]))
 	case !isMessage(input):
-		m.warn("there is no command " + text.Line(first, 40) + ": /help lists them")
+		m.sendCommandFile(first, input)
 	default:
 		m.send(input)
 	}
@@ -199,4 +199,5 @@ func (m *model) help(string) {
 	for _, key := range keyHelp {
 		row(key[0], key[1])
 	}
+	m.listCommandFiles(row)
 }

@@ -26,11 +26,32 @@ type completion struct {
 	chosen  int
 	paths   []string // shortest first; a folder ends in a slash
 	current bool     // paths is up to date, or about to be
+
+	files        []command // the user's own commands
+	filesCurrent bool
 }
 
 func (c *completion) wantsPaths() bool { return strings.HasPrefix(c.word, "@") && !c.current }
 
-func (c *completion) forgetPaths() { c.current = false }
+func (c *completion) wantsCommandFiles() bool {
+	return strings.HasPrefix(c.word, "/") && !c.filesCurrent
+}
+
+func (c *completion) forgetPaths() {
+	c.current = false
+	c.filesCurrent = false
+}
+
+// allCommands leaves out a file whose name a built-in command has.
+func (c *completion) allCommands() []command {
+	all := commands()
+	for _, file := range c.files {
+		if builtIn, _ := parseCommand(file.name); builtIn == nil {
+			all = append(all, file)
+		}
+	}
+	return all
+}
 
 func (e *editor) suggest() {
 	before := e.beforeCursor()
@@ -40,11 +61,7 @@ func (e *editor) suggest() {
 	if query, ok := strings.CutPrefix(e.word, "@"); ok {
 		e.choices = matchPaths(e.paths, query)
 	} else if strings.HasPrefix(e.word, "/") && e.word == e.area.Value() {
-		for _, c := range commands() {
-			if strings.HasPrefix(c.name, e.word) {
-				e.choices = append(e.choices, c.name)
-			}
-		}
+		e.choices = matchCommands(e.allCommands(), e.word)
 	}
 }
 
@@ -74,6 +91,19 @@ func (e *editor) steerMenu(key string) bool {
 		return false
 	}
 	return true
+}
+
+// matchCommands puts the very name first, so that Enter sends it. A command in a
+// folder is found by its last name too.
+func matchCommands(all []command, word string) (names []string) {
+	for _, c := range all {
+		if c.name == word {
+			names = slices.Insert(names, 0, c.name)
+		} else if strings.HasPrefix(c.name, word) || strings.Contains(c.name, ":"+word[1:]) {
+			names = append(names, c.name)
+		}
+	}
+	return names
 }
 
 // matchPaths prefers paths that start with the query, then names that do, then paths that hold it.

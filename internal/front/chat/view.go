@@ -105,16 +105,23 @@ func (m *model) wrap(ink render.Ink, phrases ...string) (rows []string) {
 	return rows
 }
 
+// menu shows the choices around the chosen one, and what each command does.
 func (m *model) menu() (rows []string) {
-	for i, choice := range m.editor.choices {
+	e := m.editor
+	first := max(0, e.chosen-maxChoices+1)
+	for i, choice := range e.choices[first:min(len(e.choices), first+maxChoices)] {
+		about := e.describe(choice)
 		// The end of a path tells more than its start.
 		if over := ansi.StringWidth(choice) + 2 - m.style.Width; over > 0 {
 			choice = ansi.TruncateLeft(choice, over+1, "…")
 		}
-		if i == m.editor.chosen {
-			rows = append(rows, m.style.Paint(render.Cyan, "▸ "+choice))
+		if about != "" {
+			choice = fmt.Sprintf("%-15s ", choice)
+		}
+		if first+i == e.chosen {
+			rows = append(rows, m.style.Paint(render.Cyan, "▸ "+choice)+about)
 		} else {
-			rows = append(rows, "  "+choice)
+			rows = append(rows, "  "+choice+m.style.Paint(render.Faint, about))
 		}
 	}
 	return rows

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/front/render"
 )
 
@@ -46,6 +47,7 @@ func (a *app) trust(cmd *cobra.Command, workspace string, yes bool) error {
 	hookFiles, warnings := a.env.HookFiles(workspace)
 	a.warn(warnings...)
 	files = append(files, hookFiles...)
+	files = append(files, config.RepoCommands(workspace)...)
 	if len(files) == 0 {
 		a.printf("%s has no config of its own, so there is nothing to trust.\n", render.Name(workspace))
 		return nil

@@ -1,0 +1,67 @@
+package plugins
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/helixcoder/helix/internal/base/disk"
+)
+
+// CommandFile is a skill or a file in .claude/commands, which the user can call as /Name.
+type CommandFile struct {
+	Name string // with a colon for each folder that it lies in
+	Path string
+	// Personal says that it is the user's own, and no repository's.
+	Personal bool
+
+	config Config
+}
+
+// CommandFiles lists them by precedence: the workspace's before the user's, and
+// of each the skills first. It reads none.
+func CommandFiles(c Config) (files []CommandFile) {
+	taken := map[string]bool{}
+	add := func(name, path string, personal bool) {
+		name = strings.Join(strings.Fields(name), "-")
+		info, err := os.Stat(path)
+		if err == nil && info.Mode().IsRegular() && !taken[name] && len(files) < maxFolders {
+			taken[name] = true
+			files = append(files, CommandFile{Name: name, Path: path, Personal: personal, config: c})
+		}
+	}
+	for _, base := range []string{c.Workspace, c.UserHome} {
+		if base == "" {
+			continue
+		}
+		personal := base != c.Workspace
+		for _, dir := range skillDirs(base, "") {
+			add(filepath.Base(dir), filepath.Join(dir, skillFile), personal)
+		}
+		dir := filepath.Join(base, ".claude", "commands")
+		walked := 0
+		_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, _ fs.DirEntry, _ error) error {
+			walked++
+			if walked > maxWalked {
+				return fs.SkipAll
+			}
+			if name, ok := strings.CutSuffix(path, ".md"); ok {
+				add(strings.ReplaceAll(name, "/", ":"), filepath.Join(dir, path), personal)
+			}
+			return nil
+		})
+	}
+	return files
+}
+
+// Read returns the file's text. The user may link to anywhere; a repository may not.
+func (c CommandFile) Read() (string, error) {
+	path := disk.Resolve(c.Path)
+	f := folder{dir: filepath.Dir(path), workspace: disk.Resolve(c.config.Workspace), withhold: c.config.Withhold}
+	if !c.Personal && !disk.Within(f.workspace, path) {
+		return "", errors.New("it is a link that leaves the workspace")
+	}
+	return f.read(filepath.Base(path))
+}
