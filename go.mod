@@ -19,6 +19,7 @@ require (
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
+	github.com/yuin/goldmark/v2 v2.1.16
 	go.temporal.io/api v1.64.4
 	go.temporal.io/sdk v1.53.0
 	go.uber.org/goleak v1.3.0

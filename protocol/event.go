@@ -49,6 +49,7 @@ var decoders = map[string]func(json.RawMessage) Payload{
 	PermissionRequested{}.EventType(): decode[PermissionRequested],
 	PermissionResolved{}.EventType():  decode[PermissionResolved],
 	ToolCompleted{}.EventType():       decode[ToolCompleted],
+	CommandOutput{}.EventType():       decode[CommandOutput],
 	VerifyStarted{}.EventType():       decode[VerifyStarted],
 	VerifyBaseline{}.EventType():      decode[VerifyBaseline],
 	VerifyResult{}.EventType():        decode[VerifyResult],

@@ -113,9 +113,17 @@ type ToolCompleted struct {
 	OK    bool   `json:"ok"`
 	Error string `json:"error,omitempty"`
 	// Output is the start and end of what the model was given.
-	Output     string `json:"output"`
+	Output string `json:"output"`
+	// Summary is a few words on what a read or a search found.
+	Summary    string `json:"summary,omitempty"`
 	Diff       string `json:"diff,omitempty"`
 	DurationMS int64  `json:"duration_ms"`
+}
+
+// CommandOutput is the last lines so far of a command or a test run that takes a
+// while, and none once it has ended. Only an interactive session has it.
+type CommandOutput struct {
+	Lines []string `json:"lines"`
 }
 
 // ProbeKind says why a test command ran beside the main verify.
@@ -283,6 +291,9 @@ func (PermissionResolved) EventType() string { return "permission.resolved" }
 
 // EventType implements [Payload].
 func (ToolCompleted) EventType() string { return "tool.completed" }
+
+// EventType implements [Payload].
+func (CommandOutput) EventType() string { return "command.output" }
 
 // EventType implements [Payload].
 func (VerifyStarted) EventType() string { return "verify.started" }

@@ -159,7 +159,7 @@ func (s *step) carryOut(ctx context.Context, h host) {
 func (r *run) report(s step) {
 	event := protocol.ToolCompleted{
 		Call: s.prepared.ID, Tool: s.Name, Class: s.prepared.Class, OK: !s.Failed,
-		Output: text.Clip(s.Output, maxEventOutput), Diff: s.Diff, DurationMS: s.took.Milliseconds(),
+		Output: text.Clip(s.Output, maxEventOutput), Summary: s.Summary, Diff: s.Diff, DurationMS: s.took.Milliseconds(),
 	}
 	if s.Failed {
 		event.Error = cmp.Or(text.Line(s.Output, maxEventError), "failed")

@@ -11,6 +11,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/journal"
 	"github.com/helixcoder/helix/internal/model"
+	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/tools/commands"
 	"github.com/helixcoder/helix/internal/workbench"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
@@ -151,6 +152,9 @@ func (s *session) start(started protocol.RunStarted, do work) (protocol.RunRef, 
 
 	ctx, cancel := context.WithCancel(context.Background())
 	s.cancel = cancel
+	if s.settings.Interactive {
+		ctx = sandbox.Watch(ctx, s.log.liveOutput())
+	}
 	run := s.bench.Begin(ctx, s.id, ref.Run, s.log.emit)
 	task := agent.Task{
 		Prompt:      prompt,

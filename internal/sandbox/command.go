@@ -84,7 +84,9 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 	if c.Stdin != "" {
 		streams.In = strings.NewReader(c.Stdin)
 	}
+	stopWatching := watch(ctx, &streams)
 	exit, err := supervisor.Run(limited, spec, streams)
+	stopWatching()
 	breach := release()
 	if _, ok := errors.AsType[supervisor.SetupError](err); ok {
 		forgetProbe(s.config.StateDir)

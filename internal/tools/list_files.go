@@ -24,7 +24,15 @@ func list(ctx context.Context, c *call, in fs.ListInput) (Outcome, error) {
 	for i, entry := range listing.Entries {
 		listing.Entries[i].Path = c.tree.top + text.Reveal(entry.Path)
 	}
-	return Outcome{Output: showListing(listing), value: listing}, nil
+	summary := text.Count(len(listing.Entries), "path") + andMore(listing.Next)
+	return Outcome{Output: showListing(listing), Summary: summary, value: listing}, nil
+}
+
+func andMore(nextOffset int) string {
+	if nextOffset > 0 {
+		return ", and more"
+	}
+	return ""
 }
 
 func showListing(l fs.Listing) string {

@@ -31,6 +31,7 @@ type Outcome struct {
 	Denied    bool
 	Declined  *Declined
 	Diff      string
+	Summary   string   // for the user, of what a read found
 	Retrieved string   // the file that was read
 	Paths     []string // what a file operation reached, links resolved
 	// Doubtful says that the call worked, but with a result that the model must look at.

@@ -40,6 +40,7 @@ func read(ctx context.Context, c *call, in fs.ReadInput) (Outcome, error) {
 			outcome = Outcome{Output: image.Label(), Images: []model.Image{image}}
 		}
 	}
+	outcome.Summary = sumUpPage(page)
 	if len(c.targets) > 0 { // or else it is a dependency's file
 		c.Seen.read(page)
 		outcome.Retrieved = page.Path
@@ -63,6 +64,16 @@ func (c *call) namesFolder() bool {
 	}
 	info, err := c.Box.root.Stat(c.targets[0])
 	return err == nil && info.IsDir()
+}
+
+func sumUpPage(p fs.Page) string {
+	switch {
+	case p.Binary:
+		return p.MediaType + ", " + text.Size(p.Size)
+	case p.First > 1 || p.Last < p.Lines:
+		return fmt.Sprintf("lines %d-%d of %d", p.First, p.Last, p.Lines)
+	}
+	return text.Count(p.Lines, "line")
 }
 
 func showPage(p fs.Page) string {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/helixcoder/helix/helm/skills/fs"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 var searchFiles = define(spec{
@@ -21,12 +22,18 @@ func search(ctx context.Context, c *call, in fs.SearchInput) (Outcome, error) {
 		return Outcome{}, err
 	}
 	if len(found.Matches) == 0 && in.Glob != "" && c.fitsNoFile(ctx, in) {
-		return Outcome{Output: "Nothing was searched: no file fits the glob. Write one like *.go or src/**/*.{ts,tsx}. What git ignores is searched only when path names it.", value: found}, nil
+		return Outcome{Summary: "no file fits", Output: "Nothing was searched: no file fits the glob. Write one like *.go or src/**/*.{ts,tsx}. What git ignores is searched only when path names it.", value: found}, nil
 	}
+	files := map[string]bool{}
 	for i, match := range found.Matches {
+		files[match.Path] = true
 		found.Matches[i].Path = c.tree.top + match.Path
 	}
-	return Outcome{Output: c.Box.masks.reveal(showMatches(found, in.Offset)), value: found}, nil
+	summary := "nothing found"
+	if len(files) > 0 {
+		summary = text.Count(len(found.Matches), "line") + " in " + text.Count(len(files), "file") + andMore(found.Next)
+	}
+	return Outcome{Output: c.Box.masks.reveal(showMatches(found, in.Offset)), Summary: summary, value: found}, nil
 }
 
 func (c *call) fitsNoFile(ctx context.Context, in fs.SearchInput) bool {

@@ -87,7 +87,7 @@ type model struct {
 
 func newModel(ctx context.Context, c Config) *model {
 	m := &model{
-		ctx: ctx, client: c.Client, options: c.Options, shell: c.Shell, style: render.Style{Color: c.Color},
+		ctx: ctx, client: c.Client, options: c.Options, shell: c.Shell, style: render.Style{Color: c.Color, Chat: true},
 		editor: newEditor(), conversation: newConversation(c.Session, c.Options.ReadOnly),
 	}
 	if prompt := strings.TrimSpace(c.Prompt); prompt != "" {

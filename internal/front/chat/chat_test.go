@@ -24,7 +24,7 @@ var (
 func TestAQuestionRunsNoTests(t *testing.T) {
 	d := drive(t, read, modeltest.Say("It is\n\n\x1b]0;title\x0741."), modeltest.Say("Yes."))
 	d.say("what is it?")
-	d.shows("> what is it?\n→ read_file", "  It is\n  \n  41.\n", d.session.Model+" · context 1.1k (")
+	d.shows("> what is it?\n→ read_file", "  It is\n \n  41.\n", d.session.Model+" · context 1.1k (")
 	d.lacks("\x1b")
 	d.lacks("verify")
 	d.lacks("baseline")
@@ -39,16 +39,16 @@ func TestEditDiffAndUndo(t *testing.T) {
 	d := drive(t, read, fix)
 	d.style.Color = true
 	d.say("fix it")
-	d.shows("\x1b[31m-41", "\x1b[32m+42", "all [e]dits")
+	d.shows("\x1b[31m- 41", "\x1b[32m+ 42", "all [e]dits")
 	d.input(enter, "y")
 	d.settle()
 	d.shows("verify 1 passed", "fixed")
-	if strings.Count(d.printed, "+42") != 1 || d.file("answer.txt") != "42\n" {
+	if strings.Count(d.printed, "+ 42") != 1 || d.file("answer.txt") != "42\n" {
 		t.Fatalf("the file holds %q after:\n%s", d.file("answer.txt"), d.printed)
 	}
 	d.printed = ""
 	d.say("/diff")
-	d.shows("+42")
+	d.shows("+ 42")
 	d.say("/undo")
 	if d.file("answer.txt") != "41\n" {
 		t.Errorf("not undone:\n%s", d.printed)
@@ -219,9 +219,9 @@ func TestTheViewFitsAnyTerminal(t *testing.T) {
 		m := newModel(t.Context(), Config{Color: true, Session: protocol.SessionInfo{Model: "a-model-with-a-long-name"}})
 		m.editor.paths = []string{"日本語/a/long/path/to/a/file.go", "b", "c", "d", "e", "f"}
 		m.run = &run{}
-		m.apply(protocol.TextDelta{Text: strings.Repeat("語\tx", rapid.IntRange(0, 200).Draw(r, "words"))})
+		m.apply(event(protocol.TextDelta{Text: strings.Repeat("語\tx", rapid.IntRange(0, 200).Draw(r, "words"))}))
 		if rapid.Bool().Draw(r, "gate") {
-			m.apply(protocol.PermissionRequested{Tool: "write_file"})
+			m.apply(event(protocol.PermissionRequested{Tool: "write_file"}))
 		}
 		for _, key := range rapid.SliceOfN(rapid.SampledFrom(keys), 0, 12).Draw(r, "keys") {
 			size := tea.WindowSizeMsg{Width: rapid.IntRange(1, 60).Draw(r, "width"), Height: rapid.IntRange(1, 30).Draw(r, "height")}

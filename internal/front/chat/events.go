@@ -49,7 +49,7 @@ func (m *model) receive(events <-chan protocol.Event) {
 		}
 		return func() {
 			for _, event := range burst {
-				m.apply(event.Payload())
+				m.apply(event)
 			}
 			m.receive(events)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/front/render"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -23,7 +24,9 @@ type run struct {
 	activity   string
 	since      time.Time // the start of the activity
 	retryAt    time.Time
-	line       strings.Builder // the model's words since its last line break
+	words      render.Stream
+	calls      render.Calls
+	output     []string // the last lines of the command that is running
 	gates      []protocol.PermissionRequested
 	explaining bool   // the editor holds the reason for a refusal
 	shown      string // the call whose diff a gate has shown
@@ -121,7 +124,8 @@ func (m *model) giveBack(unsent ...string) {
 	m.queue = nil
 }
 
-func (m *model) apply(payload protocol.Payload) {
+func (m *model) apply(event protocol.Event) {
+	payload := event.Payload()
 	r := m.run
 	if r == nil {
 		m.print(m.style.Event(payload))
@@ -145,12 +149,16 @@ func (m *model) apply(payload protocol.Payload) {
 		}
 		return
 	case protocol.TextDelta:
-		m.stream(p.Text)
+		m.print(r.words.Write(m.style, p.Text))
+		return
+	case protocol.CommandOutput:
+		r.output = p.Lines
 		return
 	case protocol.CostUpdated:
 		r.cost = p
 		return
 	case protocol.ToolRequested:
+		m.endLine()
 		r.doing(text.Line(p.Tool, 80))
 	case protocol.PermissionRequested:
 		r.gates = append(r.gates, p)
@@ -178,36 +186,17 @@ func (m *model) apply(payload protocol.Payload) {
 	case protocol.RunCompleted:
 		m.complete(p)
 	}
-	if lines := m.style.Event(payload); lines != "" {
+	if lines := r.calls.Event(m.style, event.Parent, payload); lines != "" {
 		m.endLine()
 		m.print(lines)
 	}
 }
 
-// stream prints the model's words line by line. The unfinished line is in the view.
-func (m *model) stream(words string) {
-	for piece := range strings.Lines(words) {
-		m.run.line.WriteString(piece)
-		if strings.HasSuffix(piece, "\n") {
-			m.endLine()
-		}
-	}
-}
-
+// endLine prints the last of the model's words, which until now were only in the view.
 func (m *model) endLine() {
 	if m.run != nil {
-		m.print(indent(text.Clean(m.run.line.String())))
-		m.run.line.Reset()
+		m.print(m.run.words.Flush(m.style))
 	}
-}
-
-// indent keeps the model's words from the margin, where they could pass for Helix's.
-func indent(lines string) string {
-	var out strings.Builder
-	for line := range strings.Lines(lines) {
-		out.WriteString("  " + line)
-	}
-	return out.String()
 }
 
 // asCommands turns advice for the command line into advice for the chat.

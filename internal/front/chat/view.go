@@ -26,7 +26,7 @@ func (m *model) View() tea.View {
 	}
 	below := append(m.menu(), m.style.Paint(render.Faint, m.status()))
 	below = last(below, m.height-len(input))
-	above := last(slices.Concat(m.unfinishedLine(), []string{""}, m.queued(), m.activity()), m.height-len(input)-len(below))
+	above := last(slices.Concat(m.unfinished(), []string{""}, m.queued(), m.activity()), m.height-len(input)-len(below))
 
 	rows := slices.Concat(above, input, below)
 	for i, row := range rows {
@@ -42,13 +42,22 @@ func (m *model) View() tea.View {
 
 func last(rows []string, n int) []string { return rows[max(0, len(rows)-max(0, n)):] }
 
-func (m *model) unfinishedLine() []string {
-	if m.run == nil || m.run.line.Len() == 0 {
+// unfinished is the block that the model is writing, and the end of what a command has printed.
+func (m *model) unfinished() (rows []string) {
+	if m.run == nil {
 		return nil
 	}
-	line := indent(text.Clean(text.Tail(m.run.line.String(), m.style.Width*m.height)))
-	wrapped := ansi.Hardwrap(strings.ReplaceAll(line, "\t", "    "), m.style.Width, true)
-	return last(strings.Split(wrapped, "\n"), m.height/2)
+	for line := range strings.Lines(m.run.words.Unfinished(m.style)) {
+		rows = append(rows, strings.TrimSuffix(line, "\n"))
+	}
+	for _, line := range m.run.output {
+		rows = append(rows, m.style.Paint(render.Faint, "    "+strings.ReplaceAll(text.Clean(line), "\n", " ")))
+	}
+	rows = last(rows, m.height/2)
+	for i, row := range rows {
+		rows[i] = strings.ReplaceAll(row, "\t", "    ")
+	}
+	return rows
 }
 
 func (m *model) queued() (rows []string) {
@@ -109,14 +118,19 @@ func (m *model) wrap(ink render.Ink, phrases ...string) (rows []string) {
 func (m *model) menu() (rows []string) {
 	e := m.editor
 	first := max(0, e.chosen-maxChoices+1)
-	for i, choice := range e.choices[first:min(len(e.choices), first+maxChoices)] {
+	shown := e.choices[first:min(len(e.choices), first+maxChoices)]
+	column := 0
+	for _, choice := range shown {
+		column = max(column, len(choice))
+	}
+	for i, choice := range shown {
 		about := e.describe(choice)
 		// The end of a path tells more than its start.
 		if over := ansi.StringWidth(choice) + 2 - m.style.Width; over > 0 {
 			choice = ansi.TruncateLeft(choice, over+1, "…")
 		}
 		if about != "" {
-			choice = fmt.Sprintf("%-15s ", choice)
+			choice = fmt.Sprintf("%-*s  ", column, choice)
 		}
 		if first+i == e.chosen {
 			rows = append(rows, m.style.Paint(render.Cyan, "▸ "+choice)+about)

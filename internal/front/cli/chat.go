@@ -31,6 +31,9 @@ func (a *app) chat(cmd *cobra.Command, flags *agentFlags, prompt string) error {
 	ctx := cmd.Context()
 	c := a.connect(engine.Config{})
 	session, err := c.Create(ctx, options)
+	if lacksKey(err) {
+		a.welcome()
+	}
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +34,9 @@ func (s Style) Event(p protocol.Payload) string {
 	case protocol.TurnDiscarded:
 		return s.Paint(Yellow, "! that reply was discarded: "+text.Line(p.Reason, maxSentence)) + "\n"
 	case protocol.ToolRequested:
+		if s.Chat {
+			return s.called(p, "")
+		}
 		args := arguments(p.Args, maxArgument, func(name string) bool { return shownElsewhere(p, name) })
 		return fmt.Sprintf("%s %s %s %s\n", s.Paint(Cyan, "→"), s.Paint(Bold, Name(text.Head(p.Tool, maxArgument))), s.Paint(Faint, "["+Name(string(p.Class))+"]"), args)
 	case protocol.PermissionResolved:
@@ -52,9 +56,9 @@ func (s Style) Event(p protocol.Payload) string {
 		return s.verified(testLabel(p.Iteration, p.Kind), p.VerifyResult)
 	case protocol.Notice:
 		if p.Level == protocol.Info {
-			return s.Paint(Faint, "· "+text.Line(p.Message, maxSentence)) + "\n"
+			return s.sentence("· ", Faint, text.Line(p.Message, maxSentence))
 		}
-		return s.Paint(Yellow, "! "+text.Line(p.Message, maxSentence)) + "\n"
+		return s.sentence("! ", Yellow, text.Line(p.Message, maxSentence))
 	}
 	return ""
 }
@@ -96,7 +100,13 @@ func (s Style) completed(p protocol.ToolCompleted) string {
 	case p.Class == protocol.ClassExec && (p.OK || severalLines):
 		return indent(excerpt(p.Output, maxOutputLines))
 	case !p.OK:
-		return s.Paint(Red, "  ✗ "+Name(text.Head(p.Tool, maxArgument))+": "+text.Line(p.Error, maxLine)) + "\n"
+		return s.sentence("  ✗ ", Red, Name(text.Head(p.Tool, maxArgument))+": "+text.Line(p.Error, maxLine))
+	case s.Chat:
+		lines := slices.Collect(strings.Lines(s.Diff(p.Diff)))
+		if len(lines) > 0 && p.Tool != "call_skill" {
+			lines = lines[1:] // the call's own line names the file
+		}
+		return indent(ends(lines, maxDiffLines))
 	}
 	return indent(s.Diff(excerpt(p.Diff, maxDiffLines)))
 }
@@ -158,10 +168,10 @@ func (s Style) result(r protocol.RunCompleted, cost string) string {
 		ink, mark = Yellow, "! "
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s %s\n", s.Paint(Bold+";"+ink, mark+Name(string(r.Status))), text.Line(r.Reason, maxSentence))
+	out.WriteString(s.sentence(s.Paint(Bold.and(ink), mark+Name(string(r.Status)))+" ", "", text.Line(r.Reason, maxSentence)))
 	row := func(label, value string) {
 		if value != "" {
-			fmt.Fprintf(&out, "  %s %s\n", s.Paint(Faint, fmt.Sprintf("%-14s", label)), value)
+			out.WriteString(s.sentence("  "+s.Paint(Faint, fmt.Sprintf("%-14s", label))+" ", "", value))
 		}
 	}
 	row("proof", Name(string(r.Proof)))

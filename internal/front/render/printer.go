@@ -23,6 +23,7 @@ type Printer struct {
 	mu       sync.Mutex
 	err      error
 	midLine  bool // the model's text has left a line open
+	calls    Calls
 	cost     protocol.CostUpdated
 	noModel  bool
 	gated    string // the call whose diff a gate has shown
@@ -56,9 +57,9 @@ func (p *Printer) Event(event protocol.Event) error {
 		if e.Call == p.gated {
 			e.Diff = ""
 		}
-		p.lines(p.style.Event(e))
+		p.lines(p.calls.Event(p.style, event.Parent, e))
 	default:
-		p.lines(p.style.Event(e))
+		p.lines(p.calls.Event(p.style, event.Parent, e))
 	}
 	p.draw()
 	return p.err

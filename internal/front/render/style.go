@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/helixcoder/helix/internal/base/text"
 )
 
@@ -18,6 +20,8 @@ type Style struct {
 	Color bool
 	// Width is that of a terminal that can redraw a line, or else 0.
 	Width int
+	// Chat is for the interactive session, whose wording no script relies on.
+	Chat bool
 }
 
 // Ink is a way to set text apart.
@@ -25,24 +29,46 @@ type Ink string
 
 // The inks. They are the terminal's own colours, so they suit any theme.
 const (
-	Bold   Ink = "1"
-	Faint  Ink = "2"
-	Red    Ink = "31"
-	Green  Ink = "32"
-	Yellow Ink = "33"
-	Cyan   Ink = "36"
+	Bold    Ink = "1"
+	Faint   Ink = "2"
+	Italic  Ink = "3"
+	Red     Ink = "31"
+	Green   Ink = "32"
+	Yellow  Ink = "33"
+	Magenta Ink = "35"
+	Cyan    Ink = "36"
 )
+
+func (i Ink) and(other Ink) Ink { return Ink(strings.TrimPrefix(string(i+";"+other), ";")) }
 
 // Paint applies ink to text that is already clean.
 func (s Style) Paint(ink Ink, clean string) string {
-	if !s.Color || clean == "" {
+	if !s.Color || ink == "" || clean == "" {
 		return clean
 	}
 	return "\x1b[" + string(ink) + "m" + clean + "\x1b[0m"
 }
 
-// Diff returns a unified diff, cleaned and coloured.
+// sentence returns whole lines: clean words after a mark. The chat breaks them
+// between words, where a terminal would break them anywhere.
+func (s Style) sentence(mark string, ink Ink, words string) string {
+	margin := ansi.StringWidth(mark)
+	if s.Chat {
+		words = ansi.Wrap(words, max(minMeasure, s.Width-1-margin), "")
+	}
+	var out strings.Builder
+	for line := range strings.SplitSeq(words, "\n") {
+		out.WriteString(s.Paint(ink, mark+line) + "\n")
+		mark = strings.Repeat(" ", margin)
+	}
+	return out.String()
+}
+
+// Diff returns a unified diff, cleaned and coloured. In the chat its lines have numbers.
 func (s Style) Diff(diff string) string {
+	if s.Chat {
+		return s.numbered(diff)
+	}
 	var out strings.Builder
 	for line := range strings.Lines(text.Clean(diff)) {
 		line = strings.TrimSuffix(line, "\n")
@@ -72,21 +98,20 @@ func indent(lines string) string {
 
 // excerpt keeps the first and the last lines of output, n in all.
 func excerpt(output string, n int) string {
-	output = strings.Trim(text.Clean(output), "\n")
-	if output == "" {
-		return ""
+	var lines []string
+	for line := range strings.Lines(strings.Trim(text.Clean(output), "\n")) {
+		lines = append(lines, shorten(strings.TrimSuffix(line, "\n"), maxLine)+"\n")
 	}
-	lines := strings.Split(output, "\n")
+	return ends(lines, n)
+}
+
+// ends joins the first and the last of some whole lines, n in all.
+func ends(lines []string, n int) string {
 	if cut := len(lines) - n; cut > 1 {
 		lines = append(lines[:n/2+1], lines[n/2+cut:]...)
-		lines[n/2] = fmt.Sprintf("… %d more lines …", cut)
+		lines[n/2] = fmt.Sprintf("… %d more lines …\n", cut)
 	}
-	for i, line := range lines {
-		if len(line) > maxLine {
-			lines[i] = text.Head(line, maxLine) + "…"
-		}
-	}
-	return strings.Join(lines, "\n") + "\n"
+	return strings.Join(lines, "")
 }
 
 // arguments shows a call's arguments as {name=value, …}, each cut to limit
@@ -105,12 +130,19 @@ func arguments(args json.RawMessage, limit int, skip func(name string) bool) str
 		}
 		value := string(raw)
 		_ = json.Unmarshal(raw, &value)
-		if limit > 0 && len(value) > limit {
-			value = text.Head(value, limit) + "…"
+		if limit > 0 {
+			value = shorten(value, limit)
 		}
 		shown = append(shown, Name(name)+"="+Name(value))
 	}
 	return "{" + strings.Join(shown, ", ") + "}"
+}
+
+func shorten(value string, limit int) string {
+	if len(value) > limit {
+		return text.Head(value, limit) + "…"
+	}
+	return value
 }
 
 // Name returns a path or another single value, quoted if it holds anything that

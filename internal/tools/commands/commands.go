@@ -91,7 +91,7 @@ func (c Command) Rules() (rules []string) {
 	patterns := strings.NewReplacer(":*)", " *)", "(domain:", "(")
 	for _, item := range c.doc.List("allowed-tools") {
 		tool, _, _ := strings.Cut(item, "(")
-		if name, ok := names[tool]; ok {
+		if name, ok := names[tool]; ok && item != "Bash" {
 			rules = append(rules, name+patterns.Replace(item[len(tool):]))
 		} else if rest, ok := strings.CutPrefix(item, "mcp__"); ok {
 			server, op, _ := strings.Cut(rest, "__")

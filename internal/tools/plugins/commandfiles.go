@@ -1,13 +1,9 @@
 package plugins
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/helixcoder/helix/internal/base/disk"
 )
 
 // CommandFile is a skill or a file in .claude/commands, which the user can call as /Name.
@@ -41,27 +37,12 @@ func CommandFiles(c Config) (files []CommandFile) {
 			add(filepath.Base(dir), filepath.Join(dir, skillFile), personal)
 		}
 		dir := filepath.Join(base, ".claude", "commands")
-		walked := 0
-		_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, _ fs.DirEntry, _ error) error {
-			walked++
-			if walked > maxWalked {
-				return fs.SkipAll
-			}
-			if name, ok := strings.CutSuffix(path, ".md"); ok {
-				add(strings.ReplaceAll(name, "/", ":"), filepath.Join(dir, path), personal)
-			}
-			return nil
-		})
+		for _, path := range markdownBelow(dir) {
+			add(strings.ReplaceAll(strings.TrimSuffix(path, ".md"), "/", ":"), filepath.Join(dir, path), personal)
+		}
 	}
 	return files
 }
 
-// Read returns the file's text. The user may link to anywhere; a repository may not.
-func (c CommandFile) Read() (string, error) {
-	path := disk.Resolve(c.Path)
-	f := folder{dir: filepath.Dir(path), workspace: disk.Resolve(c.config.Workspace), withhold: c.config.Withhold}
-	if !c.Personal && !disk.Within(f.workspace, path) {
-		return "", errors.New("it is a link that leaves the workspace")
-	}
-	return f.read(filepath.Base(path))
-}
+// Read returns the file's text.
+func (c CommandFile) Read() (string, error) { return c.config.readMarkdown(c.Path, c.Personal) }
