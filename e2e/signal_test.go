@@ -111,3 +111,20 @@ func TestAFullDiskCostsTheSessionNotTheRun(t *testing.T) {
 	run.ended(t, protocol.StatusOK)
 	checkWellFormed(t, w.run(w.command("sessions", "show", "--json", run.events(t)[0].Session)).events(t))
 }
+
+func TestAPatchThatFindsNoRoomLeavesTheOldFile(t *testing.T) {
+	t.Parallel()
+	content := strings.Repeat("x", 3000) // fits the limit, as the patch of two does not
+	w := newWorld(t, tiny, modeltest.Script(
+		modeltest.Do("write_file", `{"path":"a","content":"`+content+`"}`),
+		modeltest.Do("write_file", `{"path":"b","content":"`+content+`"}`),
+	))
+	patch := filepath.Join(t.TempDir(), "fix.patch")
+	must(t, os.WriteFile(patch, []byte("old"), 0o644))
+	cmd := w.agent("--no-test", "--patch", patch)
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `trap '' XFSZ; ulimit -f 8; exec "$@"`, "sh"}, cmd.Args...)
+	run := w.run(cmd)
+	if left, _ := os.ReadFile(patch); string(left) != "old" || !strings.Contains(run.err, "the patch was not written") {
+		t.Errorf("the file has %d bytes, and Helix said %q", len(left), run.err)
+	}
+}

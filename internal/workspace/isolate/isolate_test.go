@@ -91,3 +91,20 @@ func TestWhatAnUncommittedRuleIgnoredOutlivesASecondEval(t *testing.T) {
 		t.Errorf("the saved work is %q", refs)
 	}
 }
+
+func TestASecondEvalPointsToTheUsersWorkAndNotToLeftovers(t *testing.T) {
+	repo := evaltest.New(t, evaltest.Files{"tracked": "1"})
+	repo.Write(evaltest.Files{"tracked": "mine"})
+	state := t.TempDir()
+	var said []string
+	for range 2 {
+		source := must(checkout.Open(t.Context(), repo.Dir, nil))
+		w := must(Open(t.Context(), must(source.Start(t.Context())), state, func(lines ...string) { said = lines }))
+		must(0, w.Attempt(t.Context(), func() error { repo.Write(evaltest.Files{"tracked": "the model's"}); return nil }))
+		must(0, source.Close())
+	}
+	_, ref, _ := strings.Cut(said[0], "git stash apply ")
+	if saved := repo.Git("show", ref+":tracked"); saved != "mine" {
+		t.Errorf("%q points to %q", said, saved)
+	}
+}

@@ -78,12 +78,28 @@ func unlock(root *os.Root, dir string) (lock func()) {
 	return func() { _ = root.Chmod(dir, info.Mode()) }
 }
 
-func write(root *os.Root, name string, data []byte, mode fs.FileMode) error {
-	if err := root.WriteFile(name, data, 0o600); err != nil {
+// write makes a file, or rewrites one where it is. It grows the file first, so
+// that a full disk leaves the old content whole.
+func write(root *os.Root, name string, data []byte, mode fs.FileMode) (err error) {
+	f, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
 		return err
 	}
-	if info, err := root.Stat(name); err == nil && info.Mode().Perm() == mode.Perm() {
-		return nil // only its owner may set a mode, even the same one
+	defer func() { err = errors.Join(err, f.Close()) }()
+	info, err := f.Stat()
+	if err != nil {
+		return err
 	}
-	return root.Chmod(name, mode.Perm())
+	size := int64(len(data))
+	overlap := min(info.Size(), size)
+	if _, err := f.WriteAt(data[overlap:], overlap); err != nil {
+		return errors.Join(err, f.Truncate(info.Size()))
+	}
+	if _, err := f.WriteAt(data[:overlap], 0); err != nil {
+		return err
+	}
+	if err := f.Truncate(size); err != nil || info.Mode().Perm() == mode.Perm() {
+		return err // only its owner may set a mode, even the same one
+	}
+	return f.Chmod(mode.Perm())
 }
