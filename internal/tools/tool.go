@@ -81,8 +81,8 @@ func define[In any](s spec, touches func(*call, In) (reach, error), run func(con
 // defineOwn makes a tool that has no operation in helm's skills. It needs no approval.
 func defineOwn[In any](s spec, effect helm.Effect, touches func(*call, In) (reach, error), run func(context.Context, *call, In) (Outcome, error)) *tool {
 	t := define(s, touches, run)
-	echo := func(_ context.Context, in In) (In, error) { return in, nil }
-	t.declaration = helm.NewOp(helm.Spec{Name: s.name, Effects: []helm.Effect{effect}, Default: helm.Allow}, echo)
+	unused := func(context.Context, In) (struct{}, error) { return struct{}{}, nil }
+	t.declaration = helm.NewOp(helm.Spec{Name: s.name, Effects: []helm.Effect{effect}, Default: helm.Allow}, unused)
 	return t
 }
 
@@ -122,7 +122,10 @@ func Names() []policy.Tool {
 func (c Caller) Specs() []model.Tool {
 	var specs []model.Tool
 	for _, t := range c.Box.tools {
-		if op, found := c.Box.direct.Lookup(t.registeredAs()); found && t.name != "" && c.offers(t, op) {
+		if t.name == "" || t.offered != nil && !t.offered(c) {
+			continue // before the look-up, which encodes two schemas
+		}
+		if op, found := c.Box.direct.Lookup(t.registeredAs()); found && c.offers(t, op) {
 			specs = append(specs, model.Tool{Name: t.name, Description: t.description, Schema: t.narrow(op.InputSchema)})
 		}
 	}
@@ -131,7 +134,7 @@ func (c Caller) Specs() []model.Tool {
 
 func (c Caller) offers(t *tool, op helm.Info) bool {
 	switch {
-	case t.offered != nil && !t.offered(c), c.beyondSubagent(cmp.Or(t.op, t.name), op.Effects) != nil:
+	case c.beyondSubagent(cmp.Or(t.op, t.name), op.Effects) != nil:
 		return false
 	case t.declaration != nil:
 		return c.Box.denies(policy.Action{Op: t.name, Effects: op.Effects}) == nil
