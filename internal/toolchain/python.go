@@ -162,6 +162,8 @@ type pytest struct {
 var (
 	pytestResult = pattern(`^(PASSED|FAILED|ERROR|XFAIL|XPASS|SUBFAIL(?:ED)?(?:[(\[].*?[)\]])?) ([^\s\[]+(?:\[.*?\])?)(?: - .*| [^-].*)?$`)
 	pytestTotals = lineWith(`^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$`, " in ")
+	// A row of dots has its percentage only once it is complete, so a hang still shows where.
+	pytestProgress = lineWith(`^(\S+ )?[.sxXFE]+ +\[ *\d+%\]$|^=+ (test session starts|XPASSES) =+$`, "%]", "== ")
 )
 
 func (p *pytest) read(line string) bool {
@@ -190,7 +192,7 @@ func (p *pytest) read(line string) bool {
 	case p.inSummary:
 		return p.result(line)
 	}
-	return false
+	return pytestProgress(line) != nil
 }
 
 func (p *pytest) result(line string) (noise bool) {
@@ -202,6 +204,7 @@ func (p *pytest) result(line string) (noise bool) {
 		return true
 	case m[1] == "XFAIL":
 		p.failedAsExpected(m[2])
+		return true
 	case m[1] == "ERROR" && !strings.Contains(m[2], "::"):
 		p.unbuilt(m[2])
 	default:

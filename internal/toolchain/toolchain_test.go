@@ -169,7 +169,7 @@ func TestTheLogKeepsFailuresAndDropsPasses(t *testing.T) {
 	all := samples(t)
 	for name, c := range map[string]struct{ keep, drop []string }{
 		"go":       {[]string{"got 1, want 3", "undefined: Gone", "last words"}, []string{"chatter", "TestAdds", `"Action"`}},
-		"pytest":   {[]string{"1 != 3", "no database"}, []string{"PASSED"}},
+		"pytest":   {[]string{"1 != 3", "no database"}, []string{"PASSED", "XFAIL", "%]"}},
 		"unittest": {[]string{"1 != 3", `File "test_a.py"`}, []string{"... ok"}},
 		"jest":     {[]string{"Expected: 3"}, []string{"✓", "\x1b"}},
 		"vitest":   {[]string{"expected 1 to be 3"}, []string{"✓", "\x1b"}},

@@ -51,6 +51,8 @@ func (b *Bench) newSuite(o protocol.Options, rules *policy.Policy) (*verify.Suit
 	switch {
 	case err != nil && known == "":
 		return nil, "", fmt.Errorf("no test command was found in %s, and the default, `%s`, cannot start: name one with --test, or use --no-test", o.Workspace, test)
+	case err != nil && o.Test == "" && o.QuickTest == "":
+		return nil, "", fmt.Errorf("the project's files suggest `%s` as the test command, but it cannot start: install its program, or name another with --test", test)
 	case err != nil:
 		return nil, "", err
 	}
