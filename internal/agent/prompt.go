@@ -24,7 +24,8 @@ const (
 
 	// One of these ends the first line of coderPrompt.
 	unattendedClause = "; nobody can answer questions meanwhile."
-	attendedClause   = ". The user is here: if a choice that matters is theirs to make, ask one short question and end your turn. Answer a question without changing files."
+	attendedClause   = ". The user is here: if a choice that matters is theirs to make, ask one short question and end your turn. Answer a question without changing files. " +
+		"If asked to commit, use git.add and git.commit through call_skill: commands cannot write .git."
 
 	readerPrompt = `You are Helix, a coding agent with read-only access to a repository on %s. Answer the user's question from the code.
 - Search and read before you answer. Make independent calls in the same turn.

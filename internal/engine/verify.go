@@ -73,11 +73,7 @@ func (s *session) verify() (protocol.RunRef, error) {
 // test starts a run that only runs the tests.
 func (s *session) test(p protocol.RunTest) (protocol.RunRef, error) {
 	return s.chore("test", func(ctx context.Context, run *workbench.Run, _ agent.Task) protocol.RunCompleted {
-		runTests := run.Tools(&s.seen, s.gates.ask).RunTests
-		if runTests == nil {
-			return choreResult(protocol.StatusError, "There are no tests to run: the session is read-only, or has no test command.")
-		}
-		report, passed, err := runTests(ctx, p.Tests)
+		report, passed, err := run.OnlyTest(ctx, p.Tests)
 		result := choreResult(protocol.StatusOK, "The tests pass.")
 		switch {
 		case ctx.Err() != nil:

@@ -10,8 +10,11 @@ import (
 )
 
 // Prefixes returns the allow rules, such as exec.run(go test *), that would cover
-// a command and others like it, or nothing if no narrow rules would.
+// a call and others like it, or nothing if no narrow rules would.
 func (p *Policy) Prefixes(a Action) (rules []string) {
+	if a.Command == "" && a.URL == "" && !strings.HasPrefix(a.Op, "fs.") {
+		return []string{a.Op} // of git, or of a plugin
+	}
 	c, err := p.examine(a)
 	if err != nil || len(c.commands) == 0 {
 		return nil
@@ -120,8 +123,27 @@ func (p *Policy) obstacle(r rule, a Action) string {
 	if i := slices.IndexFunc(p.deny, func(deny rule) bool { return deny.denies(c) }); i >= 0 {
 		return "the deny rule " + p.deny[i].text + " comes first"
 	}
+	if why := p.pastSandbox(c); why != "" {
+		return why
+	}
 	if p.tooBroad(r, a.Op) {
 		return "to run any program unasked needs --allow-exec --sandbox require: name a command, as in exec.run(go test *)"
+	}
+	return ""
+}
+
+// pastSandbox recognises the everyday commands that the full sandbox keeps from working.
+func (p *Policy) pastSandbox(c call) (why string) {
+	startsWith := func(program, verbs string) bool {
+		return len(c.commands) > 0 && c.commands[0][0] == program && len(c.commands[0]) > 1 && slices.Contains(strings.Fields(verbs), c.commands[0][1])
+	}
+	switch {
+	case !p.lookups: // so the sandbox may be weaker
+		return ""
+	case startsWith("git", "add commit checkout switch merge rebase reset cherry-pick pull fetch"):
+		return "the sandbox keeps .git read-only for commands: allow git.* instead, or type the command after a !"
+	case !p.allowNet && (startsWith("git", "push clone") || startsWith("npm", "install ci") || startsWith("pip", "install")):
+		return "the network needs --allow-net: add that, or type the command after a !"
 	}
 	return ""
 }

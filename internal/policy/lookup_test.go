@@ -73,7 +73,7 @@ func TestFutileRules(t *testing.T) {
 	for rule, want := range map[string]string{
 		"write": "", "write(docs/**)": "", "exec.run(go test *)": "", "weather.*": "", "git.*": "",
 		"exec": "any program", "exec.run(sh *)": "any program", "network": "--allow-net", "exec.run(rm -r *)": "always refused",
-		"write(.env)": "secrets", "write(gen/a.go)": "write(gen/**)",
+		"exec.run(git commit *)": "git.*", "exec.run(git push *)": "--allow-net", "write(.env)": "secrets", "write(gen/a.go)": "write(gen/**)",
 	} {
 		p := attended(t, Config{Allow: []string{rule}, Deny: []string{"write(gen/**)"}})
 		if got := p.Futile(rule); !strings.Contains(got, want) || want == "" && got != "" {

@@ -65,6 +65,9 @@ func (t *Trial) StartBaseline() {
 	})
 }
 
+// SkipBaseline does without one, unless it has begun.
+func (t *Trial) SkipBaseline() { t.start.Do(func() { close(t.done) }) }
+
 func (t *Trial) testBaseline() {
 	job := job{argv: t.suite.test, announce: t.announcer(0, "", t.suite.config.Test)}
 	job.atBase = len(t.run.Changes()) > 0 // as when a hook ran first
@@ -109,7 +112,7 @@ func (t *Trial) Blocked() string {
 // Close ends a baseline that is still running, and waits for it.
 func (t *Trial) Close() {
 	t.cancel()
-	t.start.Do(func() { close(t.done) })
+	t.SkipBaseline()
 	<-t.done
 }
 

@@ -89,6 +89,15 @@ func (r *Run) Tools(seen *tools.Seen, ask func(context.Context, tools.Question) 
 	return caller
 }
 
+// OnlyTest runs the tests, or some of them, in a run that does nothing else.
+func (r *Run) OnlyTest(ctx context.Context, tests []string) (report string, passed bool, err error) {
+	if r.trial == nil {
+		return "", false, errors.New("there are no tests to run: the session is read-only, or has no test command")
+	}
+	r.trial.SkipBaseline()
+	return r.runTests(ctx, tests)
+}
+
 func (r *Run) runTests(ctx context.Context, tests []string) (report string, passed bool, err error) {
 	if len(tests) == 0 {
 		r.toldRed.Store(true) // the report names the older failures

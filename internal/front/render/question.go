@@ -20,7 +20,7 @@ func (s Style) Question(p protocol.PermissionRequested, sandbox string) (details
 	switch p.Tool {
 	case protocol.ReviewTool:
 		for _, finding := range args.Findings {
-			details += indent(s.Paint(Yellow, text.Line(finding, maxSentence)))
+			details += indent(s.finding(text.Line(finding, maxSentence)))
 		}
 		return s.Paint(Yellow, "! "+text.Line(args.Reason, maxSentence)) + "\n" + details, "Is this change to the tests meant?"
 	case "write_file", "edit_file", "delete_file":
@@ -31,7 +31,7 @@ func (s Style) Question(p protocol.PermissionRequested, sandbox string) (details
 		named = "command"
 		prompt := "$ "
 		for line := range strings.Lines(args.Command) {
-			details += indent(s.Paint(Bold, prompt+Name(strings.TrimSuffix(line, "\n"))))
+			details += indent(s.Paint(Bold, prompt+Name(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))))
 			prompt = "  "
 		}
 		question = map[string]string{"full": "Run this in the sandbox?", "partial": "Run this in a partial sandbox?"}[sandbox]
@@ -49,4 +49,14 @@ func (s Style) Question(p protocol.PermissionRequested, sandbox string) (details
 		details += indent("with " + rest)
 	}
 	return details, question
+}
+
+// finding sets an assertion as it was above the same as it is.
+func (s Style) finding(sentence string) string {
+	where, both, _ := strings.Cut(sentence, " had `")
+	was, is, found := strings.Cut(both, "`, and now has `")
+	if !found {
+		return sentence
+	}
+	return where + "\n" + s.Paint(Red, "- "+was) + "\n" + s.Paint(Green, "+ "+strings.TrimSuffix(is, "`."))
 }
