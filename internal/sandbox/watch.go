@@ -17,14 +17,15 @@ type watchKey struct{}
 
 // Watch has each command that starts under the context show its raw output so
 // far, now and then, and "" when it has ended. A quick command shows nothing.
+// A nil show ends the watching.
 func Watch(ctx context.Context, show func(output string)) context.Context {
 	return context.WithValue(ctx, watchKey{}, show)
 }
 
 // watch taps the streams, if the context asks for that.
 func watch(ctx context.Context, streams *supervisor.Streams) (stop func()) {
-	show, ok := ctx.Value(watchKey{}).(func(string))
-	if !ok {
+	show, _ := ctx.Value(watchKey{}).(func(string))
+	if show == nil {
 		return func() {}
 	}
 	output := NewCapture(maxWatched)

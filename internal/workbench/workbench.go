@@ -177,6 +177,7 @@ func (b *Bench) launchScript(ctx context.Context, argv []string, stdin io.Reader
 		c.AllowNet = false
 		c.ReadOnly = true
 	})
+	ctx = sandbox.Watch(ctx, nil) // its output is for Helix alone
 	_, err := box.Run(ctx, sandbox.Command{Argv: argv, Input: stdin, Stdout: stdout, Stderr: stderr})
 	return err
 }
