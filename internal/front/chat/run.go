@@ -3,6 +3,7 @@ package chat
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/helixcoder/helix/internal/base/text"
@@ -26,7 +27,7 @@ type run struct {
 	retryAt    time.Time
 	words      render.Stream
 	calls      render.Calls
-	output     []string // the last lines of the command that is running
+	output     atomic.Value // a string: the end of what the running command has printed
 	gates      []protocol.PermissionRequested
 	explaining bool   // the editor holds the reason for a refusal
 	shown      string // the call whose diff a gate has shown
@@ -152,7 +153,7 @@ func (m *model) apply(event protocol.Event) {
 		m.print(r.words.Write(m.style, p.Text))
 		return
 	case protocol.CommandOutput:
-		r.output = p.Lines
+		r.output.Store(strings.Join(p.Lines, "\n"))
 		return
 	case protocol.CostUpdated:
 		r.cost = p

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/sandbox"
 )
 
 // maxTold is how much of a command's output the model gets.
@@ -23,6 +24,8 @@ func (m *model) runShell(line string) {
 	ctx, cancel := context.WithCancel(m.ctx)
 	m.run = &run{stop: cancel}
 	m.run.doing("running")
+	live := &m.run.output
+	ctx = sandbox.Watch(ctx, func(output string) { live.Store(output) })
 	workspace := m.session.Workspace
 	m.background(func() reply {
 		defer cancel()

@@ -13,7 +13,10 @@ import (
 	"github.com/helixcoder/helix/internal/front/render"
 )
 
-const maxQueueRows = 3
+const (
+	maxQueueRows  = 3
+	maxOutputRows = 5
+)
 
 // View never outgrows the terminal, whose top rows could not be redrawn.
 func (m *model) View() tea.View {
@@ -50,8 +53,9 @@ func (m *model) unfinished() (rows []string) {
 	for line := range strings.Lines(m.run.words.Unfinished(m.style)) {
 		rows = append(rows, strings.TrimSuffix(line, "\n"))
 	}
-	for _, line := range m.run.output {
-		rows = append(rows, m.style.Paint(render.Faint, "    "+strings.ReplaceAll(text.Clean(line), "\n", " ")))
+	output, _ := m.run.output.Load().(string)
+	for _, line := range last(slices.Collect(strings.Lines(text.Clean(output))), maxOutputRows) {
+		rows = append(rows, m.style.Paint(render.Faint, "    "+strings.TrimSuffix(line, "\n")))
 	}
 	rows = last(rows, m.height/2)
 	for i, row := range rows {

@@ -44,7 +44,7 @@ func (c *Calls) Event(s Style, parent string, payload protocol.Payload) string {
 	lines, next := s.Event(payload), parent
 	switch p := payload.(type) {
 	case protocol.ToolRequested:
-		isInnerRead := depth > 0 && p.Class == protocol.ClassRead && p.Tool == "call_skill" && !strings.Contains(string(p.Args), "script.run")
+		isInnerRead := depth > 0 && p.Class == protocol.ClassRead && p.Tool == "call_skill" && script(p) == ""
 		held := isInnerRead || (s.Chat || depth > 0) && slices.Contains(lookups, p.Tool)
 		if c.open == nil {
 			c.open = map[string]*openCall{}
@@ -56,7 +56,7 @@ func (c *Calls) Event(s Style, parent string, payload protocol.Payload) string {
 		next = p.Call
 	case protocol.ToolCompleted:
 		if call := c.open[p.Call]; call != nil {
-			lines = call.complete(s, p, outer)
+			lines = c.folded(s, call) + call.complete(s, p, outer)
 			delete(c.open, p.Call)
 		}
 	}
@@ -64,7 +64,7 @@ func (c *Calls) Event(s Style, parent string, payload protocol.Payload) string {
 		return ""
 	}
 	if depth > 0 && c.within != parent && c.hasSibling(outer) {
-		lines = s.Paint(Faint, "for: "+subject(outer.Args, 50)) + "\n" + lines
+		lines = s.Paint(Faint, outer.label()) + "\n" + lines
 	}
 	c.within = next
 	return hang(bars, bars, strings.TrimSuffix(lines, "\n")) + "\n"
@@ -79,11 +79,22 @@ func (c *Calls) hasSibling(call *openCall) bool {
 	return false
 }
 
+// folded counts the reads within a call that were not shown.
+func (c *Calls) folded(s Style, call *openCall) string {
+	if call.reads <= maxInnerReads {
+		return ""
+	}
+	line := "  │ and " + text.Count(call.reads-maxInnerReads, "more read")
+	if c.within != call.Call {
+		line += " " + call.label()
+	}
+	return s.Paint(Faint, line) + "\n"
+}
+
+func (call *openCall) label() string { return "for: " + shorten(subject(call.Args, maxLine), 40) }
+
 func (call *openCall) complete(s Style, p protocol.ToolCompleted, outer *openCall) string {
 	lines := s.Event(p)
-	if more := call.reads - maxInnerReads; more > 0 {
-		lines = s.Paint(Faint, "  │ and "+text.Count(more, "more read")+" for: "+subject(call.Args, 40)) + "\n" + lines
-	}
 	switch {
 	case !call.held:
 		return lines
@@ -106,6 +117,9 @@ func (s Style) called(p protocol.ToolRequested, result string) string {
 	if p.Tool == "finish" { // its summary is the model's last words
 		return ""
 	}
+	if code := script(p); code != "" {
+		return s.Paint(Cyan, "→") + " " + s.Paint(Bold, "script.run") + "\n" + indent(s.highlight("js", excerpt(code, maxOutputLines)))
+	}
 	if result != "" {
 		result = s.Paint(Faint, " · "+result)
 	}
@@ -114,6 +128,18 @@ func (s Style) called(p protocol.ToolRequested, result string) string {
 		line = ansi.Truncate(line, max(2*minMeasure, s.Width-1-ansi.StringWidth(result)), "…")
 	}
 	return strings.TrimSpace(line) + result + "\n"
+}
+
+// script returns the code that a call runs, if it is one of script.run.
+func script(p protocol.ToolRequested) string {
+	var call struct {
+		Name string
+		Args struct{ Code string }
+	}
+	if p.Tool != "call_skill" || json.Unmarshal(p.Args, &call) != nil || call.Name != "script.run" {
+		return ""
+	}
+	return call.Args.Code
 }
 
 // subject returns the arguments that say what a call is about.

@@ -52,6 +52,15 @@ func (s Style) numbered(diff string) string {
 	return out.String()
 }
 
+// change draws a call's diff, without a heading where the call's own line names the file.
+func (s Style) change(tool, diff string) string {
+	lines := s.Diff(diff)
+	if s.Chat && tool != "call_skill" && strings.HasPrefix(diff, "--- ") {
+		_, lines, _ = strings.Cut(lines, "\n")
+	}
+	return lines
+}
+
 // A span is the lines of one side of a hunk that are still to come.
 type span struct{ next, left int }
 

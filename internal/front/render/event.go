@@ -102,11 +102,7 @@ func (s Style) completed(p protocol.ToolCompleted) string {
 	case !p.OK:
 		return s.sentence("  ✗ ", Red, Name(text.Head(p.Tool, maxArgument))+": "+text.Line(p.Error, maxLine))
 	case s.Chat:
-		lines := slices.Collect(strings.Lines(s.Diff(p.Diff)))
-		if len(lines) > 0 && p.Tool != "call_skill" {
-			lines = lines[1:] // the call's own line names the file
-		}
-		return indent(ends(lines, maxDiffLines))
+		return indent(ends(slices.Collect(strings.Lines(s.change(p.Tool, p.Diff))), maxDiffLines))
 	}
 	return indent(s.Diff(excerpt(p.Diff, maxDiffLines)))
 }

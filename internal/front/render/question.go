@@ -44,7 +44,7 @@ func (s Style) Question(p protocol.PermissionRequested, sandbox string) (details
 	default:
 		question = "Call " + Name(p.Tool) + "?"
 	}
-	details += indent(s.Diff(p.Diff))
+	details += indent(s.change(p.Tool, p.Diff))
 	if rest := arguments(p.Args, 0, func(name string) bool { return name == named || p.Diff != "" && inDiff(name) }); rest != "{}" {
 		details += indent("with " + rest)
 	}
