@@ -73,7 +73,8 @@ func pythonSetup(u user) Setup {
 
 // pytestEnv reaches pytest through any wrapper, and means nothing to other programs.
 func pytestEnv(at Place) []string {
-	variable := strings.TrimSpace("PYTEST_ADDOPTS="+os.Getenv("PYTEST_ADDOPTS")) + " -rfExXp"
+	// Long tracebacks print every function on the stack whole, which a model pays for.
+	variable := strings.TrimSpace("PYTEST_ADDOPTS=--tb=short "+os.Getenv("PYTEST_ADDOPTS")) + " -rfExXp"
 	if at.KeepGoing {
 		variable += " --continue-on-collection-errors"
 	}

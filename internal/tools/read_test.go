@@ -158,3 +158,11 @@ func TestAnInterruptedCommandKeepsItsOutput(t *testing.T) {
 		t.Errorf("%+v", o)
 	}
 }
+
+func TestSearchShowsEachLineOfContextOnce(t *testing.T) {
+	b := newBench(t, files{"a": "1\nhit\nhit\n4\nhit\n6\n7\n8\n9\nhit\n", "b": "hit\n2\n"}, policy.Config{})
+	want := "a\n1-1\n2:hit\n3:hit\n4-4\n5:hit\n6-6\n9-9\n10:hit\nb\n1:hit\n2-2\n"
+	if got := b.ok("search_files", args{"pattern": "hit", "context": 1}).Output; strings.TrimSpace(got) != strings.TrimSpace(want) {
+		t.Errorf("got:\n%s", got)
+	}
+}

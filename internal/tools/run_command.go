@@ -17,14 +17,12 @@ import (
 	"github.com/helixcoder/helix/internal/policy"
 )
 
-const (
-	maxStream = 12 << 10 // bytes shown of each of a command's streams
-	// maxCaptured is far more, so that a secret is redacted whole before the text is cut.
-	maxCaptured = 256 << 10
-)
+// maxCaptured is far more of a stream than is shown, so that a secret is redacted
+// whole before the text is cut.
+const maxCaptured = 256 << 10
 
 var runCommand = define(spec{
-	name: "run_command", op: "exec.run", fields: "command cwd timeout_s background", bare: "command",
+	name: "run_command", op: "exec.run", fields: "command cwd timeout_s background", bare: "command cwd",
 	description: "Run a shell command in the workspace, with no input.",
 }, touchesForCommand, command)
 
@@ -126,6 +124,10 @@ func (b *Box) showResult(r exec.Result) Outcome {
 // showStreams returns what a command printed, as paragraphs.
 func (b *Box) showStreams(r exec.Result) (parts []string) {
 	cut := r.Truncated
+	maxStream := maxPage // since models read files with cat too
+	if r.Stdout != "" && r.Stderr != "" {
+		maxStream /= 2
+	}
 	for _, stream := range []string{r.Stdout, r.Stderr} {
 		shown := strings.TrimRight(b.masks.apply(readable(stream)), "\n")
 		if shown != "" {

@@ -12,7 +12,7 @@ import (
 )
 
 var searchFiles = define(spec{
-	name: "search_files", op: "fs.search", fields: "pattern path glob context",
+	name: "search_files", op: "fs.search", fields: "pattern path glob context", bare: "path",
 	description: "Search file contents by regular expression; gives path:line:text. Skips what git ignores.",
 }, touchesForReading, search)
 
@@ -44,22 +44,39 @@ func (c *call) fitsNoFile(ctx context.Context, in fs.SearchInput) bool {
 
 func showMatches(found fs.Matches, offset int) string {
 	var out strings.Builder
+	var path string // of the latest heading
+	var shown int   // the last line under it
 	for i, m := range found.Matches {
 		if out.Len() > maxPage {
 			found.Next = offset + i
 			break
 		}
-		around := func(first int, lines []string) {
-			for n, line := range lines {
-				fmt.Fprintf(&out, "%s-%d-%s\n", m.Path, first+n, line)
-			}
-		}
-		around(m.Line-len(m.Before), m.Before)
 		if m.Truncated {
 			m.Text = fmt.Sprintf("[a long line, around column %d] %s", m.Column, m.Text)
 		}
-		fmt.Fprintf(&out, "%s:%d:%s\n", m.Path, m.Line, m.Text)
-		around(m.Line+1, m.After)
+		if len(m.Before)+len(m.After) == 0 {
+			fmt.Fprintf(&out, "%s:%d:%s\n", m.Path, m.Line, m.Text)
+			continue
+		}
+		// With context, a path is given once and so is a line: both would else repeat.
+		if m.Path != path {
+			path = m.Path
+			shown = 0
+			fmt.Fprintf(&out, "%s\n", path)
+		}
+		if i+1 < len(found.Matches) && found.Matches[i+1].Path == path {
+			m.After = m.After[:min(len(m.After), found.Matches[i+1].Line-m.Line-1)]
+		}
+		number := m.Line - len(m.Before)
+		for _, line := range slices.Concat(m.Before, []string{m.Text}, m.After) {
+			if number == m.Line {
+				fmt.Fprintf(&out, "%d:%s\n", number, line)
+			} else if number > shown {
+				fmt.Fprintf(&out, "%d-%s\n", number, line)
+			}
+			number++
+		}
+		shown = number - 1
 	}
 	if found.Next > 0 {
 		fmt.Fprintf(&out, "[there are more matches: narrow the pattern, path or glob, or go on with offset=%d]", found.Next)

@@ -31,7 +31,7 @@ type spec struct {
 	op          string // helm's name for it; empty for a tool of Helix's own
 	description string
 	fields      string // those of the input that matter; the others are accepted too
-	bare        string // a text field whose description in helm does not hold here
+	bare        string // the text fields whose description in helm is wrong here, or not worth its bytes
 	alone       bool   // it may change files through further calls, so no call runs beside it
 	// offered, if set, leaves a tool out of the list where it would be of no use.
 	offered func(Caller) bool
@@ -152,7 +152,7 @@ func (t spec) narrow(schema json.RawMessage) json.RawMessage {
 	kept := strings.Fields(t.fields)
 	for i, name := range kept {
 		kept[i] = fmt.Sprintf("%q:%s", name, s.Properties[name])
-		if name == t.bare {
+		if slices.Contains(strings.Fields(t.bare), name) {
 			kept[i] = fmt.Sprintf(`%q:{"type":"string"}`, name)
 		}
 	}

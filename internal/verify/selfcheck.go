@@ -52,7 +52,7 @@ func (t *Trial) BaselineNews() string {
 	if !baseline.red() {
 		return ""
 	}
-	advice := "The run is accepted only once these pass too."
+	advice := "If the task is about these, make them pass. If not, leave them and say so."
 	if t.suite.config.KnownFailures {
 		advice = "These may keep failing, unless the task is about them."
 	}
