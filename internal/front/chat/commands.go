@@ -175,10 +175,8 @@ func (m *model) test(names string) {
 }
 
 func (m *model) toggleReadOnly(string) {
-	readOnly := !m.readOnly
-	m.configure(protocol.Configure{ReadOnly: &readOnly}, func() {
-		m.readOnly, m.planning, m.planned = readOnly, false, false
-		if readOnly {
+	m.setMode(!m.readOnly, false, func() {
+		if m.readOnly {
 			m.note("read-only: the model can change and run nothing")
 		} else {
 			m.note("no longer read-only")

@@ -90,6 +90,6 @@ func (m *model) rewound(p protocol.SessionRewound) {
 	m.showUndone(p.Undone, "no file had to change")
 	m.note("the conversation is back to before: " + text.Line(m.run.rewindsTo, 200))
 	m.context = ""
-	m.spent.ContextTokens = 0
+	m.spent.ContextTokens, m.spent.ContextWindow = 0, 0 // the next reply tells both
 	m.giveBack(m.run.rewindsTo)
 }

@@ -43,7 +43,7 @@ func (m *model) switchTo(id string) {
 	options.Continue = false
 	options.Image = nil
 	options.Session = id
-	options.ReadOnly = m.readOnly && !m.planning
+	options.ReadOnly = m.readOnly
 	call(m, func() (protocol.SessionInfo, error) { return m.client.Create(m.ctx, options) }, func(info protocol.SessionInfo) {
 		m.unsubscribe()
 		m.background(func() reply {
