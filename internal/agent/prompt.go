@@ -43,7 +43,7 @@ const (
 	turnFullAdvice     = "\n[Cut: this turn's results are too large together. Call again for the rest.]"
 
 	failedAttemptFormat = "\n\n[An earlier attempt failed, and was taken back. It changed: %s. %s Its own account: %s]"
-	withdrawnNote       = "[The request above was interrupted, and is withdrawn. Do not act on it, unless the user now asks you to go on.]"
+	withdrawnNote       = "[The latest request above was interrupted, and is withdrawn, with all that the user added to it. Do not act on it, unless the user now asks you to go on.]"
 	steerPrefix         = "[The user, while you work:]\n"
 	undoneFormat        = "[The user has undone your run %s, which changed: %s]\n\n"
 

@@ -41,6 +41,18 @@ func TestWritesStayInside(t *testing.T) {
 	})
 }
 
+func TestAReadOnlyWorkspace(t *testing.T) {
+	each(t, full, func(_ *testing.T, s *site) {
+		s.write("my repo/a/key", "my repo/a/open")
+		s.configure(func(c *Config) {
+			c.ReadOnly = true
+			c.HideGlobs = []string{"a/key"}
+		})
+		s.allows("grep secret README a/open")
+		s.refuses("echo x >README", "echo x >new", "echo x >a/open", "rm a/open", "grep secret a/key")
+	})
+}
+
 func TestSecretsOutsideAreHidden(t *testing.T) {
 	each(t, confining, func(_ *testing.T, s *site) {
 		s.write("home/.ssh/id", "home/dotfiles/aws/key", "home/.netrc", "home/.npmrc", "home/state/session", "home/suite.json", "home/source/.git/x", "home/source/deps/lib")
