@@ -100,9 +100,9 @@ func TestTypingAheadAnswersNoGate(t *testing.T) {
 
 func TestEscapeInterruptsAndGivesTheQueueBack(t *testing.T) {
 	d := drive(t, hang)
-	d.input("one", enter, "two", enter, "thr")
+	d.input("one", enter)
 	d.until("the first words", func() bool { return strings.Contains(d.screen(), "  Let") })
-	d.input(esc)
+	d.input("two", enter, "thr", esc)
 	d.settle()
 	d.shows("cancelled")
 	d.holds("two\nthr")
