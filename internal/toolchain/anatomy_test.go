@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
 )
 
 func TestTestsAreGraftedInPlace(t *testing.T) {
@@ -100,6 +102,9 @@ func FuzzGraft(f *testing.F) {
 	f.Add("def a():\n    '''\n    >>> a()\n    1'''\n", "add_test(a)\ntest {\n}\n<skip>1</skip>")
 	f.Add("#[test]\nfn a() {}\n", "/// ```\n/// a\n/// ```\n>>> '''")
 	f.Fuzz(func(t *testing.T, a, b string) {
+		if got, err := udiff.Apply(a, LineEdits(a, b)); err != nil || got != b {
+			t.Errorf("the edits gave %q: %v", got, err)
+		}
 		for _, name := range []string{"a.py", "a.rs", "Cargo.toml", "pom.xml", "a.gradle", "CMakeLists.txt", "vite.config.js"} {
 			graft := MixedFile(name, nil).Graft
 			graft(a, b)

@@ -105,6 +105,7 @@ func FuzzReportFiles(f *testing.F) {
 		var r filedReport
 		_ = readJUnit(text.Decode([]byte(content)), &r)
 		_ = readRSpec(content, &r)
+		_ = readBunReport(text.Decode([]byte(content)), &r)
 		if len(r.Tests) > r.Ran+r.Skipped || strings.ContainsAny(describe(r.Report), "\x1b\r\x00") {
 			t.Errorf("got %q", describe(r.Report))
 		}

@@ -274,6 +274,7 @@ func FuzzStudy(f *testing.F) {
 		set.showEdits([]string{test})
 		set.deletedTests()
 		shellCommands(test)
+		countHooks("test_a.py", test)
 		if name := strings.ToValidUTF8(test, ""); strings.Trim(name, "./") == name && name != "" && !newWaivers([]string{name}).test.MatchString(name) {
 			t.Errorf("%q does not cover itself", name)
 		}
