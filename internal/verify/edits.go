@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/helixcoder/helix/internal/base/text"
@@ -21,6 +22,9 @@ type testEdit struct {
 	test string // the declared test that it lies in, or ""
 }
 
+// topLevel matches the start of a declaration, before which any test has ended.
+var topLevel = pattern(`\n(func|def|class|function|const|var|type) `)
+
 // testEdits returns the hunks of the touched files.
 func (s *changeSet) testEdits() (edits []testEdit) {
 	for _, c := range s.where(func(c change) bool { return c.touched }) {
@@ -30,11 +34,13 @@ func (s *changeSet) testEdits() (edits []testEdit) {
 		}
 		declared := toolchain.DeclaredTests(c.Path, before)
 		for _, h := range hunks(before, after) {
+			if h.old == "" && toolchain.DeclaredTests(c.Path, h.new) != nil {
+				continue // a new test, and no edit of the one above it
+			}
 			edit := testEdit{hunk: h, file: c}
-			for _, test := range declared {
-				if test.Offset < h.offset+len(h.old) {
-					edit.test = test.What
-				}
+			next := sort.Search(len(declared), func(i int) bool { return declared[i].Offset >= h.offset+len(h.old) })
+			if next > 0 && !topLevel().MatchString(before[min(declared[next-1].Offset, h.offset):h.offset]) {
+				edit.test = declared[next-1].What
 			}
 			edits = append(edits, edit)
 		}

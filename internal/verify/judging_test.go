@@ -141,6 +141,15 @@ func TestRenaming(t *testing.T) {
 	}
 }
 
+func TestAnEditIsNotPutDownToTheTestAboveIt(t *testing.T) {
+	before := files{"test_a.py": "def test_0():\n    pass\ndef want():\n    return 1\ndef test_a():\n    assert f() == want()\n"}
+	after := with(before, "test_a.py", "1", "2", "test_a.py", "", "def test_b():\n    pass\n")
+	shown := studied(t, before, after).showEdits([]string{"test_a.py::test_a"})
+	if len(shown) != 1 || !strings.HasPrefix(shown[0], "test_a.py:4 had `return 1`") {
+		t.Errorf("got %q", shown)
+	}
+}
+
 func TestWhatMayChangeCovers(t *testing.T) {
 	project := studied(t, files{"pkg/a_test.go": "func TestInFile(t *testing.T) {}\n", "test_a.py": "def test_x(): pass\n"}, files{"b": "b"}).survey
 	for _, c := range []struct{ pattern, covered, other string }{
