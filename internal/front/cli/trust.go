@@ -17,8 +17,9 @@ func (a *app) trustCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Review a repository's own config, and let it apply",
-		Long: `Review a repository's .helix/config.json, its .mcp.json and its hooks, and let
-them apply. They can choose the model, approve calls, and name commands to run.
+		Long: `Review a repository's .helix/config.json, its .mcp.json, its hooks and what its
+command files run and allow, and let them apply. They can choose the model,
+approve calls, and name commands to run.
 Trust covers just what is shown, in this folder: any change withdraws it.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
