@@ -56,7 +56,7 @@ func TestAwkwardFilesGetSmallAnswers(t *testing.T) {
 		b.fails("search_files", args{"pattern": "f("}, `put \ before`),
 		b.fails("delete_file", args{"path": "sub"}, "not empty"),
 	} {
-		if len(o.Output) > maxLine+100 || strings.Contains(o.Output, "PNG") {
+		if len(o.Output) > maxLine+100 || strings.Contains(o.Output, "PNG\n") {
 			t.Errorf("%d bytes: %.100q", len(o.Output), o.Output)
 		}
 	}

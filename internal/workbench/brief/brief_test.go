@@ -90,8 +90,8 @@ func TestARepositorysFilterIsNeverRun(t *testing.T) {
 }
 
 func TestOnlyWordsThatLookLikeCodeAreLookedUp(t *testing.T) {
-	got := namesIn("Make the parser accept `tab` in parseLine, Reader::fill and flush(). Then bump v1.2 in setup.py.")
-	if want := []string{"tab", "parseLine", "Reader", "fill", "flush", "v1", "setup.py"}; !slices.Equal(got, want) {
+	got := namesIn("Make the parser accept `tab` in parseLine, Reader::fill and flush(). Keep @cached. Then bump v1.2 in setup.py.")
+	if want := []string{"tab", "parseLine", "Reader", "fill", "flush", "cached", "v1", "setup.py"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

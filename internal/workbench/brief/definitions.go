@@ -112,6 +112,9 @@ func definedBy(file, line string) (name string, member bool) {
 	if found := toolchain.Declarations(file, []string{line}); len(found) > 0 {
 		return found[0].Name, false
 	}
+	if toolchain.IsTestFile(file) {
+		return "", false // its fields and variables are seldom what a task means, and often sample text
+	}
 	return toolchain.Member(file, line), !strings.HasSuffix(line, "{")
 }
 

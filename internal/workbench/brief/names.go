@@ -57,7 +57,8 @@ func looksLikeCode(before, word, after string) bool {
 	called := strings.HasPrefix(after, "(") || strings.HasPrefix(after, "::") || strings.HasSuffix(before, "::")
 	joined := strings.ContainsAny(word, "_.") || strings.ContainsFunc(word[1:], unicode.IsUpper)
 	capitalized := unicode.IsUpper(rune(word[0])) && !startsSentence(before)
-	return quoted || called || joined || capitalized
+	decorator := strings.HasSuffix(before, "@")
+	return quoted || decorator || called || joined || capitalized
 }
 
 func startsSentence(before string) bool {
