@@ -125,3 +125,14 @@ func TestOldFailuresAreNotChased(t *testing.T) {
 		t.Errorf("the model was asked %d times", n)
 	}
 }
+
+func TestAPlanDoesNotLiftReadOnly(t *testing.T) {
+	d := drive(t)
+	for _, input := range []string{"/read-only", "/plan add a file", ""} {
+		d.say(input)
+	}
+	d.told(acceptPrompt)
+	if slices.Contains(d.lastRequest().Tools, "write_file") {
+		t.Error("the model could write")
+	}
+}
