@@ -220,6 +220,9 @@ func (m *model) complete(result protocol.RunCompleted) {
 	for i, risk := range result.OpenRisks {
 		result.OpenRisks[i] = asCommands.Replace(risk)
 	}
+	if result.Status == protocol.StatusCancelled && r.chore == "" {
+		result.Reason = "The model is told that the request is withdrawn."
+	}
 	switch {
 	case r.chore == "test" && result.Summary != "":
 		m.showTests(result)
@@ -230,8 +233,6 @@ func (m *model) complete(result protocol.RunCompleted) {
 		result.Summary = ""
 		result.RetrievedFiles = nil
 		m.print(m.style.Result(result, r.cost))
-	case result.Status == protocol.StatusCancelled && r.chore == "":
-		m.warn("cancelled: the model is told that the request is withdrawn")
 	case result.Status == protocol.StatusBlocked && r.refused: // which the user knows
 	case !ok:
 		m.warn(append([]string{string(result.Status) + ": " + result.Reason}, result.OpenRisks...)...)
