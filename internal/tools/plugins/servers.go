@@ -96,21 +96,17 @@ func (e *expander) expandAll(values map[string]string) map[string]string {
 
 // expand leaves $VAR without braces alone: it may be meant for a shell.
 func (e *expander) expand(s string) string {
-	var out strings.Builder
-	for {
-		before, rest, _ := strings.Cut(s, "${")
-		inside, after, closed := strings.Cut(rest, "}")
-		if !closed {
-			return out.String() + s
-		}
-		name, fallback, optional := strings.Cut(inside, ":-")
-		value, set := e.lookup(name)
-		if !set && !optional {
-			e.err = fmt.Errorf("${%s} is not set in the environment (Helix's own keys and .env are not passed on)", name)
-		}
-		out.WriteString(before + e.remember(name, cmp.Or(value, fallback)))
-		s = after
+	before, rest, _ := strings.Cut(s, "${")
+	inside, after, closed := strings.Cut(rest, "}")
+	if !closed {
+		return s
 	}
+	name, fallback, optional := strings.Cut(inside, ":-")
+	value, set := e.lookup(name)
+	if !set && !optional {
+		e.err = fmt.Errorf("${%s} is not set in the environment (Helix's own keys and .env are not passed on)", name)
+	}
+	return before + e.remember(name, cmp.Or(value, fallback)) + e.expand(after)
 }
 
 func (e *expander) lookup(name string) (string, bool) {
