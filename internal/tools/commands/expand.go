@@ -14,7 +14,9 @@ import (
 
 var (
 	// A script is !`command` at the start of a word, or a fence that opens with ```!.
-	scripts = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)(^|\\s)(?:!`([^`\n]+)`|```! *\n((?s:.*?))\n\\s*```)") })
+	scripts = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?m)(^|\\s)(?:!`([^`\n]+)`|```! *\n((?s:.*?))\n\\s*```)")
+	})
 	// A placeholder is $0, $ARGUMENTS[0], $name or ${name}, unless a backslash comes first.
 	// A price such as $0.50 is matched whole, and so names nothing.
 	placeholders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\?\$(?:ARGUMENTS\[\d+\]|\d+[.,]\d|\w+|\{\w+\})`) })
