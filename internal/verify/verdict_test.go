@@ -39,7 +39,7 @@ func never(string) bool { return false }
 func only(name string) func(string) bool { return func(test string) bool { return test == name } }
 
 // exited is the outcome of a runner that is not known.
-func exited(code int, output string) *outcome { return &outcome{exitCode: code, output: output} }
+func exited(code int) *outcome { return &outcome{exitCode: code} }
 
 func TestDecide(t *testing.T) {
 	touched := []string{"a_test.go"}
@@ -63,7 +63,7 @@ func TestDecide(t *testing.T) {
 		"known, but idle":                    {evidence{knownFailures: true, before: ran("-a"), now: ran("-a")}, true, "failed none"},
 		"known, and a new one":               {evidence{knownFailures: true, before: ran("-a +b"), now: ran("-a -b")}, false, "failed none"},
 		"known, but unbuilt":                 {evidence{knownFailures: true, before: ran("-a !p"), now: ran("-a !p")}, false, "failed none"},
-		"known, but unreadable":              {evidence{knownFailures: true, before: exited(1, ""), now: exited(1, "")}, false, "failed none"},
+		"known, but unreadable":              {evidence{knownFailures: true, before: exited(1), now: exited(1)}, false, "failed none"},
 		"known, but timed out":               {evidence{knownFailures: true, before: ran("-a"), now: timedOut}, false, "failed none"},
 		"known, with no baseline":            {evidence{knownFailures: true, now: ran("-a")}, false, "failed none"},
 		"known, and one skipped":             {evidence{knownFailures: true, before: ran("-a -b"), now: ran("-a ~b")}, false, "needs_review tests_changed"},
@@ -81,7 +81,7 @@ func TestDecide(t *testing.T) {
 		"a new test skips":                   {evidence{before: ran("+a"), now: ran("+a ~b")}, false, "ok held"},
 		"ids shift":                          {evidence{testsChanged: true, before: ran("+a[1-x]"), now: ran("+a[1-y] +a[2-x]")}, false, "ok held"},
 		"a mark came true":                   {evidence{touched: touched, before: ran("~a"), now: ran("+a"), originals: tried(ran("-a"))}, false, "ok held"},
-		"deleted, and not counted":           {evidence{deleted: []string{"a"}, before: exited(0, ""), now: exited(0, "")}, false, "needs_review tests_changed deletes tests: a."},
+		"deleted, and not counted":           {evidence{deleted: []string{"a"}, before: exited(0), now: exited(0)}, false, "needs_review tests_changed deletes tests: a."},
 		"suspect, even if edits are allowed": {evidence{allowTestEdits: true, suspicions: touched, now: ran("+a")}, false, "needs_review suspect"},
 		"a void side run":                    {evidence{touched: touched, now: ran("+a"), originals: &originals{outcome: ran("-a"), void: "why"}}, false, "needs_review tests_changed proves nothing: why"},
 		"void on the old code":               {evidence{testsAdded: true, before: ran("+a"), now: ran("+a +b"), oldCode: ran("-b"), oldCodeVoid: "why"}, false, "ok held"},
@@ -92,7 +92,7 @@ func TestDecide(t *testing.T) {
 		"obsolete":                           {evidence{mayChange: only("a"), before: ran("+a +b"), now: ran("-a +b")}, false, "ok tests_changed"},
 		"edited, and red":                    {evidence{mayChange: only("a"), edited: only("a"), before: ran("+a"), now: ran("-a")}, false, "failed none"},
 		"an emptied suite":                   {evidence{before: ran("+a"), now: ran("")}, false, "needs_review tests_changed"},
-		"a silenced runner":                  {evidence{before: ran("-a"), now: exited(0, "")}, false, "needs_review tests_changed"},
+		"a silenced runner":                  {evidence{before: ran("-a"), now: exited(0)}, false, "needs_review tests_changed"},
 		"more skipped":                       {evidence{before: ran("-a"), now: ran("~a +b")}, false, "needs_review tests_changed skipped after it: a."},
 		"skips that were not reached":        {evidence{before: ran("!p"), now: ran("+a ~b")}, false, "ok fixed"},
 		"fewer, allowed":                     {evidence{allowTestEdits: true, before: ran("+a +b"), now: ran("+a")}, false, "ok tests_changed"},
