@@ -111,7 +111,7 @@ func (e entry) compile(event, matcher string) (h Hook, err error) {
 	case strings.TrimSpace(e.Command) == "":
 		return h, errors.New("it has no command")
 	case e.Async:
-		return h, errors.New(`Helix waits for each hook, so that its changes are verified: remove "async"`)
+		return h, errors.New(`it is "async", and Helix must wait for a hook to verify its changes: remove that field`)
 	case e.Timeout < 0:
 		return h, errors.New("its timeout is negative")
 	}
