@@ -13,6 +13,9 @@ linters:
           deny:
             - { pkg: github.com/helixcoder/helix/internal/engine, desc: front ends know the engine only through the client }
             - { pkg: github.com/helixcoder/helix/internal/agent, desc: front ends know the engine only through the client }
+        models: # an eval is exempt: it scripts a model, and prices and equips other agents
+          files: ["**/internal/front/{acp,chat,render}/**", "!$test"]
+          deny:
             - { pkg: github.com/helixcoder/helix/internal/model, desc: front ends know the engine only through the client }
         helm:
           files: ["${base-path}/helm/**", "!$test"]

@@ -66,7 +66,8 @@ func TestEqualSidesAreRarelyToldApart(t *testing.T) {
 		for range trials {
 			var gaps Gaps
 			for range c.tasks {
-				gaps = append(gaps, Gap{play(c.samples) - play(c.samples), c.samples})
+				a, b := play(c.samples), play(c.samples)
+				gaps = append(gaps, Gap{b - a, c.samples})
 			}
 			if gaps.SignFlip() < Alpha {
 				alarms++
