@@ -165,4 +165,5 @@ func TestSearchShowsEachLineOfContextOnce(t *testing.T) {
 	if got := b.ok("search_files", args{"pattern": "hit", "context": 1}).Output; strings.TrimSpace(got) != strings.TrimSpace(want) {
 		t.Errorf("got:\n%s", got)
 	}
+	b.ok("search_files", args{"pattern": "hit", "context": 500}, "7-7")
 }

@@ -11,12 +11,16 @@ import (
 	"github.com/helixcoder/helix/internal/base/text"
 )
 
+// maxContext is the most that the fs skill takes. Asking for more is no reason to lose a turn.
+const maxContext = 20
+
 var searchFiles = define(spec{
 	name: "search_files", op: "fs.search", fields: "pattern path glob context", bare: "path",
 	description: "Search file contents by regular expression; gives path:line:text. Skips what git ignores.",
 }, touchesForReading, search)
 
 func search(ctx context.Context, c *call, in fs.SearchInput) (Outcome, error) {
+	in.Context = min(in.Context, maxContext)
 	found, err := c.tree.files.Search.Call(ctx, c.tree.helm, in)
 	if err != nil {
 		return Outcome{}, err

@@ -156,8 +156,10 @@ func (b *Bench) openTools() (err error) {
 	})
 	if err != nil {
 		b.plugins.Close()
+		return err
 	}
-	return err
+	go tools.Caller{Box: b.tools}.Specs() // derives the schemas while the first request waits for git
+	return nil
 }
 
 // runner starts each command under the rules as they are then. change may be nil.

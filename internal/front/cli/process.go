@@ -5,14 +5,21 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/helixcoder/helix/internal/config"
 )
 
+// gcPercent is just enough to put the first collection after the first request.
+const gcPercent = 150
+
 // Exit runs main on this process's own arguments, streams and environment, and
 // exits with its code. A first signal cancels its context; a second exits at once.
 func Exit(main func(context.Context, Process) int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	dir, err := os.Getwd()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "helix: the current folder cannot be used:", err)
