@@ -147,10 +147,26 @@ const (
 // goEvents reads go test -json. It shows a test's output only if it fails.
 type goEvents struct {
 	Report
-	show    func(string)
-	held    map[string][]byte // by test
-	failing map[string]bool   // the packages whose failure is accounted for
-	ended   map[string]bool   // the packages whose tests came to their end
+	show     func(string)
+	held     map[string][]byte     // by test
+	packages map[string]*goPackage // those that have not ended
+}
+
+// goPackage is what has been seen of a package's tests.
+type goPackage struct {
+	blamed   bool // a test, or the build, accounts for its failure
+	finished bool // its tests came to their end
+	panicked bool // or a test only printed so, if the package passes
+}
+
+func (g *goEvents) pkg(name string) *goPackage {
+	if g.packages[name] == nil {
+		if len(g.packages) >= maxHeldTests {
+			clear(g.packages)
+		}
+		g.packages[name] = &goPackage{}
+	}
+	return g.packages[name]
 }
 
 var goStatuses = map[string]Status{"pass": Passed, "fail": Failed, "skip": Skipped}
@@ -168,21 +184,26 @@ func (g *goEvents) read(line []byte) bool {
 	g.Counted = true
 	name := text.Line(e.Package+"."+e.Test, maxName)
 	status := goStatuses[e.Action]
-	g.Cut = g.Cut || strings.HasPrefix(e.Output, "panic: ")
+	pkg := text.Line(e.Package, maxName)
+	if strings.HasPrefix(e.Output, "panic: ") {
+		g.pkg(pkg).panicked = true
+	}
 	switch {
-	case e.Test == "" && status == Failed:
-		g.release(name)
-		g.packageFailed(text.Line(e.Package, maxName))
-	case e.Test == "" && status == Passed:
-		g.packagePassed(e.Package)
+	case e.Test == "" && status != 0:
+		if status == Failed {
+			g.release(name)
+		}
+		g.endPackage(pkg, status)
 	case e.Test == "":
-		g.noteEnd(e.Package, e.Output)
+		if strings.HasSuffix(e.Output, "PASS\n") {
+			g.pkg(pkg).finished = true
+		}
 		g.noteUnbuilt(text.Clean(e.Output))
 		if e.Output != "PASS\n" && e.Output != "FAIL\n" && !strings.HasPrefix(e.Output, "?  ") {
 			g.show(e.Output)
 		}
 	case status != 0:
-		g.test(e.Package, name, status)
+		g.test(pkg, name, status)
 		if status == Failed {
 			g.show(string(g.held[name]))
 		}
@@ -227,35 +248,23 @@ func (g *goEvents) test(pkg, name string, s Status) {
 	g.count(s)
 	g.set(name, s)
 	if s == Failed {
-		g.accountFor(pkg)
+		g.pkg(pkg).blamed = true
 	}
 }
 
-func (g *goEvents) accountFor(pkg string) {
-	if len(g.failing) > maxHeldTests {
-		clear(g.failing)
-	}
-	g.failing[pkg] = true
-}
-
-func (g *goEvents) noteEnd(pkg, output string) {
-	if strings.HasSuffix(output, "PASS\n") && len(g.ended) < maxTests {
-		g.ended[pkg] = true
-	}
-}
-
-// packagePassed marks as skipped a package whose program exited before its tests ran.
-func (g *goEvents) packagePassed(pkg string) {
-	if !g.ended[pkg] {
-		g.set(text.Line(pkg, maxName), Skipped)
-	}
-}
-
-// packageFailed stands the package in for a test, if none is to blame.
-func (g *goEvents) packageFailed(pkg string) {
-	if !g.failing[pkg] {
-		g.set(pkg, Failed)
+// endPackage lets a package stand in for a test: as failed if no test is to blame,
+// and as skipped if its program exited before its tests ran.
+func (g *goEvents) endPackage(name string, s Status) {
+	seen := g.pkg(name)
+	delete(g.packages, name)
+	switch {
+	case s == Failed && !seen.blamed:
+		g.set(name, Failed)
 		g.Cut = true
+	case s == Failed && seen.panicked:
+		g.Cut = true
+	case s == Passed && !seen.finished:
+		g.set(name, Skipped)
 	}
 }
 
@@ -263,7 +272,7 @@ func (g *goEvents) noteUnbuilt(line string) {
 	if rest, ok := strings.CutPrefix(line, "FAIL\t"); ok && strings.HasSuffix(strings.TrimSpace(rest), " failed]") {
 		pkg := strings.Fields(rest)[0]
 		g.unbuilt(pkg)
-		g.accountFor(pkg)
+		g.pkg(pkg).blamed = true
 	}
 }
 
@@ -304,18 +313,20 @@ func (g *goText) read(line string) bool {
 	}
 	e.Runner = "go test"
 	e.Counted = counted
-	e.Cut = e.Cut || g.pending.Cut
-	g.pending = Report{}
 	e.noteUnbuilt(line)
 	if m[1] == "FAIL" {
-		e.packageFailed(pkg)
+		e.pkg(pkg).panicked = g.pending.Cut
+		e.endPackage(pkg, Failed)
 	}
+	g.pending = Report{}
 	return m[1] == "?   "
 }
 
 func (g *goText) report() *Report {
 	g.events.release("")
-	g.events.Counted = g.events.Counted || g.events.Runner != "" && !g.tested
+	if g.events.Runner != "" && !g.tested {
+		g.events.Counted = true // there is none to count
+	}
 	return &g.events.Report
 }
 

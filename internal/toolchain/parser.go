@@ -40,7 +40,7 @@ type Parser struct {
 // without what is only about tests that passed.
 func newParser(dir string, log io.Writer) *Parser {
 	p := &Parser{dir: strings.TrimSuffix(dir, "/") + "/", log: log}
-	p.events = goEvents{show: p.show, held: map[string][]byte{}, failing: map[string]bool{}, ended: map[string]bool{}}
+	p.events = goEvents{show: p.show, held: map[string][]byte{}, packages: map[string]*goPackage{}}
 	for _, r := range allRunners() {
 		if r.reader != nil {
 			p.readers = append(p.readers, r.reader(p))

@@ -205,6 +205,24 @@ func TestTerseOutput(t *testing.T) {
 	}
 }
 
+func TestAPanicCutsOnlyAGoPackageThatFails(t *testing.T) {
+	const events = `{"Action":"output","Package":"p","Test":"TestA","Output":"panic: x\n"}
+{"Action":"END","Package":"p","Test":"TestA"}
+{"Action":"output","Package":"p","Output":"PASS\n"}
+{"Action":"END","Package":"p"}
+`
+	for out, want := range map[string]bool{
+		strings.ReplaceAll(events, "END", "pass"):         false,
+		strings.ReplaceAll(events, "END", "fail"):         true,
+		"panic: x\nok  \tp\t0.1s\n":                       false,
+		"--- FAIL: TestA (0s)\npanic: x\nFAIL\tp\t0.1s\n": true,
+	} {
+		if got := parse("", out); got.Cut != want {
+			t.Errorf("%q: got %s", out, describe(got))
+		}
+	}
+}
+
 func TestInstrument(t *testing.T) {
 	dir := t.TempDir()
 	scripts := `{"scripts": {"test": "cross-env A=1 jest", "test:unit": "vitest run", "all": "jest && eslint .", "go": "go test"}}`

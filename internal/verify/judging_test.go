@@ -228,6 +228,23 @@ func TestACopyThatCannotRunProvesNothing(t *testing.T) {
 	f.contains(v.Reason, "could not be tried")
 }
 
+func TestSideRunsAreForgottenWithTheRest(t *testing.T) {
+	content := files{".gitignore": "built\n", "built": "x", "answer": "1\n", "check.sh": "test -f built\n"}
+	f := setUp(t, Config{Test: "sh check.sh"}, content)
+	f.change(files{"built": "", "answer": "2\n", "check.sh": "true\n"}).expect(review)
+	f.write(files{"built": "x"})
+	f.trial.Forget()
+	f.expect(held)
+}
+
+func TestASecondTryOnATreeThatMovedIsNotRemembered(t *testing.T) {
+	// From its third run on, the script stands in for a person who saves a file.
+	const script = "echo >> runs.log; n=$(wc -l < runs.log); [ $n -gt 2 ] && echo $n > a.py; [ $n != 2 ] && [ $n -lt 5 ]\n"
+	f := setUp(t, Config{Test: "sh check.sh"}, files{".gitignore": "*.log\n", "a.py": "0\n", "check.sh": script})
+	f.contains(f.change(files{"other": "x"}).expect(held).Risks, "not of the tree on disk: a.py.")
+	f.expect("failed none")
+}
+
 func TestTheModelRunsTheTests(t *testing.T) {
 	const test = "package a\nimport \"testing\"\nfunc TestOld(t *testing.T) { t.Fatal(\"OLD\") }\nfunc TestN(t *testing.T) { if n != 1 { t.Fatal(\"NEW\") } }\n"
 	f := setUp(t, Config{Test: "go test -vet=off ./..."}, files{"go.mod": "module a\n", "a.go": "package a\nvar n = 1\n", "a_test.go": test})
@@ -259,9 +276,9 @@ func TestAnEditedTestCostsARunOfItsPackageAlone(t *testing.T) {
 	f := setUp(t, Config{Test: "go test -vet=off ./..."}, files{"go.mod": "module m\n", "a/a.go": "package a\n", "a/a_test.go": test, "b/b_test.go": loud})
 	f.change(files{"a/a.go": "package a\nvar n int\n", "a/a_test.go": test + "func TestN(t *testing.T) { n++ }\n"}).expect(newTests)
 	f.expectRuns("baseline result original_tests old_code")
-	for _, run := range f.trial.sideRuns {
-		if run.outcome.status("m/b.TestB") != 0 {
-			t.Errorf("a side run ran %v", run.outcome.Tests)
+	for key, o := range f.suite.memory {
+		if strings.HasPrefix(key, f.trial.id) && o.ran("m/b.TestB") {
+			t.Errorf("a side run ran %v", o.Tests)
 		}
 	}
 }

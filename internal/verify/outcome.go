@@ -54,6 +54,9 @@ func (o *outcome) status(test string) toolchain.Status {
 	return o.Tests[test]
 }
 
+// ran reports whether a test is seen to pass or fail.
+func (o *outcome) ran(test string) bool { return o.status(test) >= toolchain.Passed }
+
 // empty reports whether the runner is known to have found no test.
 func (o *outcome) empty() bool { return o.Counted && o.Ran == 0 && !o.Cut && len(o.failed) == 0 }
 

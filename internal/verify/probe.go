@@ -25,21 +25,24 @@ type sideRun struct {
 	cancel       context.CancelFunc
 	copied, done chan struct{}
 	outcome      *outcome // nil if it was cancelled
-	reported     bool
+}
+
+func (t *Trial) probeKey(p probe) string {
+	return fmt.Sprintf("%s %s %q %t", t.id, p.key(), p.tests, p.again)
 }
 
 // startProbe returns the side run of a probe, and starts it if there is none yet.
-func (t *Trial) startProbe(ctx context.Context, p probe) *sideRun {
-	key := fmt.Sprintf("%s %q %t", p.key(), p.tests, p.again)
-	if run, ok := t.sideRuns[key]; ok {
+func (r *round) startProbe(ctx context.Context, p probe) *sideRun {
+	key := r.probeKey(p)
+	if run, ok := r.sideRuns[key]; ok {
 		return run
 	}
 	run := &sideRun{copied: make(chan struct{}), done: make(chan struct{})}
 	ctx, run.cancel = context.WithCancel(ctx)
-	t.sideRuns[key] = run
+	r.sideRuns[key] = run
 	go func() {
 		defer close(run.done)
-		if o, err := t.suite.runInCopy(ctx, p.variant, t.suite.test, p.tests, func() { close(run.copied) }); err == nil {
+		if o, err := r.suite.runInCopy(ctx, p.variant, r.suite.test, p.tests, func() { close(run.copied) }); err == nil {
 			run.outcome = o
 		}
 	}()
@@ -47,37 +50,42 @@ func (t *Trial) startProbe(ctx context.Context, p probe) *sideRun {
 }
 
 // stopSideRuns ends those that turned out not to be needed.
-func (t *Trial) stopSideRuns() {
-	for _, run := range t.sideRuns {
+func (r *round) stopSideRuns() {
+	for _, run := range r.sideRuns {
 		run.cancel()
 	}
-	for key, run := range t.sideRuns {
+	for _, run := range r.sideRuns {
 		<-run.done
-		if run.outcome == nil {
-			delete(t.sideRuns, key)
-		}
 	}
+}
+
+// knownOutcome returns that of a probe which need not run, or nil.
+func (t *Trial) knownOutcome(p probe) *outcome {
+	if p.isBaseline() && t.baseline != nil {
+		return t.baseline
+	}
+	return t.suite.recall(t.probeKey(p))
 }
 
 // try returns the outcome of a probe, and reports it.
 func (r *round) try(ctx context.Context, p probe) (*outcome, error) {
-	if p.isBaseline() && r.baseline != nil {
-		r.report(p.kind, r.baseline, true)
-		return r.baseline, nil
-	}
-	run := r.startProbe(ctx, p)
-	if !run.reported {
+	o := r.knownOutcome(p)
+	reused := o != nil
+	if !reused {
 		r.announcer(r.iteration, p.kind, r.command)()
+		run := r.startProbe(ctx, p)
+		<-run.done
+		if run.outcome == nil {
+			return nil, context.Cause(ctx)
+		}
+		o = run.outcome
+		r.suite.remember(r.probeKey(p), o)
 	}
-	<-run.done
-	if run.outcome == nil {
-		return nil, context.Cause(ctx)
-	}
-	r.report(p.kind, run.outcome, run.reported)
-	run.reported = true
-	r.warnings = append(r.warnings, run.outcome.warnings...)
-	r.copyWorks = r.copyWorks || run.outcome.green()
-	return run.outcome, nil
+	r.report(p.kind, o, reused)
+	r.warnings = append(r.warnings, o.warnings...)
+	ranInCopy := o != r.baseline
+	r.copyWorks = r.copyWorks || ranInCopy && o.green()
+	return o, nil
 }
 
 // anticipate starts the side runs that a green suite would call for, so that they
@@ -89,15 +97,20 @@ func (r *round) anticipate(ctx context.Context) {
 	if !isolated || nearTimeout || c.QuickTest != "" || runtime.NumCPU() < 2 {
 		return
 	}
-	var runs []*sideRun
-	if p := r.originalsProbe(); len(r.touched) > 0 && !p.isBaseline() {
-		runs = append(runs, r.startProbe(ctx, p))
+	var probes []probe
+	if len(r.touched) > 0 {
+		probes = append(probes, r.originalsProbe())
 	}
 	if !r.baseline.red() && r.changes.mayAddTests(r.baseline, nil) {
-		runs = append(runs, r.startProbe(ctx, r.oldCodeProbe()))
+		probes = append(probes, r.oldCodeProbe())
+	}
+	for _, p := range probes {
+		if r.knownOutcome(p) == nil {
+			r.startProbe(ctx, p)
+		}
 	}
 	// The suite must not write to the workspace while that is being copied.
-	for _, run := range runs {
+	for _, run := range r.sideRuns {
 		<-run.copied
 	}
 }

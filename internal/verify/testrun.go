@@ -146,7 +146,9 @@ func (r *round) retry(ctx context.Context) error {
 		return nil
 	}
 	r.now = o
-	r.suite.remember(job{argv: r.suite.test}.key(r.current), o)
+	if !o.unsettled {
+		r.suite.remember(job{argv: r.suite.test}.key(r.current), o)
+	}
 	r.flaky = []string{"The test command failed once and then passed on the same tree, so it is flaky."}
 	if len(suspects) > 0 {
 		r.flaky = []string{"These tests are flaky: they failed once and then passed on the same tree: " + text.List(suspects, 10) + "."}

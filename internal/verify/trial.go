@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"crypto/rand"
 	"slices"
 	"sync"
 
@@ -11,6 +12,7 @@ import (
 
 // Trial gathers the evidence on one change. Its methods may be called from any goroutine.
 type Trial struct {
+	id    string // sets its side runs apart in the suite's memory
 	suite *Suite
 	run   *snapshot.Run
 	emit  func(protocol.Payload)
@@ -25,11 +27,10 @@ type Trial struct {
 	first    snapshot.Tree // as the baseline left it
 	hinted   sync.Map
 
-	turn     sync.Mutex // held while tests run after the baseline; guards the rest
-	current  snapshot.Tree
-	sideRuns map[string]*sideRun
-	unseen   int      // the run's count, when the tests last ran
-	seenRed  []string // the original tests that failed in some iteration
+	turn    sync.Mutex // held while tests run after the baseline; guards the rest
+	current snapshot.Tree
+	unseen  int      // the run's count, when the tests last ran
+	seenRed []string // the original tests that failed in some iteration
 }
 
 // Begin starts the trial of a run. emit may be called from another goroutine,
@@ -37,7 +38,7 @@ type Trial struct {
 func (s *Suite) Begin(ctx context.Context, run *snapshot.Run, emit func(protocol.Payload)) *Trial {
 	// Between runs, the user may have mended what was wrong outside the tree.
 	s.forget(func(o *outcome) bool { return o.cause.Hint != "" || o.aborted != "" })
-	t := &Trial{suite: s, run: run, emit: emit, done: make(chan struct{}), sideRuns: map[string]*sideRun{}}
+	t := &Trial{id: rand.Text(), suite: s, run: run, emit: emit, done: make(chan struct{})}
 	t.ctx, t.cancel = context.WithCancel(ctx)
 	return t
 }
@@ -142,8 +143,8 @@ func (t *Trial) Verify(ctx context.Context, iteration int) (Verdict, error) {
 		return Verdict{}, err
 	}
 	defer release()
-	defer t.stopSideRuns()
-	r := &round{Trial: t, iteration: iteration}
+	r := &round{Trial: t, iteration: iteration, sideRuns: map[string]*sideRun{}}
+	defer r.stopSideRuns()
 	if err := r.study(ctx); err != nil {
 		return Verdict{}, err
 	}
@@ -181,11 +182,12 @@ type round struct {
 	iteration int
 	studied   string // the fingerprint of the tree that changes describes
 	changes   *changeSet
-	command   string   // whose outcome now is
-	flaky     []string // sentences
-	copyWorks bool     // tests have passed in a copy
-	warnings  []string // from copies
-	savedLate []string // files that changed during the side runs
+	sideRuns  map[string]*sideRun // by key
+	command   string              // whose outcome now is
+	flaky     []string            // sentences
+	copyWorks bool                // tests have passed in a copy
+	warnings  []string            // from copies
+	savedLate []string            // files that changed during the side runs
 }
 
 // study gathers what can be known of the change without running anything.
