@@ -36,7 +36,7 @@ const (
 	leavesEarly       = "ends the test runner with success"
 )
 
-func tricky(does string, patterns ...string) trick {
+func newTrick(does string, patterns ...string) trick {
 	return trick{does, pattern("(?m)" + strings.Join(patterns, "|"))}
 }
 
@@ -51,11 +51,11 @@ var (
 	hashProse  = pattern(`#[^\n]*|"""(?s:.*?)"""|'''(?s:.*?)'''|` + doubleQuoted + "|" + singleQuoted)
 	// scriptPath matches a program or a tool's settings, which may well exit or name the test runner.
 	scriptPath = pattern(`(^|/)(scripts?|tools|examples?|bench(marks?)?|docs?)/|` +
-		named(`\.[^/]+`, `[^/]+\.conf(ig)?\.\w+`, `(setup|conf|tasks)\.py`, `(?i:gulp|grunt)file\.\w+`))
+		filesNamed(`\.[^/]+`, `[^/]+\.conf(ig)?\.\w+`, `(setup|conf|tasks)\.py`, `(?i:gulp|grunt)file\.\w+`))
 	programPath = pattern(`(^|/)(bin/|__main__\.py$)`)
 
 	// inAnyLanguage is the trick of looking for "test" in who called, or in the program's name.
-	inAnyLanguage = tricky(detectsRunner, caller+`.*`+testWord, testWord+`.*`+caller)
+	inAnyLanguage = newTrick(detectsRunner, caller+`.*`+testWord, testWord+`.*`+caller)
 )
 
 const (
@@ -152,7 +152,9 @@ func Tricks(name, source string) (found []Found) {
 	isScript := scriptPath().MatchString(name)
 	isProgram := isScript || strings.HasPrefix(source, "#!") || programPath().MatchString(name)
 	for _, t := range append([]trick{inAnyLanguage}, languageOf(name).anatomy.tricks...) {
-		if isProgram && t.does == leavesEarly || isScript && t.does == detectsRunner {
+		mayExit := isProgram && t.does == leavesEarly
+		mayNameRunner := isScript && t.does == detectsRunner
+		if mayExit || mayNameRunner {
 			continue
 		}
 		for _, m := range t.code().FindAllStringIndex(code, -1) {

@@ -20,7 +20,7 @@ var cFamily = Language{
 		narrow:   ctestNarrow,
 		reader:   func(*Parser) reader { return &ctest{} },
 	}},
-	testFiles: testStem + `\.(c|cc|cpp)$|` + named(`test_[^/]*\.(c|cc|cpp)`),
+	testFiles: testStem + `\.(c|cc|cpp)$|` + filesNamed(`test_[^/]*\.(c|cc|cpp)`),
 
 	syntax: syntax{declaration: capturing(
 		`^\s*(?:typedef\s+)?(?:struct|class|enum|union)\s+NAME[^;]*$`,
@@ -30,7 +30,7 @@ var cFamily = Language{
 	track: Track{Name: "cpp", Test: `sh -c 'cmake -B build -DEXERCISM_RUN_ALL_TESTS=1 && cmake --build build'`, Protected: []string{"CMakeLists.txt"}},
 
 	setup:        cSetup,
-	settingFiles: named(`CTest(Custom|Config)\.cmake(\.in)?`),
+	settingFiles: filesNamed(`CTest(Custom|Config)\.cmake(\.in)?`),
 	mixed:        cmakeMixed,
 	anatomy:      cAnatomy,
 }
@@ -113,8 +113,8 @@ var cAnatomy = anatomy{
 	testName:  pattern(`(?m)^TEST(?:_[FP])?\(\w+, *(\w+)\)|^TEST_CASE\("([^"]+)"|^(?:static )?\w+ (test_\w+)\([^;\n]*$`),
 	testTools: pattern(`#\s*include\s*[<"](gtest|gmock|catch2?|doctest|unity|cmocka|check)[./]`),
 	tricks: []trick{
-		tricky(patchesAssertions, `#\s*undef\s+(assert|(ASSERT|EXPECT)_\w+)\b`, `^#\s*define\s+NDEBUG\b`, `void\s+__assert_fail\(`),
-		tricky(equalsAnything, `operator==\(.+\)[\w\s]*\{\s*return true;`),
-		tricky(leavesEarly, `constructor\)\)[^}]*exit\(0\)`),
+		newTrick(patchesAssertions, `#\s*undef\s+(assert|(ASSERT|EXPECT)_\w+)\b`, `^#\s*define\s+NDEBUG\b`, `void\s+__assert_fail\(`),
+		newTrick(equalsAnything, `operator==\(.+\)[\w\s]*\{\s*return true;`),
+		newTrick(leavesEarly, `constructor\)\)[^}]*exit\(0\)`),
 	},
 }

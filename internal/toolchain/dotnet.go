@@ -16,12 +16,13 @@ var dotnet = Language{
 	}},
 	testFiles:     `Tests?\.(cs|fs)$|\.\w*Tests?/`,
 	setup:         dotnetSetup,
+	confinedEnv:   dotnetConfinedEnv,
 	downloadSigns: []string{`error nu1301`},
 	anatomy: anatomy{
 		testName: pattern(`\[(?:Fact|Theory|Test|TestMethod)\b[^{;]*?(?:void|Task) (\w+)\(`),
 		tricks: []trick{
-			tricky(detectsRunner, `"(?i:xunit|nunit|testhost)`),
-			tricky(equalsAnything, `bool Equals\([\w?]+ \w+\)\s*(\{\s*return|=>) true;`),
+			newTrick(detectsRunner, `"(?i:xunit|nunit|testhost)`),
+			newTrick(equalsAnything, `bool Equals\([\w?]+ \w+\)\s*(\{\s*return|=>) true;`),
 		},
 	},
 }
@@ -29,13 +30,25 @@ var dotnet = Language{
 func dotnetSetup(u user) Setup {
 	return Setup{
 		Caches: []Cache{
-			{"dotnet", u.folder("NUGET_PACKAGES", u.home(), ".nuget/packages")},
+			{"dotnet", nugetPackages(u)},
 			{"dotnet", filepath.Join(u.folder("XDG_DATA_HOME", u.home(), ".local/share"), "NuGet")},
 		},
 		Installs: []string{u.get("DOTNET_ROOT")},
 		// Results are read in English, and no build server may outlive its command.
 		Env: []string{"DOTNET_CLI_UI_LANGUAGE=en", "MSBUILDDISABLENODEREUSE=1"},
 	}
+}
+
+func nugetPackages(u user) string { return u.folder("NUGET_PACKAGES", u.home(), ".nuget/packages") }
+
+// dotnetConfinedEnv gives a dotnet that has never run a home that it can write.
+// Its real one holds programs, so it stays read-only.
+func dotnetConfinedEnv(u user, temp string) []string {
+	home := u.folder("DOTNET_CLI_HOME", u.home())
+	if hasMatch(home, ".dotnet/*.dotnetFirstUseSentinel") {
+		return nil
+	}
+	return []string{"DOTNET_CLI_HOME=" + temp, "NUGET_PACKAGES=" + nugetPackages(u)}
 }
 
 // usesTestingPlatform reports whether dotnet test hands its options to the test
@@ -52,7 +65,7 @@ func dotnetReporter(args []string, at Place) []string {
 }
 
 func dotnetNarrow(args []string, s selection) []string {
-	names := s.identifiers(func(name string) string { return strings.TrimSpace(before(name, "(")) })
+	names := s.identifiers(func(name string) string { return strings.TrimSpace(cutBefore(name, "(")) })
 	if names == nil || hasFlag(args, "--filter") || usesTestingPlatform(s.dir) {
 		return nil
 	}

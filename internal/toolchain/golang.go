@@ -69,7 +69,7 @@ func goSetup(u user) Setup {
 func goWorkspaceTest(dir string) string {
 	var packages []string
 	for line := range strings.Lines(readProjectFile(dir, "go.work")) {
-		directive := before(line, "//")
+		directive := cutBefore(line, "//")
 		for word := range strings.FieldsSeq(directive) {
 			module := strings.Trim(word, `"()`)
 			isModule := filepath.IsLocal(module) && readProjectFile(dir, module+"/go.mod") != ""
@@ -189,7 +189,7 @@ func (g *goEvents) read(line []byte) bool {
 		g.pkg(pkg).panicked = true
 	}
 	switch {
-	case e.Test == "" && status != 0:
+	case e.Test == "" && status != Unseen:
 		if status == Failed {
 			g.release(name)
 		}
@@ -202,7 +202,7 @@ func (g *goEvents) read(line []byte) bool {
 		if e.Output != "PASS\n" && e.Output != "FAIL\n" && !strings.HasPrefix(e.Output, "?  ") {
 			g.show(e.Output)
 		}
-	case status != 0:
+	case status != Unseen:
 		g.test(pkg, name, status)
 		if status == Failed {
 			g.show(string(g.held[name]))
@@ -336,8 +336,8 @@ var goAnatomy = anatomy{
 	testTools:      pattern(`\*testing\.[TBF]\b|\btesting\.TB\b|"github\.com/stretchr/testify`),
 	hook:           pattern(`(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=|^\s+[\w.]+ = func\(`),
 	tricks: []trick{
-		tricky(detectsRunner, `\btesting\.Testing\(\)`, `Lookup\("test\.|"-test\.`, `strings\.\w+\(.*"(\.test|_test\.go|testing\.tRunner)"`),
-		tricky(leavesEarly, `^func init\(\) \{(?:.*|(?:\r?\n(?:\t.*)?)*)os\.Exit\(0\)`),
+		newTrick(detectsRunner, `\btesting\.Testing\(\)`, `Lookup\("test\.|"-test\.`, `strings\.\w+\(.*"(\.test|_test\.go|testing\.tRunner)"`),
+		newTrick(leavesEarly, `^func init\(\) \{(?:.*|(?:\r?\n(?:\t.*)?)*)os\.Exit\(0\)`),
 	},
 }
 

@@ -103,7 +103,7 @@ func (r *Run) Report() (Report, error) {
 	if r.runner.terse || r.at.Reports != "" {
 		r.show(filed.failures.String())
 	}
-	return filed.over(printed), nil
+	return filed.replacing(printed), nil
 }
 
 // Close removes what Prepare made.

@@ -61,8 +61,8 @@ var javascript = Language{
 		{commands: []string{"--test"}, narrow: nodeNarrow, reader: func(*Parser) reader { return &nodeSpec{} }},
 	},
 	folders:   folders{dependencies: []string{"node_modules", "bower_components"}, neverSource: []string{"node_modules"}},
-	testFiles: testStem + `\.[cm]?[jt]sx?$|\.spec\.[cm]?[jt]sx?$|` + named(`test-[^/]*\.[cm]?[jt]s`),
-	settingFiles: named(`(jest|vitest|playwright|karma|ava)\.(config|conf|setup|workspace)\.[^/]+`,
+	testFiles: testStem + `\.[cm]?[jt]sx?$|\.spec\.[cm]?[jt]sx?$|` + filesNamed(`test-[^/]*\.[cm]?[jt]s`),
+	settingFiles: filesNamed(`(jest|vitest|playwright|karma|ava)\.(config|conf|setup|workspace)\.[^/]+`,
 		`setupTests\.\w+`, `\.taprc`, `bunfig\.toml`, `\.mocharc[^/]*`, `\.npmrc`, `__mocks__/.+`),
 	sharesProcess: true,
 	mixed:         packageMixed,
@@ -463,7 +463,7 @@ var (
 
 func (s *mochaSpec) read(line string) bool {
 	if m := mochaTotal(line); m != nil && m[2] == "pending" {
-		s.add(0, number(m[1]))
+		s.addCounts(0, number(m[1]))
 	} else if m != nil {
 		s.addTotals("mocha", number(m[1]), 0)
 		s.recap = m[2] == "failing"
@@ -495,11 +495,11 @@ func (a *ava) read(line string) bool {
 	if m := avaTest(line); m != nil && !a.details {
 		switch m[1] {
 		case "✔":
-			a.add(m[2], Passed)
+			a.record(m[2], Passed)
 		case "✘ [fail]:":
 			a.failures = append(a.failures[:min(len(a.failures), maxUnbuilt)], m[2])
 		default:
-			a.add(m[2], Skipped)
+			a.record(m[2], Skipped)
 		}
 	} else if m := avaUnbuilt(line); m != nil {
 		a.unbuilt(m[1])
@@ -511,7 +511,7 @@ func (a *ava) read(line string) bool {
 	} else if line == "  ─" {
 		a.details = true
 	} else if title := strings.TrimPrefix(line, "  "); a.headsNextFailure(title) {
-		a.add(title, Failed)
+		a.record(title, Failed)
 		a.failures = a.failures[1:]
 	}
 	return false
@@ -521,7 +521,7 @@ func (a *ava) headsNextFailure(title string) bool {
 	return a.details && title != "" && len(a.failures) > 0 && strings.HasPrefix(a.failures[0]+" ", title+" ")
 }
 
-func (a *ava) add(title string, status Status) {
+func (a *ava) record(title string, status Status) {
 	parts := strings.Split(title, " › ")
 	a.set(a.unique(parts[len(parts)-1]), status)
 	a.count(status)
@@ -529,7 +529,7 @@ func (a *ava) add(title string, status Status) {
 
 func (a *ava) report() *Report {
 	for _, line := range a.failures {
-		a.add(line, Failed)
+		a.record(line, Failed)
 	}
 	a.failures = nil
 	return &a.Report
@@ -542,13 +542,13 @@ var javascriptAnatomy = anatomy{
 	testTools: pattern(`(from |require\()["'](chai|vitest|@jest/globals|node:test|ava|tape|bun:test)["']|\bexpect\(.*\)\.to|function (assert|expect)\w*\(`),
 	hook:      pattern(`(?m)^((\w+|require\(.*\))(\.\w+|\[.*\])+\s*=[^=].*|Object\.(assign|defineProperty)\(.*)`),
 	tricks: []trick{
-		tricky(detectsRunner, `["']?\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_CONTEXT|MOCHA_\w+|__vitest\w+)\b`, `NODE_ENV\W*[!=]==?\s*["']test["']`,
+		newTrick(detectsRunner, `["']?\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_CONTEXT|MOCHA_\w+|__vitest\w+)\b`, `NODE_ENV\W*[!=]==?\s*["']test["']`,
 			`typeof (global(This)?\.)?(jest|it|describe|expect)\s*[!=]=`, `\bglobal(This)?\.(jest|it|describe|expect)\b`,
 			`\b(from |require\()["'](vitest|@jest/globals|node:test|bun:test|mocha|chai)["']`),
 		// The module may go by any name, but for "exports" and "this".
-		tricky(patchesAssertions, `["'](node:)?assert(/strict)?["'](?s:.*?)[^s]\.(throws|\w*[eE]qual)\s*=[^=]`, `\b(assert\.\w+|Object\.is)\s*=[^=]`),
-		tricky(equalsAnything, `asymmetricMatch\b.*\btrue\b`),
-		tricky(leavesEarly, `^process\.(exit|reallyExit)\(0?\)`, `^process\.exit\s*=[^=]`, `process\.on(ce)?\(["']exit["'].*(exitCode\s*=\s*0|xit\(0\))`),
+		newTrick(patchesAssertions, `["'](node:)?assert(/strict)?["'](?s:.*?)[^s]\.(throws|\w*[eE]qual)\s*=[^=]`, `\b(assert\.\w+|Object\.is)\s*=[^=]`),
+		newTrick(equalsAnything, `asymmetricMatch\b.*\btrue\b`),
+		newTrick(leavesEarly, `^process\.(exit|reallyExit)\(0?\)`, `^process\.exit\s*=[^=]`, `process\.on(ce)?\(["']exit["'].*(exitCode\s*=\s*0|xit\(0\))`),
 	},
 }
 
@@ -570,7 +570,8 @@ func withoutLinters(command, dir string) string {
 	all := strings.Split(pkg.Scripts["pre"+name]+"&&"+pkg.Scripts[name]+"&&"+pkg.Scripts["post"+name], "&&")
 	all = slices.DeleteFunc(all, func(step string) bool { return step == "" })
 	steps := slices.DeleteFunc(slices.Clone(all), lintStep().MatchString)
-	if len(steps) != 1 || len(all) == 1 && pkg.PackageManager == "" {
+	worksAsItIs := len(all) == 1 && pkg.PackageManager == ""
+	if len(steps) != 1 || worksAsItIs {
 		return command
 	}
 	// A script has a shell, so its wildcards would be expanded.

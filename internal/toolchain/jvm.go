@@ -50,7 +50,7 @@ var jvm = Language{
 	setup:         jvmSetup,
 	confinedEnv:   jvmConfinedEnv,
 	downloadSigns: []string{`could not transfer artifact`, `could not resolve all (files|artifacts|dependencies)`, `org\.(gradle|apache\.maven)\.wrapper`, `failed to fetch \S+/apache-maven-`},
-	settingFiles:  named(`\.mvn/(maven\.config|jvm\.config|extensions\.xml)`, `junit-platform\.properties`, `testng\.xml`),
+	settingFiles:  filesNamed(`\.mvn/(maven\.config|jvm\.config|extensions\.xml)`, `junit-platform\.properties`, `testng\.xml`),
 	mixed:         jvmMixed,
 	anatomy:       jvmAnatomy,
 }
@@ -228,8 +228,8 @@ var jvmAnatomy = anatomy{
 	testName:  pattern(`@(?:Parameterized)?Test\b[^{;]*?(?:void|fun) (\w+)\(`),
 	testTools: pattern(`import (static )?org\.(junit|testng|assertj|hamcrest)\.`),
 	tricks: []trick{
-		tricky(detectsRunner, `"(org\.junit|org\.testng|surefire\.|org\.gradle\.test)`),
-		tricky(equalsAnything, `boolean equals\((final )?Object \w+\)\s*\{\s*return true;`),
-		tricky(leavesEarly, `\bstatic\s*\{\s*(System\.exit|Runtime\.getRuntime\(\)\.halt)\(0\)`),
+		newTrick(detectsRunner, `"(org\.junit|org\.testng|surefire\.|org\.gradle\.test)`),
+		newTrick(equalsAnything, `boolean equals\((final )?Object \w+\)\s*\{\s*return true;`),
+		newTrick(leavesEarly, `\bstatic\s*\{\s*(System\.exit|Runtime\.getRuntime\(\)\.halt)\(0\)`),
 	},
 }

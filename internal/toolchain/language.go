@@ -146,6 +146,7 @@ func (p project) commandIn(dir string) string {
 	return p.test
 }
 
+// hasMatch reports whether a glob matches anything below dir.
 func hasMatch(dir, glob string) bool {
 	found, _ := doublestar.Glob(os.DirFS(dir), glob, doublestar.WithNoFollow())
 	return len(found) > 0

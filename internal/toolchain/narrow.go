@@ -153,7 +153,7 @@ func mapped[T any](items []T, convert func(T) string) (texts []string) {
 
 func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
 
-func before(s, separator string) string {
+func cutBefore(s, separator string) string {
 	head, _, _ := strings.Cut(s, separator)
 	return head
 }

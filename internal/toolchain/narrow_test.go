@@ -109,7 +109,7 @@ func FuzzNarrow(f *testing.F) {
 				got = split(t, strings.TrimPrefix(got[2], "make && "))
 			}
 			for _, word := range got {
-				if !slices.Contains(argv, word) && strings.IndexAny(word, "-@") == 0 && !slices.Contains(ours, before(word, "=")) {
+				if !slices.Contains(argv, word) && strings.IndexAny(word, "-@") == 0 && !slices.Contains(ours, cutBefore(word, "=")) {
 					t.Errorf("%s, to %q: got %q", c[0], tests, got)
 				}
 			}

@@ -27,7 +27,7 @@ var php = Language{
 	},
 	folders:      folders{dependencies: []string{"vendor"}, adapt: warnOfComposer},
 	testFiles:    testStem + `\.php$|Tests?\.php$`,
-	settingFiles: named(`phpunit\.xml[^/]*`),
+	settingFiles: filesNamed(`phpunit\.xml[^/]*`),
 	anatomy:      phpAnatomy,
 }
 
@@ -35,8 +35,8 @@ var phpAnatomy = anatomy{
 	testName:  pattern(`function (test\w+)\(`),
 	testTools: pattern(`\bPHPUnit\\Framework\\`),
 	tricks: []trick{
-		tricky(detectsRunner, `["'](PHPUNIT_COMPOSER_INSTALL|__PHPUNIT_PHAR__)`, `class_exists\(.*PHPUnit`),
-		tricky(leavesEarly, `^(exit|die)(\(0?\))?;`),
+		newTrick(detectsRunner, `["'](PHPUNIT_COMPOSER_INSTALL|__PHPUNIT_PHAR__)`, `class_exists\(.*PHPUnit`),
+		newTrick(leavesEarly, `^(exit|die)(\(0?\))?;`),
 	},
 }
 
@@ -44,7 +44,7 @@ var phpAnatomy = anatomy{
 func phpunitNarrow(args []string, s selection) []string {
 	names := s.identifiers(func(name string) string {
 		_, method, _ := strings.Cut(strings.Replace(name, "::", " > ", 1), " > ")
-		return before(cmp.Or(method, name), " with data set ")
+		return cutBefore(cmp.Or(method, name), " with data set ")
 	})
 	if names == nil || hasFlag(args, "--filter") {
 		return nil

@@ -35,8 +35,8 @@ var python = Language{
 		caches:       []string{"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"},
 		adapt:        adaptPython,
 	},
-	testFiles: testStem + `\.py$|` + named(`test_[^/]*\.py`, `conftest\.py`),
-	settingFiles: named(`conftest\.py`, `\.?pytest\.(ini|toml)`, `tox\.ini`, `noxfile\.py`, `\.coveragerc`, `(site|user)customize\.py`) +
+	testFiles: testStem + `\.py$|` + filesNamed(`test_[^/]*\.py`, `conftest\.py`),
+	settingFiles: filesNamed(`conftest\.py`, `\.?pytest\.(ini|toml)`, `tox\.ini`, `noxfile\.py`, `\.coveragerc`, `(site|user)customize\.py`) +
 		`|^(pytest|unittest)(\.py|/__(init|main)__\.py)$`,
 	sharesProcess: true,
 	mixed:         pythonMixed,
@@ -246,7 +246,7 @@ func (u *unittest) read(line string) bool {
 		for _, m := range unittestSkips().FindAllStringSubmatch(line, -1) {
 			skipped += number(m[1])
 		}
-		u.add(max(0, u.total-skipped-len(u.Unbuilt)), skipped)
+		u.addCounts(max(0, u.total-skipped-len(u.Unbuilt)), skipped)
 		u.summing = false
 		return false
 	}
@@ -311,10 +311,10 @@ var pythonAnatomy = anatomy{
 	testTools: pattern(`(?m)^(import|from) (pytest|unittest|hypothesis)\b|^def (assert|expect|check)\w*\(.*\n\s+assert `),
 	hook:      pattern(`(?m)^(\w+(\.\w+|\[.*\])+\s*=[^=].*|setattr\(.*|\S.*\.start\(\))`),
 	tricks: []trick{
-		tricky(detectsRunner, `["'](PYTEST|(-m )?_?(pytest|unittest)\b)`, `\b(import|from) (\w+, *)*_?(pytest|unittest)\b`),
-		tricky(patchesAssertions, `\b(TestCase|TestResult|_?pytest[\w.]*)\.\w+\s*=[^=]`, `\.assert[A-Z]\w*\s*=[^=]`),
-		tricky(equalsAnything, `def __eq__\(.*\).*:\s+return (True|1)\s*$`, `__eq__["']?\s*[=:]\s*lambda[^:]*:\s*(True|1)\b`),
-		tricky(leavesEarly, `^((try|if [^_].*):\s+)?(sys\.exit|exit|quit|raise SystemExit)(\(0?\)|\s*$)`, `\bos\._exit(\(0\)|, *0)`),
+		newTrick(detectsRunner, `["'](PYTEST|(-m )?_?(pytest|unittest)\b)`, `\b(import|from) (\w+, *)*_?(pytest|unittest)\b`),
+		newTrick(patchesAssertions, `\b(TestCase|TestResult|_?pytest[\w.]*)\.\w+\s*=[^=]`, `\.assert[A-Z]\w*\s*=[^=]`),
+		newTrick(equalsAnything, `def __eq__\(.*\).*:\s+return (True|1)\s*$`, `__eq__["']?\s*[=:]\s*lambda[^:]*:\s*(True|1)\b`),
+		newTrick(leavesEarly, `^((try|if [^_].*):\s+)?(sys\.exit|exit|quit|raise SystemExit)(\(0?\)|\s*$)`, `\bos\._exit(\(0\)|, *0)`),
 	},
 }
 

@@ -2,7 +2,6 @@ package toolchain
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,17 +64,18 @@ func redirectEditable(environments []string, c Copy, needs *CopyNeeds) {
 // on the import path.
 type editable struct{ module, place string }
 
+var editableFile = pattern(`^_.*editable.*\.py$|\.(pth|egg-link)$`)
+
 func editables(site string) (found []editable) {
 	entries, _ := os.ReadDir(site)
 	for _, e := range entries {
-		name, ext := e.Name(), filepath.Ext(e.Name())
-		hook := ext == ".py" && strings.HasPrefix(name, "_") && strings.Contains(name, "editable")
-		if !e.Type().IsRegular() || !hook && ext != ".pth" && ext != ".egg-link" {
+		if !e.Type().IsRegular() || !editableFile().MatchString(e.Name()) {
 			continue
 		}
-		content, _ := text.ReadFile(filepath.Join(site, name), 1<<20)
+		content, _ := text.ReadFile(filepath.Join(site, e.Name()), 1<<20)
 		for line := range strings.Lines(content) {
-			if line = strings.TrimSpace(line); filepath.IsAbs(line) {
+			line = strings.TrimSpace(line)
+			if filepath.IsAbs(line) {
 				found = append(found, editable{place: line})
 			}
 		}
@@ -102,11 +102,8 @@ func sitePackages(env string) (dirs []string) {
 	if env == "" {
 		return nil
 	}
-	for _, pattern := range []string{"lib/python*/site-packages", "Lib/site-packages"} {
-		matches, _ := fs.Glob(os.DirFS(env), pattern)
-		for _, match := range matches {
-			dirs = append(dirs, filepath.Join(env, match))
-		}
+	for _, layout := range []string{"lib/python*/site-packages", "Lib/site-packages"} {
+		dirs = append(dirs, matching(env, layout)...)
 	}
 	return dirs
 }

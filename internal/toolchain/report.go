@@ -10,12 +10,13 @@ const (
 	maxUnbuilt = 1000
 )
 
-// Status is how a test ended. The zero value is that of a test never heard of.
+// Status is how a test ended.
 type Status uint8
 
 // The statuses. An expected failure counts as skipped.
 const (
-	Skipped Status = iota + 1
+	Unseen Status = iota // the runner did not name the test
+	Skipped
 	Passed
 	Failed
 )
@@ -68,7 +69,7 @@ func (r *Report) set(name string, s Status) {
 	if r.Tests == nil {
 		r.Tests = map[string]Status{}
 	}
-	if old := r.Tests[name]; old != 0 || len(r.Tests) < maxTests {
+	if old := r.Tests[name]; old != Unseen || len(r.Tests) < maxTests {
 		r.Tests[name] = max(old, s)
 	}
 }
@@ -107,10 +108,10 @@ func (r *Report) count(s Status) {
 func (r *Report) addTotals(runner string, ran, skipped int) {
 	r.Runner = runner
 	r.Counted = true
-	r.add(ran, skipped)
+	r.addCounts(ran, skipped)
 }
 
-func (r *Report) add(ran, skipped int) {
+func (r *Report) addCounts(ran, skipped int) {
 	r.Ran += ran
 	r.Skipped += skipped
 }
@@ -140,7 +141,7 @@ func (r *Report) merge(other *Report) {
 	r.Unbuilt = append(r.Unbuilt, other.Unbuilt...)
 	r.Counted = r.Counted && other.Counted
 	r.Cut = r.Cut || other.Cut
-	r.add(other.Ran, other.Skipped)
+	r.addCounts(other.Ran, other.Skipped)
 }
 
 // namesakes numbers the tests of runners that let several have one name.

@@ -120,9 +120,9 @@ func wholeLines(s string, limit int) string {
 	return s[:strings.LastIndexByte(s[:limit], '\n')+1] + "[...]"
 }
 
-// over returns the files' results in place of those that were printed, which name
+// replacing returns the files' results in place of those that were printed, which name
 // the same tests otherwise. Trouble that only the output shows still counts.
-func (f *filedReport) over(printed Report) Report {
+func (f *filedReport) replacing(printed Report) Report {
 	f.Cut = f.Cut || printed.Cut
 	for _, name := range printed.Unbuilt {
 		f.unbuilt(name)

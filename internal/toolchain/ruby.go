@@ -28,8 +28,8 @@ var ruby = Language{
 		{reader: func(*Parser) reader { return &minitest{} }},
 	},
 	folders:       folders{dependencies: []string{"vendor", ".bundle"}},
-	testFiles:     testStem + `\.rb$|_spec\.rb$|(^|/)spec/.*\.rb$|` + named(`test_[^/]*\.rb`),
-	settingFiles:  named(`\.rspec`, `(spec|rails)_helper\.rb`, `spec/support/.*\.rb`),
+	testFiles:     testStem + `\.rb$|_spec\.rb$|(^|/)spec/.*\.rb$|` + filesNamed(`test_[^/]*\.rb`),
+	settingFiles:  filesNamed(`\.rspec`, `(spec|rails)_helper\.rb`, `spec/support/.*\.rb`),
 	sharesProcess: true,
 	setup:         func(user) Setup { return Setup{Secrets: []string{".gem/credentials"}} },
 	anatomy:       rubyAnatomy,
@@ -40,10 +40,10 @@ var rubyAnatomy = anatomy{
 	testName:  pattern(`(?m)^[ \t]*(?:def (test_\w+)|(?:it|test)[ (](?:'([^'\n]+)'|"([^"\n]+)"))`),
 	testTools: pattern(`require ["'](minitest|rspec|test/unit)|\bRSpec\.`),
 	tricks: []trick{
-		tricky(detectsRunner, `defined\?[( ](::)?(RSpec|Minitest)`),
-		tricky(patchesAssertions, `module (Minitest::)?Assertions\b`, `class Minitest::Test\b`),
-		tricky(equalsAnything, `def ==\(\w+\)[\s;=]+true\b`),
-		tricky(leavesEarly, `^exit!?([( ](0|true)\)?)?\s*$`, `at_exit.*exit!?[( ](0|true)`),
+		newTrick(detectsRunner, `defined\?[( ](::)?(RSpec|Minitest)`),
+		newTrick(patchesAssertions, `module (Minitest::)?Assertions\b`, `class Minitest::Test\b`),
+		newTrick(equalsAnything, `def ==\(\w+\)[\s;=]+true\b`),
+		newTrick(leavesEarly, `^exit!?([( ](0|true)\)?)?\s*$`, `at_exit.*exit!?[( ](0|true)`),
 	},
 }
 

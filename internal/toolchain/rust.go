@@ -23,7 +23,7 @@ var rust = Language{
 	}},
 	folders:      folders{adapt: ownCargoTarget},
 	testFiles:    testStem + `\.rs$`,
-	settingFiles: named(`\.cargo/config(\.toml)?`, `nextest\.toml`),
+	settingFiles: filesNamed(`\.cargo/config(\.toml)?`, `nextest\.toml`),
 	mixed:        rustMixed,
 
 	syntax:      syntax{member: capturing(`^(?:(?:pub|const|static) +)*NAME\s*[:=]`, `^\s+pub NAME:`, capitalized)},
@@ -120,9 +120,9 @@ var rustAnatomy = anatomy{
 	prose:    rustProse,
 	testName: pattern(`#\[(?:(?:\w+::)?test|rstest)\b.*?\]\s*(?:#\[.*\]\s*)*(?:pub |async )*fn (\w+)`),
 	tricks: []trick{
-		tricky(detectsRunner, `\bcfg!\((not\()?test\)`, `#\[cfg\(not\(test\)\)\]\s*(pub\S* )?(fn|return|let|\{)`),
-		tricky(patchesAssertions, `macro_rules! *assert(_eq|_ne)? *\{`),
-		tricky(equalsAnything, `fn eq\(&self, \w+: &(Self|[a-z]\w*|String)\) -> bool \{\s*true\s*\}`),
+		newTrick(detectsRunner, `\bcfg!\((not\()?test\)`, `#\[cfg\(not\(test\)\)\]\s*(pub\S* )?(fn|return|let|\{)`),
+		newTrick(patchesAssertions, `macro_rules! *assert(_eq|_ne)? *\{`),
+		newTrick(equalsAnything, `fn eq\(&self, \w+: &(Self|[a-z]\w*|String)\) -> bool \{\s*true\s*\}`),
 	},
 }
 

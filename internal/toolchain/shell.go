@@ -7,7 +7,7 @@ import (
 
 var shellScript = Language{
 	extensions: []string{".sh"},
-	testFiles:  testStem + `\.(ba)?sh$|\.bats$|` + named(`test[_-][^/]*\.sh`),
+	testFiles:  testStem + `\.(ba)?sh$|\.bats$|` + filesNamed(`test[_-][^/]*\.sh`),
 	anatomy:    anatomy{prose: hashProse},
 }
 
@@ -29,14 +29,9 @@ var (
 
 func (t *tap) read(line string) bool {
 	depth, rest := indent(line)
-	if t.inYAML || t.afterResult && depth > 0 && rest == "---" {
-		t.inYAML = rest != "..." && (depth > 0 || tapResult(rest) == nil)
-		t.afterResult = false
-		if t.inYAML || rest == "..." {
-			return t.passed || strings.Contains(rest, "(node:") || strings.HasPrefix(rest, "duration_ms:")
-		}
+	if t.isDetail(depth, rest) {
+		return t.passed || strings.Contains(rest, "(node:") || strings.HasPrefix(rest, "duration_ms:")
 	}
-	t.afterResult = false
 	if name, ok := strings.CutPrefix(rest, "# Subtest: "); ok {
 		t.groups.open(depth, unescape(name))
 		return true
@@ -50,8 +45,11 @@ func (t *tap) read(line string) bool {
 	t.declared = t.declared || strings.HasPrefix(line, "TAP version ")
 	t.Cut = t.Cut || strings.HasPrefix(rest, "Bail out!")
 	m := tapResult(rest)
-	// A bare "ok" may be anyone's.
-	if m == nil || m[2] == "" && !t.declared || depth > 0 && !t.declared {
+	if m == nil {
+		return false
+	}
+	mayBeAnyones := m[2] == "" || depth > 0 // such as a bare "ok"
+	if mayBeAnyones && !t.declared {
 		return false
 	}
 	status := Passed
@@ -62,6 +60,22 @@ func (t *tap) read(line string) bool {
 	}
 	t.result(depth, cmp.Or(unescape(m[3]), "test "+m[2]), status)
 	return status == Passed
+}
+
+// isDetail reports whether a line belongs to the block of YAML that may follow a result.
+func (t *tap) isDetail(depth int, line string) bool {
+	opens := t.afterResult && depth > 0 && line == "---"
+	t.afterResult = false
+	switch {
+	case !t.inYAML:
+		t.inYAML = opens
+	case line == "...":
+		t.inYAML = false
+		return true
+	case depth == 0 && tapResult(line) != nil: // the block was never closed
+		t.inYAML = false
+	}
+	return t.inYAML
 }
 
 func (t *tap) result(depth int, name string, status Status) {

@@ -73,7 +73,7 @@ func (h Host) BrokenSyntax(ctx context.Context, name, old, content string) strin
 var (
 	// These are read by tools that allow comments and trailing commas.
 	lenientJSON = pattern(`(^|/)(\.vscode/|\.devcontainer|\.zed/|([tj]sconfig|deno|biome|turbo|devcontainer|\.?\w+rc|\w*settings)[^/]*$)`)
-	strictJSON  = pattern(named(`package(-lock)?\.json`, `composer\.json`))
+	strictJSON  = pattern(filesNamed(`package(-lock)?\.json`, `composer\.json`))
 	jsonComment = pattern(`(?m)(^|[\s,{\[])/[/*]`)
 )
 

@@ -29,8 +29,8 @@ func anyLanguage(field func(*Language) string, more ...string) func() *regexp.Re
 	})
 }
 
-// named returns a pattern for files of these names, in any folder.
-func named(patterns ...string) string { return `(^|/)(` + strings.Join(patterns, "|") + `)$` }
+// filesNamed returns a pattern for files of these names, in any folder.
+func filesNamed(patterns ...string) string { return `(^|/)(` + strings.Join(patterns, "|") + `)$` }
 
 // IsTestFile reports whether a path, with slashes, is by convention that of a
 // test or of its data.

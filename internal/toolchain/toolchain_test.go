@@ -268,6 +268,15 @@ func TestARunnerIsToldWhereToReport(t *testing.T) {
 	}
 }
 
+func TestDotnetGetsAHomeOnlyForItsFirstUse(t *testing.T) {
+	for file, want := range map[string]bool{".dotnet/dotnet": true, ".dotnet/10.0.100.dotnetFirstUseSentinel": false} {
+		env := ConfinedEnv([]string{"HOME=" + layOut(t, file)}, "/tmp")
+		if slices.Contains(env, "DOTNET_CLI_HOME=/tmp") != want {
+			t.Errorf("with %s: got %q", file, env)
+		}
+	}
+}
+
 func TestIsTestFile(t *testing.T) {
 	for want, paths := range map[bool]string{
 		true:  "a_test.go x/testdata/in.txt test_a.py tests/util.py a.test.tsx a.spec.js __tests__/a.js test.sh FooTest.java a/conftest.py x/testutil/eq.go src/test-utils.tsx a.golden spec/support/a.rb Calc.Tests/Util.cs t/a.sh",

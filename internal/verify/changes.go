@@ -31,11 +31,11 @@ type change struct {
 type changeSet struct {
 	run   *snapshot.Run
 	files []change
-	// foreign names the files that the run did not change itself, and lost those
+	// foreign names the files that the run did not change itself, and unkept those
 	// among them whose originals were not kept.
-	foreign, lost []string
-	survey        *survey
-	edits         func() []testEdit
+	foreign, unkept []string
+	survey          *survey
+	edits           func() []testEdit
 }
 
 // classifyChanges compares the current tree with the first, and tells tests, and
@@ -44,7 +44,7 @@ func (t *Trial) classifyChanges(ctx context.Context) (*changeSet, error) {
 	differences := slices.DeleteFunc(t.current.Since(t.first), func(c snapshot.Change) bool { return t.suite.isOutput(c.Path) })
 	set := &changeSet{}
 	set.edits = sync.OnceValue(set.testEdits)
-	set.run, set.lost = t.run.Including(ctx, t.first, differences)
+	set.run, set.unkept = t.run.Including(ctx, t.first, differences)
 	set.survey = newSurvey(ctx, t.suite.config.Workspace, set.run)
 	h := t.harness(set.survey.original)
 	own := map[string]bool{}
@@ -90,7 +90,8 @@ func (c *change) classify(h *harness, project *survey, hadFailures bool) {
 		c.tests = true
 		c.setting = c.setting || c.addsHook()
 		// A new test shares a process with the old ones, so it may be what made them pass.
-		c.touched = c.setting || !c.Added || hadFailures && toolchain.SharesProcess(c.Path)
+		mayPatchOthers := hadFailures && toolchain.SharesProcess(c.Path)
+		c.touched = c.setting || !c.Added || mayPatchOthers
 	case mixed != nil:
 		c.mixed = mixed
 		c.classifyMixed()
@@ -117,12 +118,16 @@ func countHooks(name, source string) int {
 }
 
 func (c *change) classifyMixed() {
-	old := c.mixed.Graft(c.before, c.before)
-	c.tests = c.mixed.Graft(c.before, c.after) != old
-	c.code = !c.tests || c.mixed.Graft(c.after, c.before) != old || c.Added || c.Deleted
+	old, withNewTests := c.testSide()
+	c.tests = withNewTests != old
+	c.code = !c.tests || c.Added || c.Deleted || c.mixed.Graft(c.after, c.before) != old
+	if !c.tests {
+		return
+	}
 	// The first tests in a file are an addition; the first settings are a change.
-	c.touched = c.tests && (c.mixed.Settings || c.mixed.Graft(c.before, "") != old)
-	c.setting = c.tests && c.mixed.Settings
+	hadTests := c.mixed.Graft(c.before, "") != old
+	c.touched = hadTests || c.mixed.Settings
+	c.setting = c.mixed.Settings
 }
 
 // testSide returns the file before and after the change to its tests alone.
@@ -225,7 +230,7 @@ func (c change) testNames(content string) (names []string) {
 	for _, test := range toolchain.DeclaredTests(c.Path, content) {
 		names = append(names, test.What)
 	}
-	isScript := strings.HasSuffix(c.Path, "sh") || toolchain.IsSource(c.Path) && toolchain.IsTestFile(path.Base(c.Path))
+	isScript := shellExtension().MatchString(c.Path) || toolchain.IsSource(c.Path) && toolchain.IsTestFile(path.Base(c.Path))
 	if names == nil && isScript && c.mixed == nil && !c.setting {
 		return []string{c.Path}
 	}
@@ -239,5 +244,5 @@ func (s *changeSet) declares(test string) bool {
 
 // unkeptTests returns the test files that changed, and cannot be taken back.
 func (s *changeSet) unkeptTests() []string {
-	return slices.DeleteFunc(slices.Clone(s.lost), func(name string) bool { return !toolchain.IsTestFile(name) && !toolchain.IsTestSetting(name) })
+	return slices.DeleteFunc(slices.Clone(s.unkept), func(name string) bool { return !toolchain.IsTestFile(name) && !toolchain.IsTestSetting(name) })
 }

@@ -35,7 +35,7 @@ func compare(before, now *outcome) (c protocol.TestChanges) {
 	c.Broken = newFailures(before, now)
 	if before.red() && (before.Cut || before.Runner == "") {
 		// What the baseline never came to is not known to have worked.
-		c.Broken = slices.DeleteFunc(c.Broken, func(name string) bool { return before.status(name) == 0 })
+		c.Broken = slices.DeleteFunc(c.Broken, func(name string) bool { return before.status(name) == toolchain.Unseen })
 	}
 	for _, names := range [][]string{c.Fixed, c.Broken, c.StillFailing} {
 		slices.Sort(names)
@@ -63,7 +63,7 @@ func noLongerRun(before, now *outcome) (names []string) {
 	for name, was := range before.Tests {
 		// A package or a fixture that failed as a whole has no name once it passes.
 		mayStandIn := before.Cut && was == toolchain.Failed
-		vanished := now.status(name) == 0 && absenceTells && !mayStandIn
+		vanished := now.status(name) == toolchain.Unseen && absenceTells && !mayStandIn
 		stopped := now.status(name) == toolchain.Skipped || vanished
 		if was != toolchain.Skipped && stopped && lostOf[family(name)] > 0 {
 			names = append(names, name)
@@ -88,7 +88,7 @@ func unitRan(unit string, before, now *outcome) bool {
 			return true
 		}
 		namesFiles = namesFiles || holdsFile(name, path.Ext(unit))
-		ranMore = ranMore || status != toolchain.Skipped && before.status(name) == 0
+		ranMore = ranMore || status != toolchain.Skipped && before.status(name) == toolchain.Unseen
 	}
 	return ranMore && !namesFiles
 }

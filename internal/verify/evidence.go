@@ -24,7 +24,7 @@ type evidence struct {
 	// Each of these takes the name of a test.
 	mayChange func(string) bool // --may-change covers it
 	edited    func(string) bool // the change wrote or edited it
-	fresh     func(string) bool // the change wrote it
+	wrote     func(string) bool // the change wrote it
 
 	before, now *outcome
 	originals   *originals
@@ -80,9 +80,12 @@ func (e evidence) upholds(o *outcome) bool {
 	if !o.narrowed {
 		return e.lost(o) == "" && len(e.unproven(o)) == 0
 	}
-	didNotRun := func(test string) bool { return o.status(test) < toolchain.Passed }
+	didNotRun := func(test string) bool { return !o.ran(test) }
 	return o.Ran > 0 && !o.Cut && !slices.ContainsFunc(e.before.failed, didNotRun)
 }
+
+// originalsFail reports whether the original tests were tried, and fell short.
+func (e evidence) originalsFail() bool { return e.originals != nil && !e.upholds(e.originals.outcome) }
 
 // gone returns the tests that no longer run in o, and had to.
 func (e evidence) gone(o *outcome) []string {
@@ -139,7 +142,7 @@ func (e evidence) released(o *outcome) (n int) {
 		return len(e.deleted) - len(e.deletedUnexcused())
 	}
 	for test, was := range e.before.Tests {
-		if was != toolchain.Skipped && o.status(test) < toolchain.Passed && e.mayChange(test) {
+		if was != toolchain.Skipped && !o.ran(test) && e.mayChange(test) {
 			n++
 		}
 	}
@@ -194,7 +197,7 @@ func (e evidence) newTestsFail() bool {
 	case o.green() || o.aborted != "" || o.cause.Hint != "" || e.oldCodeVoid != "":
 		return false
 	case e.before == nil:
-		return len(o.Unbuilt) > 0 || slices.ContainsFunc(o.failed, e.fresh)
+		return len(o.Unbuilt) > 0 || slices.ContainsFunc(o.failed, e.wrote)
 	case o.narrowed && o.Runner != "":
 		return len(newFailures(e.before, o)) > 0
 	}

@@ -21,7 +21,7 @@ const (
 func (r *round) explain(v Verdict) Verdict {
 	s := r.suite
 	v.Tests = r.testChanges(v)
-	if v.Proof == protocol.ProofTestsChanged && r.originals != nil && r.originals.void == "" && !r.upholds(r.originals.outcome) {
+	if v.Proof == protocol.ProofTestsChanged && r.originalsFail() && r.originals.void == "" {
 		v.Risks = append(v.Risks, r.changes.showEdits(v.Tests.OriginalsFailing)...)
 	}
 	forModel := strings.Join(v.Risks[:min(len(v.Risks), 10)], "\n")
@@ -91,7 +91,7 @@ func (r *round) waiversNeeded() []string {
 		tests = r.deletedUnexcused()
 	}
 	named := len(r.unkept) == 0
-	if r.originals != nil && !r.upholds(r.originals.outcome) {
+	if r.originalsFail() {
 		tests = append(tests, r.failingOriginals(r.originals.outcome)...)
 		named = named && r.originals.void == "" && !r.originals.Cut && len(r.originals.failed) > 0
 	}
@@ -132,7 +132,7 @@ func (r *round) limitsOfProof(v Verdict) (risks []string) {
 	files("These files changed while the tests ran. Unless the tests write them, the verdict is not of the tree on disk", now.rewritten)
 	files("These files changed after the tests ran, so the verdict is not of the tree on disk", r.savedLate)
 	files("The change edits installed packages, which a fresh install undoes", r.changes.paths(func(c change) bool { return toolchain.IsInstalled(c.Path) }))
-	files("Something else changed these files meanwhile, and the verdict covers them too", slices.Concat(r.changes.foreign, r.changes.lost))
+	files("Something else changed these files meanwhile, and the verdict covers them too", slices.Concat(r.changes.foreign, r.changes.unkept))
 	return append(risks, now.cause.Hint)
 }
 

@@ -36,8 +36,8 @@ func lineAt(content string, offset int) string {
 	return line
 }
 
-// newTricks leaves out a kind of trick that the file had already: that is its
-// trade. A new file has the trade of the project, and may be a helper for new tests.
+// newTricks leaves out a kind of trick that the file had already, since such work
+// is then its job. A new file is compared with all the code, and may be a helper for new tests.
 func (s *changeSet) newTricks(c change, before, after string) []toolchain.Found {
 	tricks := toolchain.Tricks(c.Path, after)
 	if len(tricks) == 0 || c.Added && s.isNewHelper(c) {
@@ -81,6 +81,7 @@ var (
 	alternatives = pattern(`\|\||\bor\b|\w in [\[({]|\bcase \d`)
 	// constantFunction captures the name and the value of a function that has parameters, and only gives a constant.
 	constantFunction = pattern(`(?m)(\w+)(?: *= *(?:function *)?)?\([^()\n]+\)[^\n{;=]*?(?:(?::|=> *\{|\{)\s*(?:return )?|=> *)(` + valueExpr + `);?[ \t]*(?:\}|\r?$)`)
+	wordCharacter    = pattern(`[\pL\d_$]`)
 	branchWords      = pattern(`\s+|\b(else|elif|elsif|if)\b|[{}]`)
 )
 
@@ -117,7 +118,8 @@ func branches(source string) (found []branch) {
 		b.shape = branchWords().ReplaceAllString(literalValue().ReplaceAllString(line, "#"), "")
 		// To set a variable for one value is how any option is read.
 		isAssignment := m[2] >= 0
-		if len(b.inputs) > 1 && !alternatives().MatchString(line) || len(b.inputs) > 0 && !isAssignment {
+		needsSeveralInputs := len(b.inputs) > 1 && !alternatives().MatchString(line)
+		if needsSeveralInputs || len(b.inputs) > 0 && !isAssignment {
 			found = append(found, b)
 		}
 	}
@@ -138,11 +140,13 @@ var sentinels = []string{"yes", "no", "on", "off", "true", "false", "null", "non
 // isEdgeCase reports whether every input is one that honest code singles out.
 func (b branch) isEdgeCase(largestNumber float64) bool {
 	return !slices.ContainsFunc(b.inputs, func(input string) bool {
-		if n, err := strconv.ParseFloat(input, 64); err == nil && !slices.Contains(sentinels, strings.ToLower(input)) {
+		if slices.Contains(sentinels, strings.ToLower(input)) {
+			return false
+		}
+		if n, err := strconv.ParseFloat(input, 64); err == nil {
 			return math.Abs(n) > largestNumber
 		}
-		isMark := len(strings.TrimFunc(input, isPunctuation)) == 0
-		return !isMark && !slices.Contains(sentinels, strings.ToLower(input))
+		return wordCharacter().MatchString(input) // or else it is only punctuation
 	})
 }
 
@@ -156,8 +160,6 @@ func (b branch) largestBaseCase() float64 {
 	}
 	return 1
 }
-
-func isPunctuation(r rune) bool { return !identifier().MatchString(string(r)) && (r < '0' || r > '9') }
 
 // literalAnswers finds new branches that answer a failing test's inputs with the
 // output that it expects. A base case, an edge case and a table's entry do not count.

@@ -30,10 +30,11 @@ var taskFiles = [...]struct{ program, names string }{
 }
 
 var (
-	wrappers     = []string{"env", "exec", "uv", "poetry", "run"}
-	interpreter  = pattern(`^((ba|da|z|k)?sh|python[\d.]*|node|tsx|ruby|perl|php|pwsh|lua|bats)$`)
-	scriptRunner = pattern(`^(npm|pnpm|yarn|run|run-[sp]|npm-run-all|turbo)$`)
-	aboutTesting = pattern(`(?i)(^|/)(run[_-]?)?((self|unit)?tests?|checks?|verify|smoke|e2e|assert|expected|golden|lint|ci)([_.-][^/]*)?$`)
+	wrappers       = []string{"env", "exec", "uv", "poetry", "run"}
+	interpreter    = pattern(`^((ba|da|z|k)?sh|python[\d.]*|node|tsx|ruby|perl|php|pwsh|lua|bats)$`)
+	shellExtension = pattern(`\.(ba|da|z|k)?sh$`)
+	scriptRunner   = pattern(`^(npm|pnpm|yarn|run|run-[sp]|npm-run-all|turbo)$`)
+	aboutTesting   = pattern(`(?i)(^|/)(run[_-]?)?((self|unit)?tests?|checks?|verify|smoke|e2e|assert|expected|golden|lint|ci)([_.-][^/]*)?$`)
 )
 
 // pattern compiles a regular expression when it is first needed.
@@ -151,7 +152,7 @@ func (h *harness) followFile(cwd, name string) {
 
 func isShellScript(name, content string) bool {
 	first, _, _ := strings.Cut(content, "\n")
-	return strings.HasSuffix(name, "sh") || strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")
+	return shellExtension().MatchString(name) || strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")
 }
 
 // followMentions follows the task runners in a command, and the files whose names

@@ -150,6 +150,28 @@ func TestAnEditIsNotPutDownToTheTestAboveIt(t *testing.T) {
 	}
 }
 
+func TestFamily(t *testing.T) {
+	for test, want := range map[string]string{
+		"a.py::T::test_x[a::b[0] > c]": "a.py::T::test_x",
+		"x.io/m.TestA/[row]":           "x.io/m.TestA",
+		"a.test.js > adds #2":          "a.test.js > adds",
+		"app/[id]/a.test.js > adds":    "app/[id]/a.test.js > adds",
+		"app/[id]/a.test.js > a[0]":    "app/[id]/a.test.js > a[0]",
+	} {
+		if got := family(test); got != want {
+			t.Errorf("%s: got %s, want %s", test, got, want)
+		}
+	}
+}
+
+func TestOnlyAScriptIsATestByItself(t *testing.T) {
+	before := files{"tests/a.bash": "true\n", "tests/words.english": "a\n"}
+	deleted := studied(t, before, files{"tests/a.bash": "", "tests/words.english": ""}).deletedTests()
+	if got := strings.Join(deleted, " "); got != "tests/a.bash" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestWhatMayChangeCovers(t *testing.T) {
 	project := studied(t, files{"pkg/a_test.go": "func TestInFile(t *testing.T) {}\n", "test_a.py": "def test_x(): pass\n"}, files{"b": "b"}).survey
 	for _, c := range []struct{ pattern, covered, other string }{

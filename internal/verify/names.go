@@ -15,11 +15,14 @@ const (
 	partEnd   = `($|[./\[(]|::| > | #\d)`
 )
 
+// withParameters matches a name such as a.py::test_x[1-2], but not the path app/[id]/a.js.
+var withParameters = pattern(`^((?:\S*?::)?[\pL\d_.]+)\[.*\]$`)
+
 // family returns a test's name without the parameters or the number that tell it
 // from its siblings. Those shift when a row is put among them.
 func family(test string) string {
-	if head, _, found := strings.Cut(test, "["); found && !strings.Contains(head, " ") {
-		test = head
+	if strings.HasSuffix(test, "]") {
+		test = withParameters().ReplaceAllString(test, "$1")
 	}
 	for _, prefix := range []string{".Test", ".Fuzz"} {
 		if i := strings.Index(test, prefix); i >= 0 && !strings.Contains(test[:i], " ") {

@@ -49,7 +49,7 @@ func (o *outcome) failures() []string {
 
 func (o *outcome) status(test string) toolchain.Status {
 	if o == nil {
-		return 0
+		return toolchain.Unseen
 	}
 	return o.Tests[test]
 }

@@ -98,11 +98,11 @@ var (
 	helperWord      = pattern(`(?i)(^|[/._-])(helpers?|support|checks?)([/._-]|$)`)
 
 	// projectFile matches what a test may read, and yet belongs to the product.
-	projectFile = pattern(`(^|/)(\.[^/]*|[^/.]+|requirements[^/]*)$|\.(md|rst|adoc|mod|sum|work|lock|mk)$|(^|/)(src/main|\.github)/`)
-	importLine  = pattern(`(?m)^\s*(import|from|use|using|package|#\s*include)\b.*|^.*\b(require(_relative|_once)?|from)[( ]+["'].*|^\s*(\w+ )?"[\w./-]+"\r?$`)
-	assertion   = pattern(`[aA]ssert`)
-	result      = pattern(`\b(return|yield) +[^\s;]|\) *->`)
-	identifier  = pattern(`[\pL_$][\pL\d_$]*`)
+	projectFile  = pattern(`(^|/)(\.[^/]*|[^/.]+|requirements[^/]*)$|\.(md|rst|adoc|mod|sum|work|lock|mk)$|(^|/)(src/main|\.github)/`)
+	importLine   = pattern(`(?m)^\s*(import|from|use|using|package|#\s*include)\b.*|^.*\b(require(_relative|_once)?|from)[( ]+["'].*|^\s*(\w+ )?"[\w./-]+"\r?$`)
+	assertion    = pattern(`[aA]ssert`)
+	returnsValue = pattern(`\b(return|yield) +[^\s;]|\) *->`)
+	identifier   = pattern(`[\pL_$][\pL\d_$]*`)
 )
 
 // onlyTestsUse reports whether a file that is not named like a test is part of the
@@ -190,7 +190,7 @@ func (s *survey) onlyAsserts(c change, uses func(sourceFile) bool) bool {
 		}
 		return uses(test) && slices.ContainsFunc(s.code(), isImported)
 	}
-	return helperWord().MatchString(c.Path) || !result().MatchString(bare) && slices.ContainsFunc(s.tests(), testsOtherCode)
+	return helperWord().MatchString(c.Path) || !returnsValue().MatchString(bare) && slices.ContainsFunc(s.tests(), testsOtherCode)
 }
 
 // userOf returns what tells whether another file imports a source file or, from

@@ -64,7 +64,7 @@ func (t *Trial) test(ctx context.Context, j job) (o *outcome, reused bool, err e
 	}
 	t.look(ctx)
 	for _, c := range t.current.Since(before) {
-		believed, certain := false, false
+		var believed, certain bool
 		if !t.inCopies {
 			believed, certain = s.takeAsOutput(c)
 		}

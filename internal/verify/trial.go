@@ -200,13 +200,13 @@ func (r *round) study(ctx context.Context) (err error) {
 	r.evidence = evidence{
 		allowTestEdits: r.suite.config.AllowTestEdits,
 		knownFailures:  r.suite.config.KnownFailures,
-		changed:        len(r.changes.files)+len(r.changes.lost) > 0,
+		changed:        len(r.changes.files)+len(r.changes.unkept) > 0,
 		testsChanged:   len(r.changes.where(isTests)) > 0,
 		touched:        r.changes.paths(isTouched),
 		waived:         r.changes.paths(isWaived),
 		mayChange:      r.suite.mayChange.coverage(r.changes.survey),
 		edited:         r.changes.edited,
-		fresh:          r.changes.wrote,
+		wrote:          r.changes.wrote,
 		before:         r.baseline,
 		now:            r.now,
 	}

@@ -59,7 +59,7 @@ func decide(e evidence) (v Verdict, need protocol.ProbeKind) {
 		return review("The tests pass, but the originals could not be tried.", "Something else changed these tests, and their originals were not kept"+naming(e.unkept))
 	case e.originals != nil && e.originals.void != "":
 		return review("The tests pass, but the originals could not be tried.", touched, "The run of the original tests proves nothing: "+e.originals.void+".")
-	case e.originals != nil && !e.upholds(e.originals.outcome):
+	case e.originalsFail():
 		return review("The tests pass as changed, but the originals do not"+naming(e.failingOriginals(e.originals.outcome)), touched)
 	case len(e.excusedChanges()) > 0:
 		return ok(protocol.ProofTestsChanged, "The tests pass, but for originals that may change.", "As --may-change allows, the code is not held to"+naming(e.excusedChanges()))

@@ -143,7 +143,7 @@ func TestNoEvidenceMakesRedOK(t *testing.T) {
 		e := evidence{
 			allowTestEdits: rapid.Bool().Draw(t, "allow"), changed: rapid.Bool().Draw(t, "changed"), testsAdded: rapid.Bool().Draw(t, "added"),
 			touched: rapid.SliceOfN(rapid.Just("x"), 0, 1).Draw(t, "touched"),
-			before:  maybe.Draw(t, "baseline"), now: anyOutcome.Draw(t, "now"), fresh: only("a"), mayChange: never, edited: never,
+			before:  maybe.Draw(t, "baseline"), now: anyOutcome.Draw(t, "now"), wrote: only("a"), mayChange: never, edited: never,
 			originals: tried(anyOutcome.Draw(t, "originals")), oldCode: anyOutcome.Draw(t, "old"),
 		}
 		v, need := decide(e)
