@@ -79,6 +79,22 @@ func TestAnEvalResumesAfterASignalAndPaysForNothingTwice(t *testing.T) {
 	}
 }
 
+func TestWhatAnInterruptedAttemptSpentCountsTowardsTheCap(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, tiny, modeltest.Script(modeltest.Do("list_files", `{}`), modeltest.Step{Text: "Thinking", Hang: true}))
+	flags := []string{"--no-test", "--jobs", "1", "--out", "results", "--max-total-cost", "0.001"}
+	cmd := w.evaluate(numberedTasks(1), flags...)
+	wait := w.start(cmd)
+	w.await("the second request", func() bool { return len(w.model.Requests()) == 2 })
+	must(t, cmd.Process.Signal(syscall.SIGINT))
+	wait()
+
+	s := w.run(w.evaluate(numberedTasks(1), flags...)).report(t).Summary
+	if !strings.Contains(s.Stopped, "was spent") || s.NotRun != 1 || len(w.model.Requests()) != 2 {
+		t.Errorf("after %d requests: %+v", len(w.model.Requests()), s)
+	}
+}
+
 func TestAnAttemptUsesInstalledDependenciesButCannotLookUpTheAnswer(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{".gitignore": "node_modules/\n", "node_modules/dep/index.js": "INSTALLED\n", "answer/key": "UNSEEN\n"}

@@ -36,7 +36,7 @@ func saveContest(dir string, variants []config.Spec) error {
 func Load(path string) (reports []report.Named, err error) {
 	var index contestIndex
 	file := filepath.Join(path, contestFile)
-	if !exists(file) {
+	if !disk.Exists(file) {
 		r, err := report.Load(path)
 		return []report.Named{r}, err
 	}

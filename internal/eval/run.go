@@ -31,7 +31,7 @@ type Runner struct {
 	// Jobs is how many are made at a time; at least one is.
 	Jobs int
 	// MaxCost, unless it is 0, is the spending in USD after which none is started.
-	// Attempts that the stores already have count towards it.
+	// All that the stores know to have been spent counts towards it.
 	MaxCost  float64
 	Progress io.Writer
 }
@@ -51,9 +51,10 @@ type outcome struct {
 // Run makes every attempt that the stores do not have, and reports on each entry.
 // However it ends, it waits for the attempts that it started.
 func (r Runner) Run(ctx context.Context, entries ...Entry) []report.Report {
-	todo := resume(entries)
+	todo, lostUSD := resume(entries)
 	jobs := max(r.Jobs, 1)
 	progress := newProgress(r.Progress, entries, len(todo), jobs)
+	progress.spent += lostUSD
 	progress.forecast(r.MaxCost)
 	outcomes := make(chan outcome)
 	running := 0
@@ -95,7 +96,7 @@ func (r Runner) Run(ctx context.Context, entries ...Entry) []report.Report {
 // resume takes up what the stores have, and lists the missing attempts so that the
 // entries take turns. Then a provider's bad hour falls on all, and a contest that
 // is cut short is still paired.
-func resume(entries []Entry) (todo []slot) {
+func resume(entries []Entry) (todo []slot, lostUSD float64) {
 	for i, entry := range entries {
 		entries[i].records = make([]*report.Attempt, entry.Plan.Len())
 	}
@@ -103,23 +104,28 @@ func resume(entries []Entry) (todo []slot) {
 		for i := range entries {
 			entry := &entries[i]
 			if entry.Store != nil {
-				entry.records[n] = entry.Store.Finished(entry.Plan, n)
+				record, lost := entry.Store.Recall(entry.Plan, n)
+				entry.records[n] = record
+				lostUSD += lost
 			}
 			if entry.records[n] == nil {
 				todo = append(todo, slot{entry, n})
 			}
 		}
 	}
-	return todo
+	return todo, lostUSD
 }
 
 // attempt returns a record that could not be stored beside the error.
 func (r Runner) attempt(ctx context.Context, s slot) outcome {
 	result, err := r.Attempt(ctx, s.Plan.Job(s.n))
+	record := result.Record
 	if err != nil {
+		if s.Store != nil && record.Error && record.CostUSD != nil {
+			_, _ = s.Store.Save(s.Plan, s.n, result) // only for its cost, and the eval is ending anyway
+		}
 		return outcome{slot: s, err: err}
 	}
-	record := result.Record
 	if s.Store != nil {
 		record, err = s.Store.Save(s.Plan, s.n, result)
 	}

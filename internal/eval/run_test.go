@@ -164,7 +164,7 @@ func TestAResumeMakesOnlyWhatIsMissing(t *testing.T) {
 	must(0, os.WriteFile(filepath.Join(out, first.Tasks[2].Attempts[0].Dir, report.AttemptFile), []byte(`{"version": 1, "pas`), 0o600))
 	repaired, _ := run(Settings{Jobs: 1}, 0, fine)
 	otherModel, _ := run(Settings{Jobs: 1, Options: protocol.Options{Model: "other"}}, 0, fine)
-	capped, _ := run(Settings{Samples: 2}, 4, fine)
+	capped, _ := run(Settings{Samples: 2}, 5, fine) // three kept attempts and a lost one have cost 4
 	rest, last := run(Settings{Samples: 2}, 0, fine)
 	again, same := run(Settings{Samples: 2}, 0, fine)
 	if got := []int{repaired, otherModel, capped, rest, again}; !slices.Equal(got, []int{2, 3, 1, 2, 0}) || !reflect.DeepEqual(last, same) {
@@ -185,7 +185,7 @@ func TestAStoreOfVersion1Resumes(t *testing.T) {
 	store := must(OpenStore(out, workspace))
 	defer store.Close()
 	plan := newPlan(t, workspace, tasks(1), Settings{Jobs: 1, Options: protocol.Options{Provider: "openai", Model: "m"}})
-	if got := store.Finished(plan, 0); got == nil || !got.Passed || *got.CostUSD != 0.25 || store.Foreign(plan) != 0 {
+	if got, _ := store.Recall(plan, 0); got == nil || !got.Passed || *got.CostUSD != 0.25 || store.Foreign(plan) != 0 {
 		t.Errorf("%s holds %+v", folder(plan, 0), got)
 	}
 }

@@ -37,6 +37,9 @@ type Store struct {
 type stored struct {
 	Version int    `json:"version"`
 	Task    string `json:"task"`
+	// LostUSD is the cost of this try, if it was lost to a fault or an
+	// interruption, and of all such tries at the same attempt before it.
+	LostUSD float64 `json:"lost_usd,omitempty"`
 	report.Attempt
 }
 
@@ -66,7 +69,7 @@ func OpenStore(dir, workspace string) (*Store, error) {
 // claimFolder makes dir, unless it is in other use than the one that the file mark
 // stands for. Its content is kept from the attempts, so it must hold nothing of the project.
 func claimFolder(dir, workspace, mark string) error {
-	holds := func(name string) bool { return exists(filepath.Join(dir, name)) }
+	holds := func(name string) bool { return disk.Exists(filepath.Join(dir, name)) }
 	entries, _ := os.ReadDir(dir)
 	inside := disk.Within(workspace, dir)
 	switch {
@@ -87,11 +90,6 @@ func claimFolder(dir, workspace, mark string) error {
 	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
 }
 
-func exists(file string) bool {
-	_, err := os.Stat(file)
-	return err == nil
-}
-
 // Close lets another eval use the folder.
 func (s *Store) Close() error { return s.lock.Close() }
 
@@ -110,16 +108,20 @@ func folder(plan *Plan, n int) string {
 	return path.Join(attemptsDir, strings.TrimLeft(text.Head(name, 60)+"-"+task.Key, "-"), strconv.Itoa(sample))
 }
 
-// Finished returns the record of attempt n, or nil if it has yet to be made or was lost to a fault.
-func (s *Store) Finished(plan *Plan, n int) *report.Attempt {
+// Recall returns the record of attempt n, which is nil if it has yet to be made,
+// and what was spent on tries at it that were lost.
+func (s *Store) Recall(plan *Plan, n int) (record *report.Attempt, lostUSD float64) {
 	var kept stored
 	dir := folder(plan, n)
 	data, err := os.ReadFile(filepath.Join(s.dir, dir, report.AttemptFile))
-	if err != nil || json.Unmarshal(data, &kept) != nil || kept.Version != report.Version || kept.Error {
-		return nil
+	if err != nil || json.Unmarshal(data, &kept) != nil || kept.Version != report.Version {
+		return nil, 0
+	}
+	if kept.Error {
+		return nil, kept.LostUSD
 	}
 	kept.Dir = dir
-	return &kept.Attempt
+	return &kept.Attempt, kept.LostUSD
 }
 
 // Foreign counts the tasks of which the store has attempts that are no use to the plan.
@@ -143,7 +145,11 @@ func (s *Store) Save(plan *Plan, n int, result attempt.Result) (report.Attempt, 
 	task, _ := plan.at(n)
 	record := result.Record
 	record.Dir = folder(plan, n)
-	data, err := json.Marshal(stored{report.Version, task.ID, record})
+	_, lostUSD := s.Recall(plan, n)
+	if record.Error && record.CostUSD != nil {
+		lostUSD += *record.CostUSD
+	}
+	data, err := json.Marshal(stored{report.Version, task.ID, lostUSD, record})
 	write := func(name string, data []byte) {
 		if err == nil {
 			err = disk.Replace(filepath.Join(s.dir, record.Dir, name), data, 0o600)

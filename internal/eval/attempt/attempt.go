@@ -78,21 +78,20 @@ type Host struct {
 }
 
 // Run makes the attempt. A provider or set-up fault is part of the result: the
-// only error is that of ctx, and then there is nothing to record.
+// only error is that of ctx, and then the result tells what was spent until then.
 func (h *Host) Run(ctx context.Context, job Job) (Result, error) {
 	result := Result{Record: report.Attempt{Sample: job.Sample, Status: protocol.StatusError}, Varied: job.Varied()}
 	err := h.run(ctx, job, &result)
-	if err != nil && ctx.Err() != nil {
-		return Result{}, ctx.Err()
-	}
 	record := &result.Record
+	var interruption error
 	if err != nil {
+		interruption = ctx.Err()
 		record.Error = true
 		record.Reason = err.Error()
 		record.Output = FailureOutput(err)
 	}
 	record.Reason = text.Line(h.Redactor.String(record.Reason), maxReasonBytes)
-	return result, nil
+	return result, interruption
 }
 
 func (h *Host) run(ctx context.Context, job Job, result *Result) error {

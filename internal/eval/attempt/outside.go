@@ -52,15 +52,15 @@ func (p *place) driveOutside(ctx context.Context, seen *evidence, result *Result
 	o := p.options() // before the agent can change how the tests are detected
 	seen.add(protocol.RunStarted{Prompt: p.clean(p.Task.Prompt), Workspace: p.dir, Provider: o.Provider, Model: o.Model, Sandbox: p.sandbox.Level()})
 	run, err := p.recordAgent(ctx, access, result)
-	if err != nil {
-		return err
-	}
-	p.transcribe(run, seen)
 	record := &result.Record
-	record.LatencyMS = new(run.Duration.Milliseconds())
 	record.Tokens = run.output.Tokens
 	record.CostUSD = run.output.Cost(access.Info, run.stderr)
 	record.Unpriced = record.Tokens != nil && record.CostUSD == nil
+	if err != nil {
+		return err
+	}
+	record.LatencyMS = new(run.Duration.Milliseconds())
+	p.transcribe(run, seen)
 	if fault := p.agentFault(run); fault != "" {
 		record.Permanent = run.output.Tokens == nil && refusedKey().MatchString(fault)
 		return commandError{fault, p.tail(run.stderr)}
