@@ -183,6 +183,8 @@ type CostUpdated struct {
 	ContextTokens int64 `json:"context_tokens"`
 	// ContextWindow is 0 when the model's window is unknown.
 	ContextWindow int64 `json:"context_window"`
+	// EscalatedTo is the model that has taken the run over, if one has.
+	EscalatedTo string `json:"escalated_to,omitempty"`
 }
 
 // Level is a notice's importance.

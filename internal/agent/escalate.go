@@ -12,6 +12,7 @@ import (
 
 // A Contender is a model that can take a task on.
 type Contender struct {
+	ID    string // as its provider knows it
 	Name  string // for the user
 	Model model.Model
 	Info  model.Info
@@ -50,6 +51,7 @@ func (r *run) handOver(failure protocol.RunCompleted) {
 	r.Contender = next
 	r.Escalations = r.Escalations[1:]
 	r.cost.Priced = r.cost.Priced && next.Info.Priced
+	r.cost.EscalatedTo = next.ID
 	r.progress = progress{firstTurn: r.turn, firstIteration: r.iterations}
 	r.Conversation.ModelChanged()
 	r.Instructions.Forget()

@@ -44,5 +44,5 @@ func contender(settings config.Settings, endpoint config.Endpoint) agent.Contend
 	if settings.Effort != "" {
 		name += " at effort " + settings.Effort
 	}
-	return agent.Contender{Name: name, Model: endpoint.Model, Info: endpoint.Info}
+	return agent.Contender{ID: settings.Model, Name: name, Model: endpoint.Model, Info: endpoint.Info}
 }

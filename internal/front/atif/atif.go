@@ -3,6 +3,7 @@
 package atif
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"iter"
@@ -96,7 +97,7 @@ func New(session, version string, entries iter.Seq[journal.Entry]) (Trajectory, 
 		case entry.Message != nil:
 			b.answer(*entry.Message)
 		case entry.History != nil:
-			b.add(step{Source: "system", Message: "From here on, the model saw a shortened conversation."})
+			b.add(step{Source: "system", Message: "From here on, the model saw a shortened or restarted conversation."})
 		case entry.Type != "":
 			b.event(entry.Event)
 		}
@@ -132,7 +133,8 @@ func (b *builder) event(event protocol.Event) {
 }
 
 func (b *builder) reply(m model.Message) {
-	s := step{Source: "agent", Message: m.Text, Model: b.Agent.Model, Metrics: between(b.charged, b.spent)}
+	author := cmp.Or(b.spent.EscalatedTo, b.Agent.Model)
+	s := step{Source: "agent", Message: m.Text, Model: author, Metrics: between(b.charged, b.spent)}
 	b.charged = b.spent
 	for _, c := range m.Calls {
 		s.Calls = append(s.Calls, call{c.ID, c.Name, c.Args})
