@@ -56,8 +56,12 @@ func (in *Inbox) untilText(ctx context.Context) (context.Context, context.Cancel
 	return ctx, cancel
 }
 
-// readInbox gives the model what the user has said meanwhile.
+// readInbox gives the model what the user has said meanwhile. A run that has
+// been stopped leaves it, to be handed back.
 func (r *run) readInbox(ctx context.Context) {
+	if ctx.Err() != nil {
+		return
+	}
 	for _, text := range r.Inbox.Take() {
 		r.Emit(protocol.RunSteered{Text: text})
 		said, refusal := r.Verifier.Prompted(ctx, text)

@@ -97,3 +97,24 @@ func TestAChangedExpectationIsAQuestion(t *testing.T) {
 		}
 	}
 }
+
+func TestSavedRulesHaveAVersion(t *testing.T) {
+	state, options := t.TempDir(), protocol.Options{Workspace: t.TempDir(), NoTest: true, Interactive: true}
+	c := enginetest.New(t, append(modeltest.New(t, modeltest.Script()).Env(), "XDG_STATE_HOME="+state)...)
+	if _, err := c.Configure(t.Context(), protocol.Configure{Session: open(t, c, options), Allow: []string{"write"}, Save: true}); err != nil {
+		t.Fatal(err)
+	}
+	files, _ := filepath.Glob(filepath.Join(state, "helix/rules/*"))
+	if len(files) != 1 {
+		t.Fatal(files)
+	}
+	const stored = "{\n  \"version\": 1,\n  \"allow\": [\n    \"write\"\n  ]\n}\n"
+	if got, _ := os.ReadFile(files[0]); string(got) != stored {
+		t.Errorf("saved %s", got)
+	}
+	open(t, c, options)
+	_ = os.WriteFile(files[0], []byte(`{"version": 2}`), 0o600)
+	if _, err := c.Create(t.Context(), options); err == nil || !strings.Contains(err.Error(), files[0]) {
+		t.Errorf("a later version: %v", err)
+	}
+}

@@ -55,10 +55,12 @@ func (g *gates) ask(ctx context.Context, q tools.Question) error {
 	answer, by := g.await(ctx, q.Parent, protocol.PermissionRequested{Gate: id, Call: call.ID, Tool: call.Name, Args: call.Args, Diff: q.Diff, Rules: q.Rules, Proposed: protocol.Deny})
 	resolve(answer.Decision, by)
 	switch {
-	case answer.Decision != protocol.Deny:
+	case answer.Decision == protocol.Allow:
+		return nil
+	case answer.Decision == protocol.Always:
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		g.always[key] = answer.Decision == protocol.Always
+		g.always[key] = true
 		return nil
 	case ctx.Err() != nil:
 		return errors.New("the run was stopped before anyone answered")

@@ -58,7 +58,8 @@ func indexOf(exchanges []protocol.Exchange, run string) int {
 // withdrawCutShort marks the latest prompt that has ended, if its run was stopped
 // half way. That is left to the next run, since a kill leaves no time for it.
 func (s *session) withdrawCutShort() {
-	exchanges := slices.DeleteFunc(s.log.history().Exchanges, func(e protocol.Exchange) bool { return e.Status == "" })
+	hasNotEnded := func(e protocol.Exchange) bool { return e.Status == "" }
+	exchanges := slices.DeleteFunc(s.log.history().Exchanges, hasNotEnded)
 	cutShort := []protocol.Status{protocol.StatusCancelled, protocol.StatusError, protocol.StatusOverBudget}
 	if len(exchanges) > 0 && slices.Contains(cutShort, exchanges[len(exchanges)-1].Status) {
 		s.agent.Conversation.Withdraw()
@@ -85,13 +86,13 @@ func (e *Engine) rewind(s *session, to protocol.Rewind) (protocol.RunRef, error)
 	return s.chore("rewind", func(_ context.Context, _ *workbench.Run, task agent.Task) protocol.RunCompleted {
 		undone, err := s.undoRuns(runs, task.Options.ReadOnly)
 		if err != nil {
-			return choreResult(protocol.StatusError, err.Error())
+			return ending(protocol.StatusError, err.Error())
 		}
 		s.agent.Conversation.Rewind(earlier)
 		s.agent.Instructions.Forget()
 		s.seen.Clear()
 		s.log.emit(protocol.SessionRewound{Run: to.Run, Undone: undone})
-		return choreResult(protocol.StatusOK, "The session was rewound.")
+		return ending(protocol.StatusOK, "The session was rewound.")
 	})
 }
 
@@ -105,11 +106,4 @@ func (s *session) undoRuns(runs []string, readOnly bool) (protocol.Undone, error
 		defer release()
 	}
 	return s.bench.Snapshots.UndoRuns(s.id, runs)
-}
-
-func choreResult(status protocol.Status, reason string) protocol.RunCompleted {
-	return protocol.RunCompleted{
-		Status: status, Proof: protocol.ProofNone, Reason: reason,
-		RetrievedFiles: []string{}, ChangedFiles: []string{}, OpenRisks: []string{},
-	}
 }

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/helixcoder/helix/client"
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/engine/enginetest"
 	"github.com/helixcoder/helix/internal/model/modeltest"
 	"github.com/helixcoder/helix/protocol"
@@ -159,5 +161,21 @@ func TestRewind(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(dir, "three")); err != nil {
 		t.Errorf("a rewind lost work: %v", err)
+	}
+}
+
+func TestAStoppedRunHandsBackWhatItHasNotRead(t *testing.T) {
+	home := t.TempDir()
+	_ = disk.Replace(filepath.Join(home, ".claude/commands/slow.md"), []byte("!`sleep 600`"), 0o644)
+	c := enginetest.New(t, append(modeltest.New(t, modeltest.Script()).Env(), "HOME="+home)...)
+	session := open(t, c, protocol.Options{Workspace: t.TempDir(), NoTest: true})
+	result := run(t, c, session, "/slow", func(p protocol.Payload) error {
+		if _, started := p.(protocol.RunStarted); !started {
+			return nil
+		}
+		return errors.Join(c.Steer(t.Context(), session, "more"), c.Cancel(t.Context(), session))
+	})
+	if len(result.Unread) != 1 {
+		t.Errorf("%+v", result)
 	}
 }

@@ -121,10 +121,8 @@ func (l *eventLog) touched() (when time.Time) {
 // finishInterrupted ends a run that a kill left open, so that for every reader
 // each call completes and each run ends.
 func (l *eventLog) finishInterrupted(changedBy func(run string) []string) {
-	result := protocol.RunCompleted{
-		Status: protocol.StatusError, Proof: protocol.ProofNone, Reason: "Helix was stopped before the run ended.",
-		RetrievedFiles: []string{}, OpenRisks: []string{"The run may have left unverified changes: see `helix diff`."},
-	}
+	result := ending(protocol.StatusError, "Helix was stopped before the run ended.")
+	result.OpenRisks = []string{"The run may have left unverified changes: see `helix diff`."}
 	var ends []protocol.Payload // of the calls that were left open
 	completed := map[string]bool{}
 scan:

@@ -4,17 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/helixcoder/helix/internal/agent"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/journal"
-	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/sandbox"
-	"github.com/helixcoder/helix/internal/tools/commands"
 	"github.com/helixcoder/helix/internal/workbench"
-	"github.com/helixcoder/helix/internal/workspace/snapshot"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -23,67 +18,12 @@ const maxTitle = 100
 // work is what a run does, between its first and its last event.
 type work func(ctx context.Context, run *workbench.Run, task agent.Task) protocol.RunCompleted
 
-// checked returns a client's text as it may be stored and sent.
-func (s *session) checked(name, words string) (string, error) {
-	switch {
-	case strings.TrimSpace(words) == "":
-		return "", refuse(protocol.CodeInvalidParams, "the %s is empty: say what to do", name)
-	case len(words) > protocol.MaxPromptBytes:
-		return "", refuse(protocol.CodeInvalidParams, "the %s is larger than the limit of %s: put the bulk in a file, and name that", name, text.Size(protocol.MaxPromptBytes))
+// ending is a result with no proof. Its lists are empty rather than nil, since clients expect no null.
+func ending(status protocol.Status, reason string) protocol.RunCompleted {
+	return protocol.RunCompleted{
+		Status: status, Proof: protocol.ProofNone, Reason: reason,
+		RetrievedFiles: []string{}, ChangedFiles: []string{}, OpenRisks: []string{},
 	}
-	return s.log.redactor.String(strings.ToValidUTF8(words, "\uFFFD")), nil
-}
-
-func (s *session) run(p protocol.RunStart, images []model.Image) (protocol.RunRef, error) {
-	prompt, err := s.checked("prompt", p.Prompt)
-	if err == nil && p.Context != "" {
-		p.Context, err = s.checked("context", p.Context+"\n\n")
-	}
-	if err != nil {
-		return protocol.RunRef{}, err
-	}
-	command, arguments, err := commands.Find(s.bench.CommandPlaces(), prompt)
-	if err != nil {
-		return protocol.RunRef{}, coded(err, protocol.CodeInvalidParams)
-	}
-	return s.start(protocol.RunStarted{Prompt: prompt}, func(ctx context.Context, run *workbench.Run, task agent.Task) protocol.RunCompleted {
-		said, refusal := run.Prompted(ctx, task.Prompt)
-		if refusal != "" {
-			return protocol.RunCompleted{
-				Status: protocol.StatusBlocked, Proof: protocol.ProofNone, Reason: refusal,
-				RetrievedFiles: []string{}, ChangedFiles: run.Changes().Files, OpenRisks: []string{},
-			}
-		}
-		task.Context = said + p.Context
-		task.Images = append(s.firstImages, images...)
-		s.firstImages = nil
-		if command != nil {
-			task.Prompt = run.Expand(ctx, command, arguments, s.served)
-			defer s.bench.Policy.Grant(nil)
-		}
-		if s.agent.Conversation.Empty() {
-			task.Brief = run.Brief(ctx, task.Prompt)
-		}
-		if !task.Options.Interactive {
-			run.StartBaseline()
-		}
-		task.Undone = s.undoneRun()
-		return s.agent.Run(ctx, task)
-	})
-}
-
-func (s *session) steer(p protocol.Steer) (none struct{}, err error) {
-	words, err := s.checked("text", p.Text)
-	if err != nil {
-		return none, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.cancel == nil {
-		return none, refuse(protocol.CodeNotFound, "session %s has no run going: use %s", s.id, protocol.MethodRunStart)
-	}
-	s.inbox.Put(words)
-	return none, nil
 }
 
 // chore starts a run that does no work on a prompt.
@@ -95,26 +35,6 @@ func (s *session) compact() (protocol.RunRef, error) {
 	return s.chore("compact", func(ctx context.Context, _ *workbench.Run, task agent.Task) protocol.RunCompleted {
 		return s.agent.Compact(ctx, task)
 	})
-}
-
-// undoneRun returns the session's latest changes, if the user has taken them back.
-func (s *session) undoneRun() *agent.UndoneRun {
-	if s.agent.Conversation.Empty() {
-		return nil
-	}
-	runs, _ := s.bench.Snapshots.Undone(s.id)
-	// The model knows nothing of a run that was rewound.
-	runs = slices.DeleteFunc(runs, func(run *snapshot.Run) bool { return indexOf(s.log.history().Exchanges, run.ID()) < 0 })
-	if len(runs) == 0 {
-		return nil
-	}
-	var ids, files []string
-	for _, run := range runs {
-		ids = append(ids, run.ID())
-		files = append(files, workbench.ChangedFiles(run)...)
-	}
-	slices.Sort(files)
-	return &agent.UndoneRun{ID: strings.Join(ids, " and "), Files: slices.Compact(files)}
 }
 
 // free refuses a session that cannot take a run now.
@@ -193,16 +113,13 @@ func (s *session) claimWorkspace() (release func(), err error) {
 // announce emits a run's first event and, once, what the sandbox lacks.
 func (s *session) announce(started protocol.RunStarted, meta journal.Meta) protocol.RunRef {
 	ref := protocol.RunRef{Run: newID("r")}
-	ref.After = s.log.begin(ref.Run, protocol.RunStarted{
-		Prompt:    started.Prompt,
-		Chore:     started.Chore,
-		Workspace: meta.Workspace,
-		Provider:  meta.Provider,
-		Model:     meta.Model,
-		Test:      s.bench.Test,
-		MaxIters:  s.settings.MaxIters,
-		Sandbox:   s.bench.Sandbox.Level(),
-	})
+	started.Workspace = meta.Workspace
+	started.Provider = meta.Provider
+	started.Model = meta.Model
+	started.Test = s.bench.Test
+	started.MaxIters = s.settings.MaxIters
+	started.Sandbox = s.bench.Sandbox.Level()
+	ref.After = s.log.begin(ref.Run, started)
 	runsCommands := s.bench.Test != "" || s.settings.AllowExec || s.settings.Attended
 	if notice := s.bench.Sandbox.Notice(); notice != "" && runsCommands && !s.ranYet {
 		s.log.warn(notice)

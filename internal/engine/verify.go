@@ -74,14 +74,14 @@ func (s *session) verify() (protocol.RunRef, error) {
 func (s *session) test(p protocol.RunTest) (protocol.RunRef, error) {
 	return s.chore("test", func(ctx context.Context, run *workbench.Run, _ agent.Task) protocol.RunCompleted {
 		report, passed, err := run.OnlyTest(ctx, p.Tests)
-		result := choreResult(protocol.StatusOK, "The tests pass.")
+		result := ending(protocol.StatusOK, "The tests pass.")
 		switch {
 		case ctx.Err() != nil:
-			return choreResult(protocol.StatusCancelled, "The run was cancelled.")
+			return ending(protocol.StatusCancelled, "The run was cancelled.")
 		case err != nil:
-			return choreResult(protocol.StatusError, err.Error())
+			return ending(protocol.StatusError, err.Error())
 		case !passed:
-			result = choreResult(protocol.StatusFailed, "The tests fail.")
+			result = ending(protocol.StatusFailed, "The tests fail.")
 		}
 		result.Summary = report
 		return result

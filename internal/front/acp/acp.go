@@ -154,6 +154,8 @@ func (a *agent) open(ctx context.Context, id sdk.SessionId, cwd string, servers 
 		engine: a.Engine, editor: a.editor, warnings: append(warnings, info.Warnings...),
 	}
 	a.sessions[s.id] = s
+	// The SDK ends ctx once it has answered. Until then the editor does not know the session.
+	context.AfterFunc(ctx, func() { s.offerCommands(context.WithoutCancel(ctx)) })
 	return s, nil
 }
 

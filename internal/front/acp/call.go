@@ -10,6 +10,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/front/render"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -98,7 +99,7 @@ func outputContent(output string) []sdk.ToolCallContent {
 	if output == "" {
 		return nil
 	}
-	return []sdk.ToolCallContent{sdk.ToolContent(sdk.TextBlock(fenced("", text.Clean(output))))}
+	return []sdk.ToolCallContent{sdk.ToolContent(sdk.TextBlock(render.Fenced("", text.Clean(output))))}
 }
 
 // readsContent lists the latest of a call's inner reads.
@@ -108,18 +109,4 @@ func (c toolCall) readsContent() []sdk.ToolCallContent {
 		lines = append([]string{fmt.Sprintf("(%d earlier)", earlier)}, lines[earlier:]...)
 	}
 	return outputContent(strings.Join(lines, "\n"))
-}
-
-// fenced is a Markdown code block that no line of body can end.
-func fenced(language, body string) string {
-	longest, run := 0, 0
-	for i := range len(body) {
-		run++
-		if body[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", max(3, longest+1))
-	return fence + language + "\n" + strings.TrimSuffix(body, "\n") + "\n" + fence
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/helixcoder/helix/internal/front/render"
 )
 
 // hunk is a stretch of a file before and after a change.
@@ -15,7 +17,7 @@ type hunk struct{ before, after []byte }
 func diffContent(path, diff string) []sdk.ToolCallContent {
 	hunks := parseHunks(diff)
 	if path == "" || len(hunks) == 0 {
-		return []sdk.ToolCallContent{sdk.ToolContent(sdk.TextBlock(fenced("diff", diff)))}
+		return []sdk.ToolCallContent{sdk.ToolContent(sdk.TextBlock(render.Fenced("diff", diff)))}
 	}
 	if strings.HasPrefix(diff, "--- /dev/null\n") {
 		return []sdk.ToolCallContent{sdk.ToolDiffContent(path, string(hunks[0].after))}

@@ -46,8 +46,9 @@ func (b bench) file(name string) string {
 type editor struct {
 	sdk.Client // Helix may call nothing but the two methods below
 	bench
-	agent *sdk.ClientSideConnection
-	quit  func()
+	agent    *sdk.ClientSideConnection
+	quit     func()
+	commands chan []sdk.AvailableCommand
 	// choose answers a request for permission.
 	choose func(context.Context) sdk.PermissionOptionId
 
@@ -63,7 +64,7 @@ func (b bench) connect(o protocol.Options) *editor {
 	go func() {
 		served <- Serve(context.Background(), Config{Engine: b.engine, Options: o, Log: io.Discard}, agentIn, agentOut)
 	}()
-	e := &editor{bench: b, choose: choosing("allow")}
+	e := &editor{bench: b, choose: choosing("allow"), commands: make(chan []sdk.AvailableCommand, 1)}
 	e.agent = sdk.NewClientSideConnection(e, editorOut, editorIn)
 	e.agent.SetLogger(slog.New(slog.DiscardHandler))
 	e.quit = sync.OnceFunc(func() {
@@ -118,6 +119,8 @@ func (e *editor) SessionUpdate(_ context.Context, n sdk.SessionNotification) err
 		status, _ := u.ToolCallUpdate.Status.Value()
 		content, _ := u.ToolCallUpdate.Content.Value()
 		e.note("<%s%s>", status, spell(content))
+	case u.AvailableCommandsUpdate != nil:
+		e.commands <- u.AvailableCommandsUpdate.AvailableCommands
 	case u.UsageUpdate != nil:
 		e.note("<used %d $%.4f>", u.UsageUpdate.Used, u.UsageUpdate.Cost.Amount)
 	}

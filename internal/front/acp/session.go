@@ -12,6 +12,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"github.com/helixcoder/helix/client"
+	"github.com/helixcoder/helix/internal/front/render"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -56,6 +57,19 @@ func (s *session) replay(ctx context.Context, show bool) error {
 		}
 	}
 	return nil
+}
+
+// offerCommands lists the user's command files, since an editor may refuse any other.
+func (s *session) offerCommands(ctx context.Context) {
+	list, _ := s.engine.Commands(ctx, string(s.id)) // the session may be closed by now
+	var commands []sdk.AvailableCommand
+	for _, c := range list.Commands {
+		input := &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: c.Hint}}
+		commands = append(commands, sdk.AvailableCommand{Name: c.Name, Description: c.Description, Input: input})
+	}
+	if commands != nil {
+		_ = s.send(ctx, one(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: commands}}))
+	}
 }
 
 // run follows one prompt to its end. If ctx ends, the run is cancelled.
@@ -141,7 +155,7 @@ func (s *session) readPrompt(blocks []sdk.ContentBlock) (protocol.RunStart, erro
 			resource := b.Resource.Resource.TextResourceContents
 			name := s.mention(resource.Uri)
 			fmt.Fprintf(&words, "`%s`", name)
-			fmt.Fprintf(&attached, "\n\n`%s`, from the editor:\n%s", name, fenced("", resource.Text))
+			fmt.Fprintf(&attached, "\n\n`%s`, from the editor:\n%s", name, render.Fenced("", resource.Text))
 		case b.Resource != nil && b.Resource.Resource.BlobResourceContents != nil:
 			attach(b.Resource.Resource.BlobResourceContents.Blob)
 		case b.Image != nil:

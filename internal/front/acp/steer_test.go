@@ -2,11 +2,13 @@ package acp
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/model/modeltest"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -32,5 +34,15 @@ func TestSteeringAndAllowingAPrefix(t *testing.T) {
 	e.prompt(id, "go", sdk.StopReasonEndTurn)
 	if !strings.Contains(b.model.Requests()[1].Body, "BE-BRIEF") || strings.Count(e.transcript(), "<may I") != 1 {
 		t.Error(e.transcript())
+	}
+}
+
+func TestTheEditorLearnsTheCommandFiles(t *testing.T) {
+	b := newBench(t)
+	_ = disk.Replace(filepath.Join(b.cwd, ".claude/commands/ship.md"), []byte("Ship it"), 0o644)
+	e := b.connect(protocol.Options{NoTest: true})
+	e.open()
+	if got := <-e.commands; len(got) != 1 || got[0].Name != "ship" || got[0].Description != "Ship it" {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -13,7 +13,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/helixcoder/helix/client"
-	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/front/render"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -79,8 +78,8 @@ type model struct {
 	ticking     bool
 	afterCtrlC  bool   // the last key was Ctrl-C, so another leaves
 	afterEsc    bool   // likewise, another rewinds
-	yesRest     string // what is still to come if the user is typing out "yes" at a gate
-	yesAt       time.Time
+	answerRest  string // what is still to come if the user is typing out "yes" or "no" at a gate
+	answerAt    time.Time
 	leaving     bool
 	err         error
 }
@@ -98,7 +97,8 @@ func newModel(ctx context.Context, c Config) *model {
 }
 
 func (m *model) Init() tea.Cmd {
-	m.print(m.style.Paint(render.Bold, "helix") + m.style.Paint(render.Faint, " in "+render.Name(m.session.Workspace)+" · /help lists keys and commands"))
+	m.print(m.style.Paint(render.Bold, "helix") + m.style.Paint(render.Faint, " in "+render.Name(m.session.Workspace)))
+	m.print(m.style.Paint(render.Faint, "/help lists keys and commands"))
 	m.enter()
 	m.recallPrompts()
 	m.advance()
@@ -142,7 +142,7 @@ func (m *model) advance() {
 		m.loadPaths()
 	}
 	if m.editor.wantsCommandFiles() {
-		m.loadCommandFiles()
+		m.withCommandFiles(m.editor.suggest)
 	}
 	if m.run != nil && !m.ticking {
 		m.ticking = true
@@ -191,16 +191,5 @@ func (m *model) note(message string) {
 func (m *model) warn(messages ...string) {
 	for _, message := range messages {
 		m.print(m.style.Event(protocol.Notice{Level: protocol.Warn, Message: message}))
-	}
-}
-
-// echo shows what the user sent, or the start and end of it.
-func (m *model) echo(input string) {
-	const maxEcho = 2000
-	m.print("\n")
-	prefix := "> "
-	for line := range strings.Lines(text.Clean(text.Clip(input, maxEcho))) {
-		m.print(m.style.Paint(render.Bold, prefix+strings.TrimSuffix(line, "\n")))
-		prefix = "  "
 	}
 }

@@ -6,59 +6,36 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/front/render"
+	"github.com/helixcoder/helix/protocol"
 )
 
-// askCommandFiles returns the user's own commands. The engine makes prompts of them.
-func (m *model) askCommandFiles() func() ([]command, error) {
+// withCommandFiles gives the editor the user's own commands, as they are now.
+// The engine makes prompts of them.
+func (m *model) withCommandFiles(then func()) {
 	session := m.session.Session
-	return func() (files []command, err error) {
-		list, err := m.client.Commands(m.ctx, session)
+	m.editor.commandFilesLoaded = true
+	call(m, func() (protocol.CommandList, error) { return m.client.Commands(m.ctx, session) }, func(list protocol.CommandList) {
+		var files []command
 		for _, c := range list.Commands {
-			if render.Name(c.Name) == c.Name { // or it could not be shown as it is
+			builtIn, _ := parseCommand("/" + c.Name)
+			showable := render.Name(c.Name) == c.Name
+			if builtIn == nil && showable {
 				files = append(files, command{name: "/" + c.Name, argument: text.Line(c.Hint, 200), help: text.Line(c.Description, 200)})
 			}
 		}
-		return files, err
-	}
-}
-
-func (m *model) loadCommandFiles() {
-	m.editor.filesCurrent = true
-	ask := m.askCommandFiles()
-	m.background(func() reply {
-		files, _ := ask() // without them the menu is only shorter
-		return func() {
-			m.editor.files = files
-			m.editor.suggest()
-		}
+		m.editor.commandFiles = files
+		then()
 	})
 }
 
 // sendCommandFile keeps a misspelt command from the model.
 func (m *model) sendCommandFile(name, input string) {
-	call(m, m.askCommandFiles(), func(files []command) {
-		if slices.ContainsFunc(files, func(c command) bool { return c.name == name || strings.HasSuffix(c.name, ":"+name[1:]) }) {
+	isNamed := func(c command) bool { return c.name == name || strings.HasSuffix(c.name, ":"+name[1:]) }
+	m.withCommandFiles(func() {
+		if slices.ContainsFunc(m.editor.commandFiles, isNamed) {
 			m.send(input)
 		} else {
 			m.warn("there is no command " + text.Line(name, 40) + ": /help lists them")
 		}
 	})
-}
-
-func (m *model) listCommandFiles(row func(name, help string)) {
-	call(m, m.askCommandFiles(), func(files []command) {
-		for _, c := range files {
-			row(c.name+" ", text.Line(c.help, max(20, m.style.Width-25)))
-		}
-	})
-}
-
-// describe says what a command of the menu takes and does.
-func (c *completion) describe(name string) string {
-	for _, command := range c.allCommands() {
-		if command.name == name {
-			return strings.TrimSpace(command.argument + "  " + command.help)
-		}
-	}
-	return ""
 }

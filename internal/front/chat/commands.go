@@ -69,7 +69,7 @@ func isMessage(input string) bool {
 
 // dispatch carries out a command, or sends a message.
 func (m *model) dispatch(input string) {
-	m.echo(input)
+	m.print(m.style.Said(input))
 	first := strings.Fields(input)[0]
 	c, argument := parseCommand(input)
 	switch {
@@ -171,7 +171,7 @@ func (m *model) cost(string) {
 
 func (m *model) test(names string) {
 	session := m.session.Session
-	m.chore("testing", func() (protocol.RunRef, error) { return m.client.Test(m.ctx, session, strings.Fields(names)) })
+	m.start(func() (protocol.RunRef, error) { return m.client.Test(m.ctx, session, strings.Fields(names)) })
 }
 
 func (m *model) toggleReadOnly(string) {
@@ -186,16 +186,19 @@ func (m *model) toggleReadOnly(string) {
 
 func (m *model) compact(string) {
 	session := m.session.Session
-	m.chore("compacting", func() (protocol.RunRef, error) { return m.client.Compact(m.ctx, session) })
+	m.start(func() (protocol.RunRef, error) { return m.client.Compact(m.ctx, session) })
 }
 
 func (m *model) help(string) {
-	row := func(name, help string) { m.print("  " + m.style.Paint(render.Cyan, fmt.Sprintf("%-21s", name)) + help) }
-	for _, c := range commands() {
-		row(c.name+" "+c.argument, c.help)
+	row := func(name, help string) {
+		m.print(m.style.Sentence("  "+m.style.Paint(render.Cyan, fmt.Sprintf("%-20s ", name)), "", help))
 	}
-	for _, key := range keyHelp {
-		row(key[0], key[1])
-	}
-	m.listCommandFiles(row)
+	m.withCommandFiles(func() {
+		for _, c := range m.editor.allCommands() {
+			row(text.Line(c.name+" "+c.argument, 40), c.help)
+		}
+		for _, key := range keyHelp {
+			row(key[0], key[1])
+		}
+	})
 }

@@ -24,33 +24,34 @@ type completion struct {
 	word    string
 	choices []string
 	chosen  int
-	paths   []string // shortest first; a folder ends in a slash
-	current bool     // paths is up to date, or about to be
 
-	files        []command // the user's own commands
-	filesCurrent bool
+	paths        []string // shortest first; a folder ends in a slash
+	commandFiles []command
+	// Each is loaded when it is first needed, and again once files may have changed.
+	pathsLoaded, commandFilesLoaded bool
 }
 
-func (c *completion) wantsPaths() bool { return strings.HasPrefix(c.word, "@") && !c.current }
+func (c *completion) wantsPaths() bool { return strings.HasPrefix(c.word, "@") && !c.pathsLoaded }
 
 func (c *completion) wantsCommandFiles() bool {
-	return strings.HasPrefix(c.word, "/") && !c.filesCurrent
+	return strings.HasPrefix(c.word, "/") && !c.commandFilesLoaded
 }
 
-func (c *completion) forgetPaths() {
-	c.current = false
-	c.filesCurrent = false
+func (c *completion) forgetFiles() {
+	c.pathsLoaded = false
+	c.commandFilesLoaded = false
 }
 
-// allCommands leaves out a file whose name a built-in command has.
-func (c *completion) allCommands() []command {
-	all := commands()
-	for _, file := range c.files {
-		if builtIn, _ := parseCommand(file.name); builtIn == nil {
-			all = append(all, file)
+func (c *completion) allCommands() []command { return append(commands(), c.commandFiles...) }
+
+// describe says what a command of the menu takes and does.
+func (c *completion) describe(name string) string {
+	for _, command := range c.allCommands() {
+		if command.name == name {
+			return strings.TrimSpace(command.argument + "  " + command.help)
 		}
 	}
-	return all
+	return ""
 }
 
 func (e *editor) suggest() {
@@ -65,8 +66,8 @@ func (e *editor) suggest() {
 	}
 }
 
-// steerMenu reports whether the menu has used the key.
-func (e *editor) steerMenu(key string) bool {
+// pressInMenu reports whether the menu has used the key.
+func (e *editor) pressInMenu(key string) bool {
 	n := len(e.choices)
 	switch {
 	case n == 0:
@@ -130,7 +131,7 @@ func matchPaths(paths []string, query string) []string {
 }
 
 func (m *model) loadPaths() {
-	m.editor.current = true
+	m.editor.pathsLoaded = true
 	workspace := m.session.Workspace
 	m.background(func() reply {
 		paths := listPaths(m.ctx, workspace)

@@ -34,7 +34,7 @@ func (m *model) choices() []choice {
 		return func() { m.answer(protocol.Allow, "", protocol.Configure{Allow: rules, Save: save}, note) }
 	}
 	all := []choice{{"y", "[y]es", func() {
-		m.expectRestOfYes("es")
+		m.expectRestOfAnswer("es")
 		allow(nil, false, "")()
 	}}}
 	switch {
@@ -49,9 +49,11 @@ func (m *model) choices() []choice {
 	default:
 		all = append(all, choice{"a", "[a]lways this call", func() { m.answer(protocol.Always, "", protocol.Configure{}, "") }})
 	}
-	return append(all,
-		choice{"n", "[n]o", func() { m.refuse("") }},
-		choice{"r", "no + [r]eason", func() { m.run.explaining = true }})
+	no := func() {
+		m.expectRestOfAnswer("o")
+		m.refuse("")
+	}
+	return append(all, choice{"n", "[n]o", no}, choice{"r", "no + [r]eason", func() { m.run.explaining = true }})
 }
 
 func prefixesOf(rules []string) string {
@@ -119,10 +121,9 @@ func (m *model) answer(decision protocol.Decision, reason string, rules protocol
 
 func (m *model) showGate() {
 	r := m.run
-	r.shown = r.gates[0].Call
 	m.endLine()
 	var details string
-	details, r.question = m.style.Question(r.gates[0], r.sandbox)
+	details, r.question = r.calls.Question(m.style, r.gates[0], r.started.Sandbox)
 	m.print(details)
 }
 

@@ -1,6 +1,9 @@
 package chat
 
 import (
+	"bytes"
+	"image"
+	"image/png"
 	"slices"
 	"strings"
 	"testing"
@@ -24,18 +27,19 @@ func (d *driver) told(want string) {
 func TestAPrefixIsAllowedForTheSessionOrSaved(t *testing.T) {
 	d := drive(t, runs("touch a.1"), runs("touch a.2"), done, runs("touch a.3"), done, runs("touch a.4"))
 	d.say("go")
-	d.shows("$ touch a.1", "Run this", "[*] always touch *")
+	d.shows("→ run_command touch a.1\n\nRun this", "[*] always touch *")
 	d.input("*")
 	d.settle()
 	d.say("/clear")
 	d.say("go")
-	d.shows("$ touch a.3")
+	d.shows("touch a.3\n\nRun this")
 	d.input(ctrlS)
 	d.settle()
 	d.say("/clear")
 	d.say("go")
-	d.lacks("$ touch a.2")
-	d.lacks("$ touch a.4")
+	if asked := strings.Count(d.printed, "allowed at the gate"); asked != 2 {
+		t.Errorf("asked %d times:\n%s", asked, d.printed)
+	}
 	d.say("!ls a.*")
 	d.shows("a.1\n    a.2\n    a.3\n    a.4")
 }
@@ -134,5 +138,29 @@ func TestAPlanDoesNotLiftReadOnly(t *testing.T) {
 	d.told(acceptPrompt)
 	if slices.Contains(d.lastRequest().Tools, "write_file") {
 		t.Error("the model could write")
+	}
+}
+
+func TestAPlanOutlastsARefusedWriteAndAChore(t *testing.T) {
+	d := drive(t, add, modeltest.Say("1. Add it."))
+	d.say("/plan add a file")
+	d.say("/test")
+	d.shows("Enter carries out")
+}
+
+func TestAMessageWithAnImageWaitsForTheRun(t *testing.T) {
+	d := drive(t, add, done)
+	var picture bytes.Buffer
+	_ = png.Encode(&picture, image.NewGray(image.Rect(0, 0, 20, 20)))
+	d.save("shot.png", picture.String())
+	d.say("add it")
+	d.say("like @shot.png")
+	d.shows("queued: like @shot.png")
+	d.input("no")
+	d.until("the second run", func() bool { return len(d.server.Requests()) == 3 && !d.busy() })
+	d.holds("")
+	d.told("image/png")
+	if strings.Contains(d.server.Requests()[1].Body, "like @shot.png") {
+		t.Error("its words went ahead of it")
 	}
 }

@@ -49,7 +49,7 @@ func (m *model) redo(argument string) {
 }
 
 func (m *model) showUndone(undone protocol.Undone, ifNothing string) {
-	m.editor.forgetPaths()
+	m.editor.forgetFiles()
 	done, problems := render.Undone(undone)
 	for _, line := range done {
 		m.note(line)
@@ -77,7 +77,7 @@ func (m *model) rewind(string) {
 		}
 		slices.Reverse(exchanges)
 		m.picker = &picker{title: "Take files and conversation back to before:", take: func(i int) {
-			m.chore("rewinding", func() (protocol.RunRef, error) { return m.client.Rewind(m.ctx, session, exchanges[i].Run) })
+			m.start(func() (protocol.RunRef, error) { return m.client.Rewind(m.ctx, session, exchanges[i].Run) })
 			m.run.rewindsTo = exchanges[i].Prompt
 		}}
 		for _, exchange := range exchanges {
@@ -90,6 +90,7 @@ func (m *model) rewound(p protocol.SessionRewound) {
 	m.showUndone(p.Undone, "no file had to change")
 	m.note("the conversation is back to before: " + text.Line(m.run.rewindsTo, 200))
 	m.context = ""
+	m.planned = false
 	m.spent.ContextTokens, m.spent.ContextWindow = 0, 0 // the next reply tells both
 	m.giveBack(m.run.rewindsTo)
 }

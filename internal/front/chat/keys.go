@@ -12,15 +12,15 @@ func (m *model) press(key tea.KeyPressMsg) {
 	afterCtrlC, afterEsc := m.afterCtrlC, m.afterEsc
 	m.afterCtrlC, m.afterEsc = false, false
 	switch {
-	case m.finishesYes(key):
-	case m.steerPicker(name):
+	case m.finishesAnswer(key):
+	case m.pressInPicker(name):
 	case name == "ctrl+c":
 		m.controlC(afterCtrlC)
 	case name == "ctrl+d" && m.editor.empty():
 		m.leaving = true
 	case name == "ctrl+z":
 		m.work = append(m.work, tea.Suspend)
-	case m.editor.steerMenu(name):
+	case m.editor.pressInMenu(name):
 	case name == "esc" && m.run != nil && m.run.explaining:
 		m.run.explaining = false
 		m.editor.take()
@@ -39,21 +39,21 @@ func (m *model) press(key tea.KeyPressMsg) {
 	}
 }
 
-// finishesYes takes the rest of a typed "yes", whose e would allow all edits at the next gate.
-func (m *model) finishesYes(key tea.KeyPressMsg) bool {
+// finishesAnswer takes the rest of a typed "yes" or "no". The e would allow all edits at the next gate.
+func (m *model) finishesAnswer(key tea.KeyPressMsg) bool {
 	const typing = 500 * time.Millisecond // from one letter to the next, at most
-	rest, fits := strings.CutPrefix(m.yesRest, strings.ToLower(key.Text))
-	if !fits || key.Text == "" || time.Since(m.yesAt) > typing {
-		m.yesRest = ""
+	rest, fits := strings.CutPrefix(m.answerRest, strings.ToLower(key.Text))
+	if !fits || key.Text == "" || time.Since(m.answerAt) > typing {
+		m.answerRest = ""
 		return false
 	}
-	m.expectRestOfYes(rest)
+	m.expectRestOfAnswer(rest)
 	return true
 }
 
-func (m *model) expectRestOfYes(rest string) {
-	m.yesRest = rest
-	m.yesAt = time.Now()
+func (m *model) expectRestOfAnswer(rest string) {
+	m.answerRest = rest
+	m.answerAt = time.Now()
 }
 
 // controlC stops the run or else clears the editor. A second in a row leaves.

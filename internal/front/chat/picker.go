@@ -13,8 +13,8 @@ type picker struct {
 	take   func(i int)
 }
 
-// steerPicker reports whether the picker has used the key. One that it has no use for closes it.
-func (m *model) steerPicker(key string) bool {
+// pressInPicker reports whether the picker has used the key. One that it has no use for closes it.
+func (m *model) pressInPicker(key string) bool {
 	p := m.picker
 	switch {
 	case p == nil:

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/model/modeltest"
 	"github.com/helixcoder/helix/protocol"
@@ -59,4 +61,36 @@ func TestARunningSuiteShowsItsLastLines(t *testing.T) {
 	d.save("go", "")
 	d.settle()
 	d.lacks("    109")
+}
+
+func TestHelpFitsANarrowTerminal(t *testing.T) {
+	d := drive(t)
+	d.resize(60, 24)
+	d.say("/help")
+	_, help, _ := strings.Cut(d.printed, "> /help")
+	for line := range strings.Lines(help) {
+		if ansi.StringWidth(line) > 60 {
+			t.Errorf("too wide: %s", line)
+		}
+	}
+}
+
+func TestAScriptShowsItsCommandsLiveAndNothingElse(t *testing.T) {
+	d := drive(t, modeltest.Do("call_skill", `{"name":"script.run","args":{"code":"await agent.exec.run({command: 'sh wait.sh'})"}}`))
+	d.save("wait.sh", "echo LIVE; until [ -e go ]; do sleep 0.1; done")
+	d.say("go")
+	d.input("y")
+	d.until("the live line", func() bool { return strings.Contains(d.screen(), "    LIVE\n") })
+	d.save("go", "")
+	d.settle()
+	for event := range d.client.Events(t.Context(), d.session.Session, 0) {
+		switch p := event.Payload().(type) {
+		case protocol.CommandOutput:
+			if lines := strings.Join(p.Lines, ""); lines != "" && lines != "LIVE" {
+				t.Errorf("shown: %s", lines)
+			}
+		case protocol.RunCompleted:
+			return
+		}
+	}
 }

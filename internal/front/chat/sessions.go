@@ -28,7 +28,7 @@ func (m *model) enter() {
 		}
 		last := history.Exchanges[n-1]
 		m.note("going on after " + text.Count(n, "message") + ", of which this was the last:")
-		m.echo(last.Prompt)
+		m.print(m.style.Said(last.Prompt))
 		m.print(m.style.Reply(last.Summary))
 		if last.Status != protocol.StatusOK {
 			m.warn("that run ended: " + string(last.Status))

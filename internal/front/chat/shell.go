@@ -23,7 +23,7 @@ func (m *model) runShell(line string) {
 	}
 	ctx, cancel := context.WithCancel(m.ctx)
 	m.run = &run{stop: cancel}
-	m.run.doing("running")
+	m.run.activity.Start("running")
 	live := &m.run.output
 	ctx = sandbox.Watch(ctx, func(output string) { live.Store(output) })
 	workspace := m.session.Workspace
@@ -39,7 +39,7 @@ func (m *model) runShell(line string) {
 		}
 		return func() {
 			m.run = nil
-			m.editor.forgetPaths()
+			m.editor.forgetFiles()
 			m.showOutput(output)
 			m.context += fmt.Sprintf("[The user ran `%s` (%s), which printed:]\n%s\n", line, end, text.Clip(output, maxTold))
 			if code != 0 || err != nil {

@@ -96,10 +96,9 @@ func (m *model) activity() []string {
 		return m.wrap(render.Yellow, m.gatePhrases()...)
 	case len(r.gates) > 0:
 		return m.wrap(render.Yellow, "A call waits for an answer.", "First send or clear your text.")
-	case time.Until(r.retryAt) > 0:
-		return m.wrap(render.Faint, fmt.Sprintf("… retrying in %.0fs", time.Until(r.retryAt).Seconds()), "(Esc interrupts)")
 	}
-	return m.wrap(render.Faint, fmt.Sprintf("… %s %s", r.activity, time.Since(r.since).Truncate(time.Second)), "(Esc interrupts)")
+	wholeSeconds := func(d time.Duration) string { return d.Truncate(time.Second).String() }
+	return m.wrap(render.Faint, r.activity.Status(wholeSeconds), "(Esc interrupts)")
 }
 
 // wrap fills rows with phrases, so that none is lost on a narrow terminal.

@@ -28,7 +28,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 		defer printer.Pause("")
 		return a.replay(cmd.Context(), args[0], func(event protocol.Event) error {
 			if started, ok := event.Payload().(protocol.RunStarted); ok && !asJSON {
-				a.printf("\n> %s\n", strings.ReplaceAll(strings.TrimSpace(text.Clean(started.Prompt)), "\n", "\n> "))
+				a.printf("%s", a.style(a.stdout).Said(started.Prompt))
 			}
 			return each(event)
 		})

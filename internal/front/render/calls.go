@@ -21,8 +21,9 @@ var lookups = []string{"read_file", "search_files", "list_files", "search_skills
 // Calls draws the events of a run, with what happens within a call indented
 // below it. The zero value is ready.
 type Calls struct {
-	open   map[string]*openCall
-	within string // the call that the next indented line would seem to belong to
+	open      map[string]*openCall
+	within    string // the call that the next indented line would seem to belong to
+	diffShown string // the call whose diff a gate has shown
 }
 
 type openCall struct {
@@ -55,6 +56,9 @@ func (c *Calls) Event(s Style, parent string, payload protocol.Payload) string {
 		}
 		next = p.Call
 	case protocol.ToolCompleted:
+		if p.Call == c.diffShown {
+			p.Diff = ""
+		}
 		if call := c.open[p.Call]; call != nil {
 			lines = c.folded(s, call) + call.complete(s, p, outer)
 			delete(c.open, p.Call)

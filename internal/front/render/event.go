@@ -31,6 +31,8 @@ func (s Style) Event(p protocol.Payload) string {
 		}
 		return s.Paint(Bold, "helix") + s.Paint(Faint, fmt.Sprintf(" %s/%s in %s · test: %s · sandbox: %s",
 			Name(p.Provider), Name(p.Model), Name(p.Workspace), Name(cmp.Or(p.Test, "none")), Name(p.Sandbox))) + "\n"
+	case protocol.RunSteered:
+		return s.Said(p.Text)
 	case protocol.TurnDiscarded:
 		return s.Paint(Yellow, "! that reply was discarded: "+text.Line(p.Reason, maxSentence)) + "\n"
 	case protocol.ToolRequested:
@@ -56,11 +58,26 @@ func (s Style) Event(p protocol.Payload) string {
 		return s.verified(testLabel(p.Iteration, p.Kind), p.VerifyResult)
 	case protocol.Notice:
 		if p.Level == protocol.Info {
-			return s.sentence("· ", Faint, text.Line(p.Message, maxSentence))
+			return s.Sentence("· ", Faint, text.Line(p.Message, maxSentence))
 		}
-		return s.sentence("! ", Yellow, text.Line(p.Message, maxSentence))
+		return s.Sentence("! ", Yellow, text.Line(p.Message, maxSentence))
 	}
 	return ""
+}
+
+// Said shows the user's words after an empty line. The chat shows only the start and end of many.
+func (s Style) Said(words string) string {
+	const maxEcho = 2000
+	prefix := "> "
+	if s.Chat {
+		words = text.Clip(words, maxEcho)
+		prefix = "  "
+	}
+	lines := strings.Split(hang("> ", prefix, strings.TrimSpace(text.Clean(words))), "\n")
+	for i, line := range lines {
+		lines[i] = s.Paint(Bold, line)
+	}
+	return "\n" + strings.Join(lines, "\n") + "\n"
 }
 
 // shownElsewhere reports whether an argument shows in a diff, or as the model's last words.
@@ -100,7 +117,7 @@ func (s Style) completed(p protocol.ToolCompleted) string {
 	case p.Class == protocol.ClassExec && (p.OK || severalLines):
 		return indent(excerpt(p.Output, maxOutputLines))
 	case !p.OK:
-		return s.sentence("  ✗ ", Red, Name(text.Head(p.Tool, maxArgument))+": "+text.Line(p.Error, maxLine))
+		return s.Sentence("  ✗ ", Red, Name(text.Head(p.Tool, maxArgument))+": "+text.Line(p.Error, maxLine))
 	case s.Chat:
 		return indent(ends(slices.Collect(strings.Lines(s.change(p.Tool, p.Diff))), maxDiffLines))
 	}
@@ -150,12 +167,8 @@ func (s Style) verified(label string, r protocol.VerifyResult) string {
 		indent(excerpt(r.Output, maxOutputLines))
 }
 
-// Result returns the block that ends a run. cost is the run's last cost event.
-func (s Style) Result(r protocol.RunCompleted, cost protocol.CostUpdated) string {
-	return s.result(r, Cost(cost))
-}
-
-func (s Style) result(r protocol.RunCompleted, cost string) string {
+// Result returns the block that ends a run. An empty cost is left out.
+func (s Style) Result(r protocol.RunCompleted, cost string) string {
 	ink, mark := Red, "✗ "
 	switch r.Status {
 	case protocol.StatusOK:
@@ -164,10 +177,10 @@ func (s Style) result(r protocol.RunCompleted, cost string) string {
 		ink, mark = Yellow, "! "
 	}
 	var out strings.Builder
-	out.WriteString(s.sentence(s.Paint(Bold.and(ink), mark+Name(string(r.Status)))+" ", "", text.Line(r.Reason, maxSentence)))
+	out.WriteString(s.Sentence(s.Paint(Bold.and(ink), mark+Name(string(r.Status)))+" ", "", text.Line(r.Reason, maxSentence)))
 	row := func(label, value string) {
 		if value != "" {
-			out.WriteString(s.sentence("  "+s.Paint(Faint, fmt.Sprintf("%-14s", label))+" ", "", value))
+			out.WriteString(s.Sentence("  "+s.Paint(Faint, fmt.Sprintf("%-14s", label))+" ", "", value))
 		}
 	}
 	row("proof", Name(string(r.Proof)))

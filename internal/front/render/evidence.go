@@ -152,7 +152,7 @@ func codeSpan(s string) string {
 	if s == "" {
 		return ""
 	}
-	fence := fenceFor(s, "`")
+	fence := fenceFor(s, 1)
 	if fence != "`" {
 		s = " " + s + " "
 	}
@@ -169,14 +169,5 @@ func codeSpans(names []string) string {
 
 func codeBlock(output string) string {
 	output = strings.TrimRight(text.Clean(text.Clip(output, maxQuotedOutput)), "\n")
-	fence := fenceFor(output, "```")
-	return fence + "text\n" + output + "\n" + fence + "\n"
-}
-
-// fenceFor lengthens a run of backticks until content has none like it.
-func fenceFor(content, fence string) string {
-	for strings.Contains(content, fence) {
-		fence += "`"
-	}
-	return fence
+	return Fenced("text", output) + "\n"
 }

@@ -53,7 +53,7 @@ func (m *Markdown) Event(event protocol.Event) error {
 		if err := m.Flush(); err != nil {
 			return err
 		}
-		return m.section("**Result**", "text", plain.Result(p, m.cost))
+		return m.section("**Result**", "text", plain.Result(p, Cost(m.cost)))
 	default:
 		m.steps.WriteString(plain.Event(p))
 	}
@@ -75,10 +75,21 @@ func (m *Markdown) section(heading, language, body string) error {
 	if body == "" {
 		return nil
 	}
-	fence := "```"
-	for strings.Contains(body, fence) {
-		fence += fence
-	}
-	_, err := fmt.Fprintf(m.out, "%s\n\n%s%s\n%s\n%s\n\n", heading, fence, language, body, fence)
+	_, err := fmt.Fprintf(m.out, "%s\n\n%s\n\n", heading, Fenced(language, body))
 	return err
+}
+
+// Fenced is a Markdown code block that no line of body can end.
+func Fenced(language, body string) string {
+	fence := fenceFor(body, 3)
+	return fence + language + "\n" + strings.TrimSuffix(body, "\n") + "\n" + fence
+}
+
+// fenceFor returns a run of backticks that is longer than any in content.
+func fenceFor(content string, atLeast int) string {
+	length := atLeast
+	for run := range strings.FieldsFuncSeq(content, func(r rune) bool { return r != '`' }) {
+		length = max(length, len(run)+1)
+	}
+	return strings.Repeat("`", length)
 }

@@ -24,13 +24,8 @@ type Printer struct {
 	err      error
 	midLine  bool // the model's text has left a line open
 	calls    Calls
-	cost     protocol.CostUpdated
+	activity Activity
 	noModel  bool
-	gated    string // the call whose diff a gate has shown
-	activity string // empty: no status line
-	testing  string // the test command that runs beside it
-	since    time.Time
-	retryAt  time.Time
 	drawn    bool
 	redraw   *time.Timer
 }
@@ -43,21 +38,19 @@ func (p *Printer) Event(event protocol.Event) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	payload := event.Payload()
-	p.track(payload)
+	p.activity.Track(payload)
 	switch e := payload.(type) {
+	case protocol.RunStarted:
+		p.noModel = isVerifyOnly(e)
+		p.lines(p.style.Event(e))
 	case protocol.TextDelta:
 		p.text(text.Clean(e.Text))
 	case protocol.RunCompleted:
-		cost := Cost(p.cost)
+		cost := Cost(p.activity.Cost)
 		if p.noModel {
 			cost = ""
 		}
-		p.lines("\n" + p.style.result(e, cost))
-	case protocol.ToolCompleted:
-		if e.Call == p.gated {
-			e.Diff = ""
-		}
-		p.lines(p.calls.Event(p.style, event.Parent, e))
+		p.lines("\n" + p.style.Result(e, cost))
 	default:
 		p.lines(p.calls.Event(p.style, event.Parent, e))
 	}
@@ -70,53 +63,9 @@ func (p *Printer) Event(event protocol.Event) error {
 func (p *Printer) Pause(gated string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.activity = ""
-	p.gated = gated
+	p.activity.Start("")
+	p.calls.diffShown = gated
 	p.endLine()
-}
-
-func (p *Printer) track(payload protocol.Payload) {
-	doing := func(activity string) {
-		p.activity = activity
-		p.since = time.Now()
-	}
-	switch e := payload.(type) {
-	case protocol.RunStarted:
-		p.cost = protocol.CostUpdated{}
-		p.noModel = isVerifyOnly(e)
-		doing(p.idle())
-	case protocol.CostUpdated:
-		p.cost = e
-	case protocol.ToolRequested:
-		doing(Name(text.Head(e.Tool, maxArgument)))
-	case protocol.PermissionResolved:
-		doing("working")
-	case protocol.VerifyStarted:
-		if e.Iteration == 0 {
-			p.testing = " · baseline running"
-		} else {
-			doing(testLabel(e.Iteration, e.Kind) + ": " + Name(e.Command))
-		}
-	case protocol.VerifyBaseline:
-		p.testing = ""
-	case protocol.ToolCompleted, protocol.VerifyResult, protocol.VerifyProbe:
-		doing(p.idle())
-	case protocol.Notice:
-		if e.WaitMS > 0 {
-			p.retryAt = time.Now().Add(time.Duration(e.WaitMS) * time.Millisecond)
-		}
-	case protocol.RunCompleted:
-		p.activity = ""
-		p.testing = ""
-	}
-}
-
-// idle is what a run does between its tools and its tests.
-func (p *Printer) idle() string {
-	if p.noModel {
-		return "comparing"
-	}
-	return "thinking"
 }
 
 // text streams the model's words, indented so that they cannot pass for ours.
@@ -159,17 +108,14 @@ func (p *Printer) write(s string) {
 }
 
 func (p *Printer) draw() {
-	if p.style.Width == 0 || p.activity == "" || p.midLine || p.err != nil {
+	if p.style.Width == 0 || p.activity.doing == "" || p.midLine || p.err != nil {
 		return
 	}
-	status := p.activity + " " + seconds(time.Since(p.since))
-	if wait := time.Until(p.retryAt); wait > 0 {
-		status = "retrying in " + seconds(wait)
+	status := p.activity.Status(seconds)
+	if cost := p.activity.Cost; cost != (protocol.CostUpdated{}) {
+		status += " · " + Cost(cost)
 	}
-	if p.cost != (protocol.CostUpdated{}) {
-		status += " · " + Cost(p.cost)
-	}
-	p.write(p.style.Paint(Faint, ansi.Truncate("… "+status+p.testing, p.style.Width-1, "…")))
+	p.write(p.style.Paint(Faint, ansi.Truncate(status, p.style.Width-1, "…")))
 	p.drawn = true
 	if p.redraw == nil {
 		p.redraw = time.AfterFunc(redrawEvery, func() {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -10,7 +11,8 @@ import (
 
 // Question puts a gate in plain words. details is all that a person must see to
 // answer: the whole diff or command, and every other argument in full.
-func (s Style) Question(p protocol.PermissionRequested, sandbox string) (details, question string) {
+func (c *Calls) Question(s Style, p protocol.PermissionRequested, sandbox string) (details, question string) {
+	c.diffShown = p.Call
 	var args struct {
 		protocol.Review
 		Path, Command, Name string
@@ -29,15 +31,11 @@ func (s Style) Question(p protocol.PermissionRequested, sandbox string) (details
 		question = verb + Name(args.Path) + "?"
 	case "run_command":
 		named = "command"
-		prompt := "$ "
-		for line := range strings.Lines(args.Command) {
-			details += indent(s.Paint(Bold, prompt+Name(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))))
-			prompt = "  "
+		if !c.justShowed(s, p.Call, args.Command) {
+			details = s.command(args.Command)
 		}
-		question = map[string]string{"full": "Run this in the sandbox?", "partial": "Run this in a partial sandbox?"}[sandbox]
-		if question == "" {
-			question = "Run this with no sandbox?"
-		}
+		where := map[string]string{"full": "in the sandbox", "partial": "in a partial sandbox"}
+		question = "Run this " + cmp.Or(where[sandbox], "with no sandbox") + "?"
 	case "call_skill":
 		named = "name"
 		question = "Call " + Name(args.Name) + "?"
@@ -49,6 +47,22 @@ func (s Style) Question(p protocol.PermissionRequested, sandbox string) (details
 		details += indent("with " + rest)
 	}
 	return details, question
+}
+
+// justShowed reports whether the last line is that of this call, and has the whole command.
+func (c *Calls) justShowed(s Style, id, command string) bool {
+	call := c.open[id]
+	return call != nil && c.within == id && call.Class == protocol.ClassExec && strings.Contains(s.called(call.ToolRequested, ""), command)
+}
+
+func (s Style) command(command string) (lines string) {
+	prompt := "$ "
+	for line := range strings.Lines(command) {
+		line = strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")
+		lines += indent(s.Paint(Bold, prompt+Name(line)))
+		prompt = "  "
+	}
+	return lines
 }
 
 // finding sets an assertion as it was above the same as it is.

@@ -13,7 +13,7 @@ func TestAQuestionHidesNothing(t *testing.T) {
 		{protocol.ReviewTool, "{\"reason\":\"R.\",\"findings\":[\"T had `a`, and now has `b`.\",\"More.\"]}", "full",
 			"! R.\n    T\n    - a\n    + b\n    More.\nIs this change to the tests meant?"},
 	} {
-		details, question := Style{}.Question(protocol.PermissionRequested{Tool: c.tool, Args: []byte(c.args)}, c.sandbox)
+		details, question := new(Calls).Question(Style{}, protocol.PermissionRequested{Tool: c.tool, Args: []byte(c.args)}, c.sandbox)
 		if got := details + question; got != c.want {
 			t.Errorf("got\n%s\nwant\n%s", got, c.want)
 		}

@@ -49,9 +49,9 @@ func (s Style) Paint(ink Ink, clean string) string {
 	return "\x1b[" + string(ink) + "m" + clean + "\x1b[0m"
 }
 
-// sentence returns whole lines: clean words after a mark. The chat breaks them
+// Sentence returns whole lines: clean words after a mark. The chat breaks them
 // between words, where a terminal would break them anywhere.
-func (s Style) sentence(mark string, ink Ink, words string) string {
+func (s Style) Sentence(mark string, ink Ink, words string) string {
 	margin := ansi.StringWidth(mark)
 	if s.Chat {
 		words = ansi.Wrap(words, max(minMeasure, s.Width-1-margin), "")
