@@ -16,12 +16,12 @@ func (p *Policy) Prefixes(a Action) (rules []string) {
 		return []string{a.Op} // of git, or of a plugin
 	}
 	c, err := p.examine(a)
-	if err != nil || len(c.commands) == 0 {
+	if err != nil || len(c.Commands) == 0 {
 		return nil
 	}
-	parts := c.commands[:1]
-	if c.line != nil {
-		parts = c.line.Commands
+	parts := c.Commands[:1]
+	if c.Line != nil {
+		parts = c.Line.Commands
 	}
 	p.mu.RLock()
 	defer p.mu.RUnlock()
@@ -135,7 +135,7 @@ func (p *Policy) obstacle(r rule, a Action) string {
 // pastSandbox recognises the everyday commands that the full sandbox keeps from working.
 func (p *Policy) pastSandbox(c call) (why string) {
 	startsWith := func(program, verbs string) bool {
-		return len(c.commands) > 0 && c.commands[0][0] == program && len(c.commands[0]) > 1 && slices.Contains(strings.Fields(verbs), c.commands[0][1])
+		return len(c.Commands) > 0 && c.Commands[0][0] == program && len(c.Commands[0]) > 1 && slices.Contains(strings.Fields(verbs), c.Commands[0][1])
 	}
 	switch {
 	case !p.lookups: // so the sandbox may be weaker

@@ -61,14 +61,14 @@ func takesAnyCode(argv []string) bool {
 // allows matches the command as it is written. An environment, or a command
 // that the wildcards let in (find -exec), is more than the pattern showed.
 func (p commandPattern) allows(c call) bool {
-	if len(c.commands) == 0 {
+	if len(c.Commands) == 0 {
 		return false
 	}
-	exceedsPattern := len(c.Env) > 0 || len(c.commands) > p.launches
+	exceedsPattern := len(c.Env) > 0 || len(c.Commands) > p.launches
 	if exceedsPattern && !p.anyProgram {
 		return false
 	}
-	return matchAll(p.words, c.commands[0], "*", matchWord)
+	return matchAll(p.words, c.Commands[0], "*", matchWord)
 }
 
 // denies matches a command that starts like the pattern, whatever the folder

@@ -11,22 +11,22 @@ import (
 // allowsLine reports whether the allow rules cover each command of a line for
 // `sh -c`, and each file that it redirects into.
 func (p *Policy) allowsLine(c call) bool {
-	if c.line == nil || c.line.SetsVariables || len(c.Env) > 0 {
+	if c.Line == nil || c.Line.UsesVariables || len(c.Env) > 0 {
 		return false
 	}
-	for _, argv := range c.line.Commands {
+	for _, argv := range c.Line.Commands {
 		isFree := p.staysInside(argv) || p.isLookup(argv) && !p.readsOutside(c)
 		if !isFree && !p.allowsPart(argv) {
 			return false
 		}
 	}
-	for _, target := range c.line.Redirects {
+	for _, target := range c.Line.Redirects {
 		write := Action{Op: "fs.write", Effects: []helm.Effect{helm.Write}, Paths: []string{target, p.workspace.behindLinks(target)}}
 		if target != "/dev/null" && (floor.HasUnknown(target) || !p.allowsAction(write)) {
 			return false
 		}
 	}
-	return len(c.line.Commands) > 0
+	return len(c.Line.Commands) > 0
 }
 
 // allowsPart covers no word that the shell would make up, since that could be any option.
@@ -39,10 +39,7 @@ func (p *Policy) allowsPart(argv []string) bool {
 
 // staysInside recognises a cd that does no more than a call's cwd, which needs no rule.
 func (p *Policy) staysInside(argv []string) bool {
-	if len(argv) != 2 || argv[0] != "cd" || isOption(argv[1]) || floor.HasUnknown(argv[1]) {
-		return false
-	}
-	return argv[1] != "~" && !outside(p.workspace.relative(argv[1]))
+	return len(argv) == 2 && argv[0] == "cd" && !isOption(argv[1]) && !p.mayLeadOutside(argv[1])
 }
 
 func (p *Policy) allowsAction(a Action) bool {

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,7 +18,7 @@ var narrowLookups = sync.OnceValue(func() map[string]*regexp.Regexp {
 		"tail": regexp.MustCompile(`^-\w*[fF]|^--f`),
 		"rg":   regexp.MustCompile(`^--(pre|hostname)`),
 		"find": regexp.MustCompile(`^-(exec|ok|delete|fprint|fls)`),
-		"sort": regexp.MustCompile(`^-\w*o|^--[oc]`),
+		"sort": regexp.MustCompile(`^-\w*o|^--(o|c|fil)`),
 		"uniq": regexp.MustCompile(`^[^-]`),
 	}
 	gitWrites := regexp.MustCompile(`^--(ou|ext|op)|^-\w*O`)
@@ -29,9 +28,11 @@ var narrowLookups = sync.OnceValue(func() map[string]*regexp.Regexp {
 	return lookups
 })
 
-// fixedLookups matches whole commands, of programs that can do much else.
+// fixedLookups matches whole commands, of programs that can do much else. A NUL
+// stands between their words, since a space could be a part of sed's script.
 var fixedLookups = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(git branch( -[arv]+| --show-current)*|sed -n [0-9,;$p]+( [^- ]\S*)*)$`)
+	const commands = `^(git branch( -[arv]+| --show-current)*|sed -n [0-9,;$p]+( [^- ][^ ]*)*)$`
+	return regexp.MustCompile(strings.ReplaceAll(commands, " ", `\x00`))
 })
 
 // FreeLookups lets commands that plainly only read the workspace run without a
@@ -44,25 +45,23 @@ func (p *Policy) FreeLookups() {
 
 // onlyLooks reports whether a call is a lookup, or a line of nothing else.
 func (p *Policy) onlyLooks(c call) bool {
-	if len(c.commands) == 0 || len(c.Env) > 0 || p.readsOutside(c) {
+	if len(c.Commands) == 0 || len(c.Env) > 0 || p.readsOutside(c) {
 		return false
 	}
-	if c.line == nil {
-		return p.isLookup(c.commands[0])
+	if c.Line == nil {
+		return p.isLookup(c.Commands[0])
 	}
-	writes := slices.ContainsFunc(c.line.Redirects, func(target string) bool { return target != "/dev/null" })
-	doesMore := slices.ContainsFunc(c.line.Commands, func(argv []string) bool { return !p.isLookup(argv) && !p.staysInside(argv) })
-	return p.lookups && !writes && !doesMore && !c.line.SetsVariables
+	writes := slices.ContainsFunc(c.Line.Redirects, func(target string) bool { return target != "/dev/null" })
+	doesMore := slices.ContainsFunc(c.Line.Commands, func(argv []string) bool { return !p.isLookup(argv) && !p.staysInside(argv) })
+	return p.lookups && !writes && !doesMore && !c.Line.UsesVariables
 }
 
 func (p *Policy) readsOutside(c call) bool {
-	return outside(c.Dir) || slices.ContainsFunc(c.touches, func(t touch) bool {
-		return t.op == "fs.read" && outside(p.workspace.behindLinks(t.path))
-	})
+	return outside(c.Dir) || slices.ContainsFunc(slices.Concat(c.Reads, c.Folders), p.mayLeadOutside)
 }
 
 func (p *Policy) isLookup(argv []string) bool {
-	if !p.lookups || slices.ContainsFunc(argv, floor.HasUnknown) || slices.ContainsFunc(argv[1:], p.mayLeadOutside) {
+	if !p.lookups || slices.ContainsFunc(argv[1:], p.mayLeadOutside) {
 		return false
 	}
 	name, args := argv[0], argv[1:]
@@ -72,13 +71,16 @@ func (p *Policy) isLookup(argv []string) bool {
 	if doesMore, known := narrowLookups()[name]; known {
 		return !slices.ContainsFunc(args, doesMore.MatchString)
 	}
-	return slices.Contains(plainLookups, name) || fixedLookups().MatchString(strings.Join(argv, " "))
+	return slices.Contains(plainLookups, name) || fixedLookups().MatchString(strings.Join(argv, "\x00"))
 }
 
 // mayLeadOutside reports whether an argument could be a path that the file tools would refuse.
 func (p *Policy) mayLeadOutside(arg string) bool {
-	if isOption(arg) {
+	switch {
+	case floor.HasUnknown(arg), strings.HasPrefix(arg, "~"):
+		return true
+	case isOption(arg):
 		return strings.ContainsAny(arg, "/~") || strings.HasSuffix(arg, "..")
 	}
-	return strings.HasPrefix(arg, "~") || outside(p.workspace.behindLinks(path.Clean(arg)))
+	return outside(p.workspace.behindLinks(arg))
 }

@@ -13,6 +13,8 @@ func attended(t *testing.T, c Config) *Policy {
 	c.AskExec = true
 	c.Workspace = t.TempDir()
 	_ = os.Symlink(t.TempDir(), filepath.Join(c.Workspace, "link"))
+	_ = os.Mkdir(filepath.Join(c.Workspace, "src"), 0o700)
+	_ = os.Symlink(t.TempDir(), filepath.Join(c.Workspace, "src", "out"))
 	_ = os.WriteFile(filepath.Join(c.Workspace, "notes"), nil, 0o600)
 	p := mustNew(t, c)
 	p.FreeLookups()
@@ -24,13 +26,16 @@ func TestLookups(t *testing.T) {
 	for want, commands := range map[bool][]string{
 		true: {
 			"git status --short", "git log --oneline main..HEAD", "git diff HEAD~1 -- a.go", "git branch -a", "ls -la " + string(p.workspace),
-			"sed -n 1,20p a.go", "rg -n foo src", "find . -name *.go", "sh -c 'cd src && grep -c x *.go 2>/dev/null | sort -n | tail -3'",
+			"sed -n 1,20p a.go 'my notes'", "rg -n foo src", "find . -name *.go", "sh -c 'cd src && grep -c x *.go 2>/dev/null | sort -n | tail -3'",
 		},
 		false: {
 			"git commit -m x", "git -c core.pager=x log", "git diff --output=a", "git grep -Ovi x", "git branch new", "./ls", "env ls",
 			"cat /etc/hosts", "cat ../a", "ls ~", "cat link/a", "grep --file=/etc/hosts a", "sed -i s/a/b/ a", "sed -n 1p a -i", "sed -n 1wb a",
 			"sort -uo a b", "uniq a b", "tail -f a", "rg --pre x y", "find . -fprint a", "find . -exec touch {} +",
 			"sh -c 'ls > a'", "sh -c 'ls; touch a'", "sh -c 'cat $X'", "sh -c 'PATH=. ls'", "sh -c 'ls $(touch a)'", "sh -c 'cat < /etc/hosts'",
+			"sed -n '1p; etouch' a", "sed -n '1p; wb' a", "sort --files0-from=a", "sh -c 'cat < $HOME/a'", "sh -c 'cat < ~root/a'",
+			"sh -c 'cat < $(dirname $(pwd))'", "sh -c 'cat <<< $X'", "sh -c 'cd link && grep -r x'", "sh -c 'cd ~root && grep -r x'",
+			"sh -c 'cd src && cd out && grep -r x'",
 		},
 	} {
 		for _, command := range commands {

@@ -10,9 +10,6 @@ import (
 	"sync"
 
 	"github.com/helixcoder/helix/helm"
-	"github.com/helixcoder/helix/internal/base/shell"
-	"github.com/helixcoder/helix/internal/base/text"
-	"github.com/helixcoder/helix/internal/policy/floor"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -59,7 +56,6 @@ type Action struct {
 // A Decision is the policy's answer to an Action.
 type Decision struct {
 	Permission helm.Permission
-	Floor      bool   // refused by the floor: no rule or role could allow it
 	Lookup     bool   // allowed as a command that only reads: see [Policy.FreeLookups]
 	Reason     string // for the model, when Deny
 }
@@ -130,7 +126,7 @@ func (p *Policy) notOffered(op string, effects []helm.Effect) (why string) {
 func (p *Policy) Decide(a Action, opDefault helm.Permission) Decision {
 	c, err := p.examine(a)
 	if err != nil {
-		return Decision{Permission: helm.Deny, Floor: true, Reason: err.Error()}
+		return Decision{Permission: helm.Deny, Reason: err.Error()}
 	}
 	p.mu.RLock()
 	defer p.mu.RUnlock()
@@ -143,7 +139,7 @@ func (p *Policy) Decide(a Action, opDefault helm.Permission) Decision {
 		}
 	}
 	switch {
-	case c.printsHistory && slices.ContainsFunc(p.deny, func(r rule) bool { return r.withholds() }):
+	case c.PrintsHistory && slices.ContainsFunc(p.deny, func(r rule) bool { return r.withholds() }):
 		return Decision{Permission: helm.Deny, Reason: "this git command could print a file that a rule of the user's withholds; use search_files, or git.diff or git.show through call_skill, which leave such files out"}
 	case p.onlyLooks(c):
 		return Decision{Permission: helm.Allow, Lookup: true}
@@ -206,49 +202,4 @@ func (p *Policy) WithheldGlobs() []string {
 		}
 	}
 	return globs
-}
-
-// A call is an Action with all that it plainly starts and touches.
-type call struct {
-	Action
-	commands      [][]string
-	line          *floor.Line // nil unless the command is shell text
-	touches       []touch
-	printsHistory bool // see [floor.Reach]
-}
-
-// A touch is what an operation does to a path, or what a command does in its stead.
-type touch struct{ op, path string }
-
-// examine works out what a reaches. Its error is the floor's refusal.
-func (p *Policy) examine(a Action) (call, error) {
-	c := call{Action: a}
-	add := func(op string, paths []string) {
-		for _, path := range paths {
-			c.touches = append(c.touches, touch{op, p.workspace.relative(path)})
-		}
-	}
-	add(a.Op, a.Paths)
-	if a.Command != "" {
-		argv, err := shell.Split(a.Command)
-		if err != nil {
-			return c, err
-		}
-		reach, err := floor.Inspect(floor.Command{Argv: argv, Dir: a.Dir, Env: a.Env, Exists: p.workspace.exists()})
-		if err != nil {
-			return c, fmt.Errorf("this command is always refused: %w", err)
-		}
-		c.commands = reach.Commands
-		c.line = reach.Line
-		c.printsHistory = reach.PrintsHistory
-		add("fs.read", reach.Reads)
-		add("fs.write", reach.Writes)
-		add("fs.remove", reach.Removes)
-	}
-	for _, t := range c.touches {
-		if why := floorRefusal(t.path, classOfBuiltin(t.op) == helm.Write); why != "" {
-			return c, fmt.Errorf("%s %s", text.Line(strings.ReplaceAll(t.path, floor.Unknown, "*"), 200), why)
-		}
-	}
-	return c, nil
 }

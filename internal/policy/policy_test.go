@@ -46,6 +46,11 @@ func mustNew(t testing.TB, c Config) *Policy {
 	return p
 }
 
+func atFloor(p *Policy, a Action) bool {
+	_, err := p.examine(a)
+	return err != nil
+}
+
 // A ruleCase lists actions, with " | " between them, that a rule covers and misses.
 type ruleCase struct{ rule, covers, misses string }
 
@@ -53,7 +58,7 @@ func (c ruleCase) check(t *testing.T, p *Policy, covered helm.Permission) {
 	t.Helper()
 	for want, actions := range map[helm.Permission]string{covered: c.covers, helm.Ask: c.misses} {
 		for s := range strings.SplitSeq(actions, " | ") {
-			if d := p.Decide(action(s), helm.Ask); d.Permission != want || d.Floor {
+			if d := p.Decide(action(s), helm.Ask); d.Permission != want || atFloor(p, action(s)) {
 				t.Errorf("%s: %s: got %+v, want %s", c.rule, s, d, want)
 			}
 		}
@@ -161,7 +166,7 @@ func TestNothingLiftsTheFloor(t *testing.T) {
 		},
 	} {
 		for _, s := range actions {
-			if d := p.Decide(action(s), helm.Allow); d.Floor != floor || (d.Permission == helm.Deny) != floor || (d.Reason != "") != floor {
+			if d := p.Decide(action(s), helm.Allow); atFloor(p, action(s)) != floor || (d.Permission == helm.Deny) != floor || (d.Reason != "") != floor {
 				t.Errorf("%s: got %+v", s, d)
 			}
 		}
@@ -178,7 +183,7 @@ func TestRoles(t *testing.T) {
 		p := mustNew(t, c)
 		for _, op := range []string{"fs.read", "fs.write", "exec.run", "http.fetch", "weather.today"} {
 			a, offered := action(op), strings.Contains(want, op)
-			if d := p.Decide(a, helm.Ask); p.Offers(op, a.Effects) != offered || (d.Permission == helm.Allow) != offered || d.Floor {
+			if d := p.Decide(a, helm.Ask); p.Offers(op, a.Effects) != offered || (d.Permission == helm.Allow) != offered || atFloor(p, a) {
 				t.Errorf("%+v: %s: got %+v", c, op, d)
 			}
 		}
@@ -308,4 +313,13 @@ func BenchmarkWithheld(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestGitPrintsNothingThatIsWithheld(t *testing.T) {
+	c := ruleCase{rule: "read(secrets/**)", misses: "exec.run git log --stat -Scount | exec.run git diff --stat | exec.run git stash -u"}
+	c.covers = "exec.run git " + strings.Join([]string{
+		"log -L1,9:secrets/k", "log --patch-with-stat", "log --binary", "log -c", "log --check", "whatchanged --patch-with-raw",
+		"show --stat f4a0e5f", "diff -Ss", "annotate HEAD -- secrets/k", "stash show -p",
+	}, " | exec.run git ")
+	c.check(t, mustNew(t, Config{AllowExec: true, Deny: []string{c.rule}}), helm.Deny)
 }

@@ -60,9 +60,9 @@ func (r *rule) denies(c call) bool {
 		if isGit && classOfBuiltin(c.Op) == helm.Write {
 			return r.command.words[0] == "git" && r.command.denies([]string{"git", verb})
 		}
-		return slices.ContainsFunc(c.commands, r.command.denies)
+		return slices.ContainsFunc(c.Commands, r.command.denies)
 	case r.host != "":
-		return r.host.matches(c.URL) || slices.ContainsFunc(slices.Concat(c.commands...), r.host.matches)
+		return r.host.matches(c.URL) || slices.ContainsFunc(slices.Concat(c.Commands...), r.host.matches)
 	}
 	return slices.ContainsFunc(c.touches, func(t touch) bool {
 		takesFolder := t.op == "fs.remove" || t.op == "fs.rename"
@@ -77,7 +77,7 @@ func (r *rule) deniesEquivalent(c call) bool {
 	skill, verb, _ := strings.Cut(r.name, ".")
 	switch skill {
 	case "git":
-		return slices.ContainsFunc(c.commands, commandPattern{words: []string{"git", verb}}.denies)
+		return slices.ContainsFunc(c.Commands, commandPattern{words: []string{"git", verb}}.denies)
 	case "http":
 		return r.name == "http.fetch" && c.Op == "http.json"
 	}

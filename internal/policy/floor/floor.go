@@ -39,6 +39,7 @@ type Command struct {
 type Reach struct {
 	Commands               [][]string // the command itself, then each that it starts
 	Reads, Writes, Removes []string
+	Folders                []string // those that a shell changes into
 	// PrintsHistory says that it may print any file from git's own copies, which no sandbox hides.
 	PrintsHistory bool
 	// Line is set if the command is just `sh -c` of some text.
@@ -49,8 +50,8 @@ type Reach struct {
 type Line struct {
 	Commands  [][]string // those that the shell itself starts
 	Redirects []string   // the files that it writes
-	// SetsVariables says that a command may not be what it seems, as after PATH=.
-	SetsVariables bool
+	// UsesVariables says that a command may not be what it seems, as after PATH=.
+	UsesVariables bool
 }
 
 // HasUnknown reports whether only running a command would give all of a word.

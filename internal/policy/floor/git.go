@@ -33,23 +33,31 @@ func (in *inspector) git(args []string) {
 		in.refuseUnknowns("git "+verb, args)
 	}
 	in.gitReach(verb, args)
-	if printsHistory(verb, parse(args, "")) {
+	if printsHistory(verb, args) {
 		in.PrintsHistory = true
 	}
 }
 
 // printsHistory reports whether a git command prints the content of files that it need not name.
-func printsHistory(verb string, a arguments) bool {
-	patch := a.has("-p -u -U --patch --unified --cc --word-diff --color-words")
+func printsHistory(verb string, args []string) bool {
+	const (
+		content = "-p -u -U -c -L --patch --patch-with-stat --patch-with-raw --unified --binary --check " +
+			"--cc --dd --diff-merges --remerge-diff --word-diff --word-diff-regex --color-words"
+		summary = "-s --no-patch --quiet --stat --numstat --shortstat --name-only --name-status"
+	)
+	a := parse(args, "-G -L -S")
 	switch verb {
-	case "diff", "show":
-		return patch || !a.has("-s --no-patch --quiet --stat --numstat --shortstat --name-only --name-status")
-	case "log", "whatchanged", "reflog", "stash", "diff-tree", "diff-index", "diff-files":
-		return patch && (verb != "stash" || oneOf(a.verb(), "show list"))
+	case "diff":
+		return a.has(content) || !a.has(summary)
+	case "log", "whatchanged", "reflog", "diff-tree", "diff-index", "diff-files":
+		return a.has(content)
+	case "stash":
+		return a.has(content) && oneOf(a.verb(), "show list")
 	case "status":
 		return a.has("-v --verbose")
 	}
-	return oneOf(verb, "grep cat-file archive format-patch fast-export range-diff")
+	// Given the hash of a file, show prints it whatever the options say.
+	return oneOf(verb, "show grep cat-file archive format-patch fast-export range-diff")
 }
 
 // gitLoss says what a git command would destroy, and whether it can destroy
@@ -157,7 +165,7 @@ func (in *inspector) gitReach(verb string, args []string) {
 		if action.verb() == "foreach" {
 			in.script(strings.Join(parseLeading(action.after(1), "").operands, " "))
 		}
-	case "show", "diff", "blame", "cat-file":
+	case "show", "diff", "blame", "annotate", "cat-file":
 		for _, operand := range a.operands {
 			in.read(operand[strings.IndexByte(operand, ':')+1:])
 		}

@@ -71,6 +71,7 @@ func (in *inspector) launcher(name string, args []string) {
 		}
 	case "cd", "pushd":
 		in.dir = in.resolve(parse(args, "").verb())
+		in.Folders = append(in.Folders, in.dir)
 	case "command":
 		a := parseLeading(args, "")
 		if !a.has("-v -V") {

@@ -47,17 +47,17 @@ func (in *inspector) visit(node syntax.Node) bool {
 			argv[i] = literal(arg)
 		}
 		in.command(argv)
-	case *syntax.ForClause, *syntax.ArithmCmd, *syntax.ArithmExp, *syntax.LetClause, *syntax.TestClause, *syntax.CoprocClause:
-		in.line.SetsVariables = true
+	case *syntax.ParamExp, *syntax.ForClause, *syntax.ArithmCmd, *syntax.ArithmExp, *syntax.LetClause, *syntax.TestClause, *syntax.CoprocClause:
+		in.line.UsesVariables = true
 	case *syntax.Assign:
-		in.line.SetsVariables = true
+		in.line.UsesVariables = true
 		if n.Name != nil && n.Value != nil {
 			in.variable(n.Name.Value, literal(n.Value))
 		}
 	case *syntax.Redirect:
 		in.redirect(n.Op, literal(n.Word))
 	case *syntax.FuncDecl:
-		in.line.SetsVariables = true
+		in.line.UsesVariables = true
 		in.refuseIf(n.Name != nil && forks(n.Body, n.Name.Value), "it starts copies of itself without end")
 		in.subshell([]*syntax.Stmt{n.Body})
 		return false
