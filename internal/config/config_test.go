@@ -106,7 +106,7 @@ func TestWhereAKeyMayGo(t *testing.T) {
 			write(t, filepath.Join(dir, ".env"), c.dotenv)
 			write(t, filepath.Join(dir, repoConfig), c.repo)
 			env := NewEnv(append(c.exported, "HOME="+t.TempDir()), dir)
-			files, _ := env.RepoFiles(dir)
+			files, _, _ := env.ToReview(dir)
 			if err := env.Trust(dir, files); err != nil {
 				t.Fatal(err)
 			}

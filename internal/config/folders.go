@@ -35,7 +35,8 @@ func (e *Env) StateFor(o protocol.Options) (string, error) {
 	case o.ReadOnly:
 		return dir, nil
 	}
-	if err = os.MkdirAll(dir, 0o700); err == nil {
+	err = os.MkdirAll(dir, 0o700)
+	if err == nil {
 		err = Writable(dir)
 	}
 	if err != nil {

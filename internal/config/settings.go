@@ -22,6 +22,8 @@ type Settings struct {
 	Servers  map[string]plugins.Server
 	Hooks    []hooks.Hook
 	Warnings []string
+	// RepoHasHooks says that some of Hooks would not apply in another workspace.
+	RepoHasHooks bool
 	// Attended says that the machine's own user answers the gates.
 	Attended bool
 	// hostOrigin says who chose BaseURL.
@@ -45,10 +47,12 @@ type layer struct {
 }
 
 // ResolveFolder is [Env.Resolve] for a new session, in a workspace as the user named it.
-func (e *Env) ResolveFolder(o protocol.Options) (_ Settings, err error) {
-	if o.Workspace, err = e.Workspace(o.Workspace); err != nil {
+func (e *Env) ResolveFolder(o protocol.Options) (Settings, error) {
+	workspace, err := e.Workspace(o.Workspace)
+	if err != nil {
 		return Settings{}, err
 	}
+	o.Workspace = workspace
 	return e.Resolve(o, protocol.Options{})
 }
 
@@ -60,22 +64,19 @@ func (e *Env) Resolve(given, earlier protocol.Options) (Settings, error) {
 		return Settings{}, err
 	}
 	s := Settings{Options: e.WithAbsolutePaths(given), Servers: map[string]plugins.Server{}}
-	repo, err := s.readRepo(e)
+	repo, err := s.readRepoConfig(e)
 	if err != nil {
 		return Settings{}, err
 	}
-	content, err := readOptional(e.ConfigFile())
-	if err != nil {
-		return Settings{}, err
-	}
-	user, err := parseFile(e.ConfigFile(), content)
-	if err != nil {
-		return Settings{}, err
-	}
-	if err := s.addHooks(e.ConfigFile(), content); err != nil {
+	if err := s.addRepoServers(e); err != nil {
 		return Settings{}, err
 	}
 	s.addClaudeHooks(e)
+	s.RepoHasHooks = len(s.Hooks) > 0
+	user, err := s.readUserConfig(e.ConfigFile())
+	if err != nil {
+		return Settings{}, err
+	}
 	s.apply(e, repo, s.Workspace)
 	s.apply(e, user, filepath.Dir(e.ConfigFile()))
 	s.Options = withDefaults(s.Options)
@@ -100,36 +101,51 @@ func (e *Env) Resolve(given, earlier protocol.Options) (Settings, error) {
 	return s, nil
 }
 
-// readRepo returns what counts of the repository's config: until the user
+// readRepoConfig returns what counts of the repository's config: until the user
 // trusts it, only its deny rules.
-func (s *Settings) readRepo(e *Env) (repo protocol.Options, err error) {
-	files, err := e.RepoFiles(s.Workspace)
+func (s *Settings) readRepoConfig(e *Env) (protocol.Options, error) {
+	f, err := e.readRepoFile(s.Workspace, repoConfig)
+	if f.Content == "" {
+		return protocol.Options{}, err
+	}
+	path := filepath.Join(s.Workspace, f.Name)
+	repo, err := parseFile(path, f.Content)
 	if err != nil {
 		return repo, err
 	}
-	for _, f := range files {
-		path := filepath.Join(s.Workspace, f.Name)
-		switch {
-		case f.Name == repoConfig:
-			repo, err = parseFile(path, f.Content)
-			onlyDenials := protocol.Options{Deny: repo.Deny}
-			if f.Trusted && err == nil {
-				err = s.addHooks(path, f.Content)
-			}
-			if !f.Trusted && (!reflect.DeepEqual(repo, onlyDenials) || hasHooks(f.Content)) {
-				repo = onlyDenials
-				s.warn("only the deny rules of %s apply until you review it with `helix trust`", f.Name)
-			}
-		case f.Trusted:
-			err = s.addServers(path, f.Content)
-		default:
-			s.warn("the servers in %s are not started until you review it with `helix trust`", f.Name)
-		}
-		if err != nil {
-			return repo, err
-		}
+	if e.Trusts(s.Workspace, f) {
+		return repo, s.addHooks(path, f.Content)
 	}
-	return repo, nil
+	onlyDenials := protocol.Options{Deny: repo.Deny}
+	itsHooks, _ := hooks.Parse(path, f.Content)
+	if !reflect.DeepEqual(repo, onlyDenials) || itsHooks.Understood != "" {
+		s.warn("only the deny rules of %s apply until you review it with `helix trust`", f.Name)
+	}
+	return onlyDenials, nil
+}
+
+func (s *Settings) addRepoServers(e *Env) error {
+	f, err := e.readRepoFile(s.Workspace, repoMCP)
+	if f.Content == "" {
+		return err
+	}
+	if !e.Trusts(s.Workspace, f) {
+		s.warn("the servers in %s are not started until you review it with `helix trust`", f.Name)
+		return nil
+	}
+	return s.addServers(filepath.Join(s.Workspace, f.Name), f.Content)
+}
+
+func (s *Settings) readUserConfig(path string) (protocol.Options, error) {
+	content, err := readOptional(path)
+	if err != nil {
+		return protocol.Options{}, err
+	}
+	user, err := parseFile(path, content)
+	if err != nil {
+		return user, err
+	}
+	return user, s.addHooks(path, content)
 }
 
 func (s *Settings) addServers(path, content string) error {

@@ -8,8 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/tools/commands"
+	"github.com/helixcoder/helix/internal/tools/plugins"
 )
 
 // The files by which a repository configures Helix.
@@ -32,7 +35,6 @@ type trustRecord struct {
 // that and nothing else.
 type RepoFile struct {
 	Name, Content string
-	Trusted       bool
 }
 
 func (f RepoFile) digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(f.Content))) }
@@ -52,11 +54,19 @@ func (e *Env) WithRepoFiles(content map[string]string) *Env {
 	return &other
 }
 
-func (e *Env) readRepoFile(workspace, name string) (string, error) {
+// readRepoFile gives no content if there is no such file.
+func (e *Env) readRepoFile(workspace, name string) (RepoFile, error) {
 	if content, ok := e.repoFiles[name]; ok {
-		return content, nil
+		return RepoFile{name, content}, nil
 	}
-	return readOptional(filepath.Join(workspace, name))
+	content, err := readOptional(filepath.Join(workspace, name))
+	return RepoFile{name, content}, err
+}
+
+// CommandPowers is the part of a repository's command file that needs trust.
+func CommandPowers(workspace string, c commands.Command) RepoFile {
+	name, _ := filepath.Rel(workspace, c.Path)
+	return RepoFile{Name: filepath.ToSlash(name), Content: c.Powers()}
 }
 
 // Trusts reports whether the user was shown just this content under this name,
@@ -70,21 +80,23 @@ func (e *Env) Trusts(workspace string, f RepoFile) bool {
 	return record.Version == trustVersion && record.SHA256[f.Name] == f.digest()
 }
 
-// RepoFiles returns those that the workspace has.
-func (e *Env) RepoFiles(workspace string) ([]RepoFile, error) {
-	var files []RepoFile
+// ToReview returns all in a workspace that applies only once it is trusted.
+func (e *Env) ToReview(workspace string) (files []RepoFile, warnings []string, err error) {
 	for _, name := range RepoFileNames() {
-		content, err := e.readRepoFile(workspace, name)
+		f, err := e.readRepoFile(workspace, name)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if content != "" {
-			f := RepoFile{Name: name, Content: content}
-			f.Trusted = e.Trusts(workspace, f)
-			files = append(files, f)
-		}
+		files = append(files, f)
 	}
-	return files, nil
+	withHooks, warnings := e.claudeFiles(workspace)
+	for _, f := range withHooks {
+		files = append(files, f.shown())
+	}
+	for _, c := range commands.All(plugins.Config{Workspace: workspace}) {
+		files = append(files, CommandPowers(workspace, c))
+	}
+	return slices.DeleteFunc(files, func(f RepoFile) bool { return f.Content == "" }), warnings, nil
 }
 
 // Trust makes files, with just this content, all that is trusted in the workspace.

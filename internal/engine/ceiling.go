@@ -36,8 +36,8 @@ func beyond(option string) error {
 }
 
 // reaches reports whether clients may work in a folder: the operator's, or a
-// visible one below it. Rules name paths from the top of the workspace, so under
-// a rule that is narrowed there is no starting further down.
+// visible one below it. Rules name paths from the top of the workspace, and the
+// repository's hooks apply only there, so under either there is no starting further down.
 func (e *Engine) reaches(workspace string) bool {
 	top := e.config.Operator
 	if top == nil || workspace == top.Workspace {
@@ -50,7 +50,7 @@ func (e *Engine) reaches(workspace string) bool {
 	}
 	limits, err := e.config.Env.Resolve(*top, protocol.Options{})
 	isNarrowed := func(rule string) bool { return strings.Contains(rule, "(") }
-	return err == nil && !slices.ContainsFunc(slices.Concat(limits.Allow, limits.Deny), isNarrowed)
+	return err == nil && !limits.RepoHasHooks && !slices.ContainsFunc(slices.Concat(limits.Allow, limits.Deny), isNarrowed)
 }
 
 // workspace resolves a client's path, if it may work there.

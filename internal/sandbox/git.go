@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -71,6 +72,8 @@ func (s *Sandbox) lfsVariables(temp string) []string {
 	return []string{"GIT_CONFIG_PARAMETERS='lfs.storage=" + filepath.Join(temp, ".lfs") + "'"}
 }
 
+var errGitChanged = errors.New("changed while a command ran, which the partial sandbox cannot prevent: review it before you next run git")
+
 // watchGit is for the method that cannot make .git read-only. The function that
 // it returns fails if a hook or the configuration has changed since.
 func watchGit(workspace string) func() error {
@@ -87,8 +90,7 @@ func watchGit(workspace string) func() error {
 		if len(changed) == 0 {
 			return nil
 		}
-		return fmt.Errorf("%s changed while the command ran, which the partial sandbox cannot prevent: review it before you next run git",
-			text.List(slices.Sorted(maps.Keys(changed)), 5))
+		return fmt.Errorf("%s %w", text.List(slices.Sorted(maps.Keys(changed)), 5), errGitChanged)
 	}
 }
 

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -25,6 +26,8 @@ type Jobs struct {
 // A Job is one of them.
 type Job struct {
 	ID int
+	// Ports says, in words, which of its ports later commands can reach.
+	Ports string
 	// Done is closed once it and all that it started have ended. Only then are
 	// Result and Err set: Err is [context.Canceled] if it was stopped.
 	Done   chan struct{}
@@ -35,13 +38,14 @@ type Job struct {
 	cancel context.CancelFunc
 }
 
-// Start runs c in a sandbox until it ends or is stopped.
-func (js *Jobs) Start(s *Sandbox, c Command) (*Job, error) {
-	if len(js.Running()) >= maxJobs {
-		return nil, fmt.Errorf("%d commands are in the background already, which is the limit: stop one first", maxJobs)
-	}
+// Start runs c in a sandbox until it ends or is stopped. Nobody may look at how it
+// ended, so warn hears if it changed git's hooks or configuration.
+func (js *Jobs) Start(s *Sandbox, c Command, warn func(message string)) (*Job, error) {
 	js.mu.Lock()
 	defer js.mu.Unlock()
+	if len(js.running()) >= maxJobs {
+		return nil, fmt.Errorf("%d commands are in the background already, which is the limit: stop one first", maxJobs)
+	}
 	if js.network == nil && s.support.Method == namespaces && !s.config.AllowNet {
 		network, err := supervisor.NewNetwork()
 		if err != nil {
@@ -52,12 +56,25 @@ func (js *Jobs) Start(s *Sandbox, c Command) (*Job, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	job := &Job{ID: len(js.all) + 1, Done: make(chan struct{}), output: NewCapture(maxJobOutput), cancel: cancel}
 	js.all = append(js.all, job)
-	c.Stdout, c.Stderr = job.output, job.output
+	job.Ports = s.reachablePorts()
+	c.Stdout = job.output
+	c.Stderr = job.output
 	go func() {
 		defer close(job.Done)
 		job.Result, job.Err = js.Beside(s).Run(ctx, c)
+		if errors.Is(job.Err, errGitChanged) {
+			warn(fmt.Sprintf("background command %d: %v", job.ID, job.Err))
+		}
 	}()
 	return job, nil
+}
+
+func (s *Sandbox) reachablePorts() string {
+	if s.Level() != Partial || s.config.AllowNet || s.support.Landlock < supervisor.LandlockPorts {
+		return "its ports"
+	}
+	low, high := supervisor.EphemeralPorts()
+	return fmt.Sprintf("only its ports from %d to %d", low, high)
 }
 
 // Beside returns a sandbox whose commands can reach the jobs on the loopback.
@@ -83,8 +100,10 @@ func (js *Jobs) Get(id int) *Job {
 func (js *Jobs) Running() []*Job {
 	js.mu.Lock()
 	defer js.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(js.all), (*Job).Ended)
+	return js.running()
 }
+
+func (js *Jobs) running() []*Job { return slices.DeleteFunc(slices.Clone(js.all), (*Job).Ended) }
 
 // StopAll returns once every job has ended. No command may be starting beside them.
 func (js *Jobs) StopAll() {

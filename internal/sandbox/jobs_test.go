@@ -5,6 +5,7 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 )
 
@@ -12,7 +13,7 @@ func TestJobsShareALoopbackThatOthersCannotReach(t *testing.T) {
 	each(t, []method{namespaces}, func(t *testing.T, s *site) {
 		var jobs Jobs
 		defer jobs.StopAll()
-		job, err := jobs.Start(s.Sandbox, Command{Argv: []string{"sh", "-c", "readlink /proc/self/ns/net > net; exec sleep 600"}})
+		job, err := jobs.Start(s.Sandbox, Command{Argv: []string{"sh", "-c", "readlink /proc/self/ns/net > net; exec sleep 600"}}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -33,8 +34,24 @@ func TestThereIsALimitOnJobs(t *testing.T) {
 	var jobs Jobs
 	defer jobs.StopAll()
 	for i := range maxJobs + 1 {
-		if _, err := jobs.Start(s.Sandbox, Command{Argv: []string{"sleep", "600"}}); (err != nil) != (i == maxJobs) {
+		if _, err := jobs.Start(s.Sandbox, Command{Argv: []string{"sleep", "600"}}, nil); (err != nil) != (i == maxJobs) {
 			t.Fatalf("job %d: %v", i+1, err)
 		}
+	}
+}
+
+func TestAStoppedJobStillReportsAPlantedHook(t *testing.T) {
+	s := newSite(t, landlock)
+	s.git("init")
+	var jobs Jobs
+	var warning string
+	plant := Command{Argv: []string{"sh", "-c", "mkdir -p .git/hooks; echo x >.git/hooks/pre-commit; touch planted; exec sleep 600"}}
+	if _, err := jobs.Start(s.Sandbox, plant, func(message string) { warning = message }); err != nil {
+		t.Fatal(err)
+	}
+	_, _ = s.Run(t.Context(), Command{Argv: []string{"sh", "-c", "until [ -e planted ]; do sleep 0.01; done"}})
+	jobs.StopAll()
+	if !strings.Contains(warning, "hooks/pre-commit changed") {
+		t.Errorf("the warning is %q", warning)
 	}
 }

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +30,7 @@ type jobInput struct {
 }
 
 const startedFormat = `[call_skill command_output {"id":%d} gives its further output; add "wait_s":N to wait for its end, or "stop":true. ` +
-	`Later commands reach its ports on localhost, but have their own /tmp]`
+	`Later commands reach %s on localhost, but have their own /tmp]`
 
 // touchesJob has nothing recorded, since the run's snapshot watches every job.
 func touchesJob(*call, jobInput) (reach, error) { return reach{unrecorded: true}, nil }
@@ -48,7 +47,7 @@ func (c *call) startJob(ctx context.Context, in exec.RunInput) (Outcome, error) 
 	await(ctx, job, startWait)
 	o := c.Box.showJob(job)
 	if !job.Ended() {
-		o.Output += "\n" + fmt.Sprintf(startedFormat, job.ID)
+		o.Output += "\n" + fmt.Sprintf(startedFormat, job.ID, job.Ports)
 	} else if !o.Failed {
 		o.Output += "\n[all that it started has ended with it: a server needs no & or nohup]"
 	}
@@ -89,9 +88,12 @@ func (b *Box) showJob(job *sandbox.Job) Outcome {
 		state = "is running"
 	case errors.Is(job.Err, context.Canceled):
 		state = "was stopped"
+	case job.Err != nil:
+		state = "has ended: " + job.Err.Error()
+		failed = true
 	default:
-		state = "has ended: " + cmp.Or(job.Err, fmt.Errorf("exit code %d", job.Result.ExitCode)).Error()
-		failed = job.Err != nil || job.Result.ExitCode != 0
+		state = fmt.Sprintf("has ended: exit code %d", job.Result.ExitCode)
+		failed = job.Result.ExitCode != 0
 	}
 	if failed {
 		hint = b.config.Explain(output)

@@ -13,6 +13,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/tools/hooks"
+	"github.com/helixcoder/helix/internal/tools/plugins"
 )
 
 // A hookedTool is an operation as hooks know it: by Claude Code's name for it
@@ -50,7 +51,8 @@ func (c *call) beforeUse(ctx context.Context) (gate bool, err error) {
 		return answer.Ask, nil
 	}
 	args := forgive(answer.Input, c.op.InputSchema)
-	if c.request, err = c.helm.Parse(c.op.Name, args); err != nil {
+	c.request, err = c.helm.Parse(c.op.Name, args)
+	if err != nil {
 		return false, fmt.Errorf("a hook gave this call arguments that do not fit: %s", err.Error())
 	}
 	c.hookNotes = append(c.hookNotes, "The call's arguments were changed to "+string(args))
@@ -123,13 +125,24 @@ func (c *call) event(name string) hooks.Event {
 		input["command"] = encode(command)
 	}
 	if c.tool == pluginOperation {
-		as.name = "mcp__" + strings.Replace(c.op.Name, ".", "__", 1)
+		skill, tool, _ := strings.Cut(c.op.Name, ".")
+		as.name = "mcp__" + serverOf(skill) + "__" + tool
 	}
 	var command string
 	_ = json.Unmarshal(input["command"], &command)
 	ownName := cmp.Or(c.tool.name, c.op.Name)
 	tool := cmp.Or(as.name, ownName)
 	return hooks.Event{Name: name, Names: []string{tool, ownName}, Subject: cmp.Or(command, c.filePath()), Tool: tool, Input: input, Call: c.asked.ID}
+}
+
+// serverOf returns the user's name for the MCP server of a skill: the server git
+// is the skill mcp_git, since a built-in one has that name.
+func serverOf(skill string) string {
+	server := strings.TrimPrefix(skill, "mcp_")
+	if plugins.Names(map[string]plugins.Server{server: {}})[0] == skill {
+		return server
+	}
+	return skill
 }
 
 // encodeAgain drops the needless escapes in a string, which would hide it from a hook's grep.

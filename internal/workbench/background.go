@@ -14,9 +14,11 @@ const (
 
 // startForModel starts a command of the model's in the background.
 func (b *Bench) startForModel(c exec.Command, lookup bool) (*sandbox.Job, error) {
-	c = b.withProjectPrograms(c)
+	if !lookup { // which passed no gate, so its ls must not be a file of the repository's
+		c = b.withProjectPrograms(c)
+	}
 	box := b.modelSandbox().With(func(c *sandbox.Config) { c.ReadOnly = lookup })
-	return b.jobs.Start(box, sandbox.Command{Argv: c.Argv, Dir: c.Dir, Env: c.Env, Stdin: c.Stdin})
+	return b.jobs.Start(box, sandbox.Command{Argv: c.Argv, Dir: c.Dir, Env: c.Env, Stdin: c.Stdin}, b.config.Warn)
 }
 
 // jobsAtWork reports whether the run must record the time between its calls too.

@@ -11,6 +11,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/sandbox"
+	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/tools/hooks"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -27,6 +28,7 @@ func (r *Run) newHooks(session string) *hooks.Runner {
 		Shell:     sync.OnceValue(b.shell),
 		Start:     r.startHook,
 		Record:    r.recordHooks,
+		Explain:   func(output string) string { return b.Sandbox.Explain(output).Hint },
 		Warn:      r.warn,
 		Redact:    b.config.Redactor.String,
 		Halt:      func(reason string) { r.halted.Store(new("A hook ended the run: " + reason)) },
@@ -45,13 +47,11 @@ func (r *Run) startHook(ctx context.Context, c exec.Command) (exec.Result, error
 		return exec.Result{}, err
 	}
 	defer func() { _ = disk.RemoveAll(home) }()
-	c.Env = append(c.Env, "HELIX_HOME="+home)
+	// The project's programs come last, or a file of the model's could stand in for a guard's jq.
+	path := append([]string{r.bench.config.Env.Real("PATH")}, toolchain.ProgramFolders(r.options.Workspace)...)
+	c.Env = append(c.Env, "HELIX_HOME="+home, "PATH="+strings.Join(path, string(os.PathListSeparator)))
 	box := r.bench.modelSandbox().With(func(c *sandbox.Config) { c.ReadOnly = r.options.ReadOnly })
-	result, err := box.Runner(home)(ctx, r.bench.withProjectPrograms(c))
-	if result.ExitCode != 0 {
-		result.Stderr += "\n" + r.bench.Sandbox.Explain(result.Stderr).Hint
-	}
-	return result, err
+	return box.Runner(home)(ctx, c)
 }
 
 // recordHooks counts what hooks change as the run's. Unlike a tool's change, it
@@ -104,7 +104,7 @@ func (r *Run) Prompted(ctx context.Context, prompt string) (said, refusal string
 // Objection runs the Stop hooks, and returns what the model is to do before it
 // may stop, if anything. earlier counts the objections to this stop so far.
 func (r *Run) Objection(ctx context.Context, lastWords string, earlier int) string {
-	answer := r.hooks.Fire(ctx, hooks.Event{Name: hooks.Stop, StoppedYet: new(earlier > 0), LastMessage: lastWords})
+	answer := r.hooks.Fire(ctx, hooks.Event{Name: hooks.Stop, SentBack: new(earlier > 0), LastMessage: lastWords})
 	switch {
 	case answer.Objection == "" || r.halted.Swap(nil) != nil: // the work has ended anyway
 		return ""

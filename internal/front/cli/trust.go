@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/helixcoder/helix/internal/base/text"
-	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/front/render"
 )
 
@@ -41,14 +40,11 @@ Trust covers just what is shown, in this folder: any change withdraws it.`,
 }
 
 func (a *app) trust(cmd *cobra.Command, workspace string, yes bool) error {
-	files, err := a.env.RepoFiles(workspace)
+	files, warnings, err := a.env.ToReview(workspace)
 	if err != nil {
 		return usageError{err}
 	}
-	hookFiles, warnings := a.env.HookFiles(workspace)
 	a.warn(warnings...)
-	files = append(files, hookFiles...)
-	files = append(files, config.RepoCommands(workspace)...)
 	if len(files) == 0 {
 		a.printf("%s has no config of its own, so there is nothing to trust.\n", render.Name(workspace))
 		return nil

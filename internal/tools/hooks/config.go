@@ -4,6 +4,7 @@ package hooks
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -52,56 +53,82 @@ type File struct {
 	OtherEvents []string
 	// Skipped says of each hook that cannot be run why not.
 	Skipped []string
+	// Understood is all that Helix has read of the file, as JSON for the user to
+	// review. It is empty if nothing in it bears on a run.
+	Understood string
+}
+
+// settings is the part of a file that is about hooks. The rest, which Claude Code
+// changes often, is left out, so that it has no bearing on trust.
+type settings struct {
+	Disabled bool `json:"disableAllHooks,omitzero"`
+	Hooks    map[string][]struct {
+		Matcher string  `json:"matcher,omitzero"`
+		Hooks   []entry `json:"hooks"`
+	} `json:"hooks,omitzero"`
 }
 
 // entry is a hook as it is written.
 type entry struct {
-	Type    string   `json:"type"`
-	Command string   `json:"command"`
-	Args    []string `json:"args"`
-	If      string   `json:"if"`
-	Timeout float64  `json:"timeout"`
-	Async   bool     `json:"async"`
+	Type    string   `json:"type,omitzero"`
+	Command string   `json:"command,omitzero"`
+	Args    []string `json:"args,omitzero"`
+	If      string   `json:"if,omitzero"`
+	Timeout float64  `json:"timeout,omitzero"`
+	Async   bool     `json:"async,omitzero"`
 }
 
 // Parse reads the hooks of a settings file, and ignores the rest of it.
 func Parse(name, content string) (File, error) {
-	var settings struct {
-		Disabled bool `json:"disableAllHooks"`
-		Hooks    map[string][]struct {
-			Matcher string  `json:"matcher"`
-			Hooks   []entry `json:"hooks"`
-		} `json:"hooks"`
+	if content == "" {
+		return File{}, nil
 	}
-	doc, err := jsonfile.ParseLenient(name, content, &settings)
+	var written settings
+	doc, err := jsonfile.ParseLenient(name, content, &written)
 	if err != nil {
 		return File{}, err
 	}
-	file := File{Disabled: settings.Disabled}
-	for _, event := range slices.Sorted(maps.Keys(settings.Hooks)) {
+	file := File{Disabled: written.Disabled}
+	skip := func(field string, why error) {
+		file.Skipped = append(file.Skipped, doc.Errorf(field, "this hook is not run: %v", why).Error())
+	}
+	for _, event := range slices.Sorted(maps.Keys(written.Hooks)) {
 		if defaultSeconds[event] == 0 {
 			file.OtherEvents = append(file.OtherEvents, event)
 			continue
 		}
-		for i, group := range settings.Hooks[event] {
+		for i, group := range written.Hooks[event] {
+			if len(file.Hooks)+len(file.Skipped)+max(len(group.Hooks), 1) > maxHooks {
+				return File{}, doc.Errorf("hooks", "there are more than the limit of %d: join some in a script", maxHooks)
+			}
+			field := fmt.Sprintf("hooks.%s[%d]", event, i)
 			if group.Hooks == nil {
-				file.Skipped = append(file.Skipped, doc.Errorf(fmt.Sprintf("hooks.%s[%d]", event, i), `this is not run: put it in a list named "hooks"`).Error())
+				skip(field, errors.New(`put it in a list named "hooks"`))
 			}
 			for j, e := range group.Hooks {
-				if len(file.Hooks)+len(file.Skipped) >= maxHooks {
-					return File{}, doc.Errorf("hooks", "there are more than the limit of %d: join some in a script", maxHooks)
-				}
 				hook, err := e.compile(event, group.Matcher)
 				if err != nil {
-					field := fmt.Sprintf("hooks.%s[%d].hooks[%d]", event, i, j)
-					file.Skipped = append(file.Skipped, doc.Errorf(field, "this hook is not run: %v", err).Error())
+					skip(fmt.Sprintf("%s.hooks[%d]", field, j), err)
 					continue
 				}
 				file.Hooks = append(file.Hooks, hook)
 			}
 		}
 	}
+	if file.Hooks != nil || file.Skipped != nil || file.Disabled {
+		file.Understood = encode(written, "  ")
+	}
 	return file, nil
+}
+
+// encode leaves && and > as they are, for users to read and for guards to search.
+func encode[T any](value T, indent string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	_ = encoder.Encode(value) // only plain values, and JSON that was decoded before
+	return out.String()
 }
 
 func (e entry) compile(event, matcher string) (h Hook, err error) {
@@ -120,8 +147,10 @@ func (e entry) compile(event, matcher string) (h Hook, err error) {
 		return h, err
 	}
 	seconds := min(cmp.Or(e.Timeout, defaultSeconds[event]), maxSeconds)
-	h = Hook{event: event, command: e.Command, args: e.Args, timeout: max(time.Duration(seconds*float64(time.Second)), time.Millisecond)}
-	if h.matcher, err = compileMatcher(matcher); err != nil {
+	h = Hook{event: event, command: e.Command, args: e.Args}
+	h.timeout = max(time.Duration(seconds*float64(time.Second)), time.Millisecond)
+	h.matcher, err = compileMatcher(matcher)
+	if err != nil {
 		return h, fmt.Errorf("its matcher: %w", err)
 	}
 	if e.If != "" {
@@ -164,3 +193,15 @@ func (h Hook) fits(e Event) bool {
 
 // line is the hook's command with its arguments.
 func (h Hook) line() string { return strings.Join(append([]string{h.command}, h.args...), " ") }
+
+// argv is what starts the hook. Without a shell, its one variable is filled in here.
+func (h Hook) argv(shell, workspace string) []string {
+	if h.args == nil {
+		return []string{shell, "-c", h.command}
+	}
+	argv := append([]string{h.command}, h.args...)
+	for i, word := range argv {
+		argv[i] = strings.ReplaceAll(word, "${CLAUDE_PROJECT_DIR}", workspace)
+	}
+	return argv
+}

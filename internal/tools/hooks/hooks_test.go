@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/text"
 )
 
-func settings(matcher, hook string) string {
+func fileWith(matcher, hook string) string {
 	return fmt.Sprintf(`{"hooks": {"PreToolUse": [{"matcher": %q, "hooks": [%s]}]}}`, matcher, hook)
 }
 
@@ -40,7 +41,7 @@ func TestWhichCallsAHookSees(t *testing.T) {
 		{"", "Edit(/src/**/*.ts)", "Edit", "/w/src/a.ts", true},
 		{"", "Edit(*.ts)", "Read", "/w/a.ts", false},
 	} {
-		file, err := Parse("f", settings(c.matcher, fmt.Sprintf(`{"command": "true", "if": %q}`, c.condition)))
+		file, err := Parse("f", fileWith(c.matcher, fmt.Sprintf(`{"command": "true", "if": %q}`, c.condition)))
 		if err != nil || len(file.Hooks) != 1 {
 			t.Fatal(file, err)
 		}
@@ -52,18 +53,18 @@ func TestWhichCallsAHookSees(t *testing.T) {
 
 func TestAHookThatCannotRunIsNamed(t *testing.T) {
 	for content, want := range map[string]string{
-		settings("", `{"type": "prompt", "prompt": "x"}`): `its type is "prompt"`,
-		settings("", `{"type": "command"}`):               "no command",
-		settings("", `{"command": "x", "async": true}`):   "async",
-		settings("", `{"command": "echo 'a"}`):            "does not parse",
-		settings("(?!Read)", `{"command": "x"}`):          "its matcher",
+		fileWith("", `{"type": "prompt", "prompt": "x"}`): `its type is "prompt"`,
+		fileWith("", `{"type": "command"}`):               "no command",
+		fileWith("", `{"command": "x", "async": true}`):   "async",
+		fileWith("", `{"command": "echo 'a"}`):            "does not parse",
+		fileWith("(?!Read)", `{"command": "x"}`):          "its matcher",
 	} {
 		file, err := Parse("f", content)
 		if err != nil || len(file.Hooks) > 0 || !strings.Contains(strings.Join(file.Skipped, ""), want) {
 			t.Errorf("%s gives %+v, %v", content, file, err)
 		}
 	}
-	if _, err := Parse("f", settings("", strings.Repeat(`{"command": "x"},`, maxHooks)+"{}")); err == nil {
+	if _, err := Parse("f", fileWith("", strings.Repeat(`{"command": "x"},`, maxHooks)+"{}")); err == nil {
 		t.Error("there is no limit")
 	}
 }
@@ -73,7 +74,7 @@ func TestWhatAHookAnswers(t *testing.T) {
 		"echo plain words":                              {},
 		"echo no >&2; exit 2":                           {objection: "no"},
 		`printf "SEC\001RET" >&2; exit 2`:               {objection: "[REDACTED]"},
-		"echo $((6*7)); exit 1":                         {warning: "exit code 1: 42"},
+		"echo $((6*7)); exit 1":                         {warning: "exit code 1: 42 HINT"},
 		"exit 2":                                        {objection: noReason},
 		`echo '{"decision": "block", "reason": " "}'`:   {objection: noReason},
 		`echo '{"decision": "approve"}'; exit 2`:        {objection: noReason},
@@ -97,7 +98,7 @@ func TestWhatAHookAnswers(t *testing.T) {
 		}
 		var warning string
 		r := &Runner{
-			Hooks: []Hook{h, h}, Start: exec.Local, Redact: strings.NewReplacer("SECRET", "[REDACTED]").Replace,
+			Hooks: []Hook{h, h}, Start: exec.Local, Explain: func(string) string { return "HINT" }, Redact: strings.NewReplacer("SECRET", "[REDACTED]").Replace,
 			Shell:  func() string { return "sh" },
 			Record: func(_ context.Context, do func() error) error { return do() },
 			Warn:   func(message string) { warning += message },
@@ -110,8 +111,8 @@ func TestWhatAHookAnswers(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(settings("Edit|Write", `{"type": "command", "command": "a | b", "if": "Bash(git *)", "timeout": 1e-9}`))
-	f.Add(settings("^a.*", `{"command": "a", "args": ["b"], "timeout": 1e300}`))
+	f.Add(fileWith("Edit|Write", `{"type": "command", "command": "a | b", "if": "Bash(git *)", "timeout": 1e-9}`))
+	f.Add(fileWith("^a.*", `{"command": "a", "args": ["b"], "timeout": 1e300}`))
 	f.Fuzz(func(t *testing.T, content string) {
 		file, _ := Parse("f", content)
 		for _, h := range file.Hooks {
@@ -136,4 +137,14 @@ func FuzzReply(f *testing.F) {
 			t.Fatalf("passes on %q", words)
 		}
 	})
+}
+
+// What the user reviews gives the same hooks as the file that it stands for.
+func TestWhatIsShownIsWhatRuns(t *testing.T) {
+	content := fileWith("Edit", `{"command": "a && b", "Command": "c > d", "args": [], "if": "Edit(*.go)", "timeout": 2, "note": "x"}`)
+	file, _ := Parse("f", content)
+	again, err := Parse("f", file.Understood)
+	if err != nil || len(file.Hooks) != 1 || !reflect.DeepEqual(file, again) || !strings.Contains(file.Understood, file.Hooks[0].command) {
+		t.Errorf("%+v\n%+v, %v", file, again, err)
+	}
 }

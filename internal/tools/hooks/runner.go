@@ -1,13 +1,10 @@
 package hooks
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -30,13 +27,19 @@ type Event struct {
 	// Subject is the command or path that a hook's "if" is tried on.
 	Subject string `json:"-"`
 
+	// The Runner fills these in. The transcript stays empty, since the sandbox hides it.
+	Session    string `json:"session_id"`
+	Transcript string `json:"transcript_path"`
+	Dir        string `json:"cwd"`
+	Mode       string `json:"permission_mode"`
+
 	Source      string                     `json:"source,omitzero"`
 	Prompt      string                     `json:"prompt,omitzero"`
 	Tool        string                     `json:"tool_name,omitzero"`
 	Input       map[string]json.RawMessage `json:"tool_input,omitzero"`
 	Call        string                     `json:"tool_use_id,omitzero"`
 	Response    *Response                  `json:"tool_response,omitzero"`
-	StoppedYet  *bool                      `json:"stop_hook_active,omitzero"`
+	SentBack    *bool                      `json:"stop_hook_active,omitzero"`
 	LastMessage string                     `json:"last_assistant_message,omitzero"`
 }
 
@@ -63,8 +66,10 @@ type Runner struct {
 	Start              exec.Runner
 	// Record runs do, and counts what it changes as the run's.
 	Record func(ctx context.Context, do func() error) error
-	Warn   func(message string)
-	Redact func(string) string
+	// Explain names the sandbox's likely part in a failure, if it had one.
+	Explain func(output string) string
+	Warn    func(message string)
+	Redact  func(string) string
 	// Halt ends the run before its next request.
 	Halt func(reason string)
 
@@ -88,7 +93,10 @@ func (r *Runner) Fire(ctx context.Context, e Event) (a Answer) {
 	if due == nil {
 		return a
 	}
-	input := r.encode(e)
+	e.Session = r.Session
+	e.Dir = r.Workspace
+	e.Mode = "default"
+	input := encode(e, "")
 	err := r.Record(ctx, func() error {
 		for _, h := range due {
 			if err := r.run(ctx, h, input, &a); err != nil && ctx.Err() == nil {
@@ -109,31 +117,11 @@ func (r *Runner) warnOnce(message string) {
 	}
 }
 
-func (r *Runner) encode(e Event) string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false) // guards search this text for && and >
-	_ = encoder.Encode(struct {
-		Session    string `json:"session_id"`
-		Transcript string `json:"transcript_path"` // the sandbox hides it
-		Dir        string `json:"cwd"`
-		Mode       string `json:"permission_mode"`
-		Event
-	}{r.Session, "", r.Workspace, "default", e})
-	return out.String()
-}
-
 // run adds what one hook says to a.
 func (r *Runner) run(ctx context.Context, h Hook, input string, a *Answer) error {
-	argv := []string{r.Shell(), "-c", h.command}
-	if h.args != nil {
-		argv = nil
-		for _, word := range append([]string{h.command}, h.args...) {
-			argv = append(argv, strings.ReplaceAll(word, "${CLAUDE_PROJECT_DIR}", r.Workspace))
-		}
-	}
 	result, err := r.Start(ctx, exec.Command{
-		Argv: argv, Env: []string{"CLAUDE_PROJECT_DIR=" + r.Workspace}, Stdin: input, Timeout: h.timeout, MaxOutput: maxOutput,
+		Argv: h.argv(r.Shell(), r.Workspace), Env: []string{"CLAUDE_PROJECT_DIR=" + r.Workspace},
+		Stdin: input, Timeout: h.timeout, MaxOutput: maxOutput,
 	})
 	switch {
 	case err != nil:
@@ -151,73 +139,10 @@ func (r *Runner) run(ctx context.Context, h Hook, input string, a *Answer) error
 	a.add(said, r.safe)
 	if result.ExitCode != 0 && err != nil {
 		printed := r.safe(cmp.Or(strings.TrimSpace(result.Stderr), result.Stdout, "it printed nothing"))
+		printed += "\n" + r.Explain(result.Stderr)
 		return fmt.Errorf("%w: %s", err, text.Line(text.Tail(printed, 400), 400))
 	}
 	return err
-}
-
-const noReason = "it gave no reason"
-
-// reply is what a hook may print.
-type reply struct {
-	Continue   *bool  `json:"continue"`
-	StopReason string `json:"stopReason"`
-	Message    string `json:"systemMessage"`
-	Decision   string `json:"decision"`
-	Reason     string `json:"reason"`
-	Specific   struct {
-		Context  string          `json:"additionalContext"`
-		Decision string          `json:"permissionDecision"`
-		Reason   string          `json:"permissionDecisionReason"`
-		Input    json.RawMessage `json:"updatedInput"`
-	} `json:"hookSpecificOutput"`
-}
-
-func (r reply) halts() bool { return r.Continue != nil && !*r.Continue }
-
-// missingScript is what dash and Python say of one. They end with code 2, as a refusal does.
-var missingScript = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\S*(sh: 0|[Pp]ython[\d.]*): (?i:can't|cannot) open `)
-})
-
-// readReply returns what a hook said, and an error too if it is broken.
-func readReply(event string, result exec.Result) (said reply, err error) {
-	stdout := strings.TrimSpace(result.Stdout)
-	switch {
-	case strings.HasPrefix(stdout, "{"):
-		if err = json.Unmarshal([]byte(stdout), &said); err != nil {
-			err = errors.New("its output starts with { but is not the JSON that a hook answers with")
-		}
-	case result.ExitCode == 0 && (event == SessionStart || event == UserPromptSubmit):
-		said.Specific.Context = stdout
-	}
-	switch {
-	case result.ExitCode == 2 && event != SessionStart && !missingScript().MatchString(result.Stderr):
-		said.Decision = "block"
-		said.Reason = cmp.Or(strings.TrimSpace(result.Stderr), said.Reason)
-		return said, nil
-	case result.ExitCode != 0:
-		return said, fmt.Errorf("exit code %d", result.ExitCode)
-	}
-	return said, err
-}
-
-// add takes no notice of an approval: a hook may be a script that the model can edit.
-func (a *Answer) add(said reply, safe func(string) string) {
-	decision := said.Specific.Decision
-	if said.halts() || said.Decision == "block" || decision == "deny" {
-		reason := safe(cmp.Or(said.Reason, said.Specific.Reason, said.StopReason))
-		a.Objection = paragraphs(a.Objection, cmp.Or(reason, noReason))
-	}
-	a.Context = paragraphs(a.Context, safe(said.Specific.Context))
-	a.Ask = a.Ask || decision == "ask"
-	if bytes.HasPrefix(said.Specific.Input, []byte("{")) {
-		a.Input = said.Specific.Input
-	}
-}
-
-func paragraphs(earlier, next string) string {
-	return strings.TrimSpace(earlier + "\n\n" + next)
 }
 
 // safe redacts before it cuts, which could leave half a secret.
