@@ -53,6 +53,9 @@ type stage struct {
 	// outcomes are by tool. Any other call succeeds.
 	outcomes map[string]tools.Outcome
 	took     time.Duration // by each call
+	// steering is what the user says during the first verify.
+	steering string
+	inbox    Inbox
 
 	requests []model.Request
 	mu       sync.Mutex
@@ -88,7 +91,7 @@ func (s *stage) Prepare(_ context.Context, call model.Call) tools.Step {
 	if call.Name == "read" {
 		class = protocol.ClassRead
 	}
-	return tools.Step{ID: call.ID, Class: class, Run: func(context.Context, tools.Host) tools.Outcome {
+	return tools.Step{ID: call.ID, Tool: call.Name, Args: call.Args, Class: class, Run: func(context.Context, tools.Host) tools.Outcome {
 		if outcome, special := s.outcomes[call.Name]; special {
 			return outcome
 		}
@@ -114,7 +117,12 @@ func (s *stage) Changes() workbench.Changes {
 
 func (*stage) Objection(context.Context, string, int) string { return "" }
 
-func (*stage) Prompted(context.Context, string) (string, string) { return "", "" }
+func (*stage) Prompted(_ context.Context, prompt string) (said, refusal string) {
+	if prompt == "UNWANTED" {
+		return "", "A hook refused the prompt."
+	}
+	return "", ""
+}
 
 func (*stage) Rest(context.Context) {}
 
@@ -132,7 +140,12 @@ func (s *stage) TakeBack(context.Context) error {
 
 func (s *stage) Blocked() string { return "" }
 
-func (s *stage) Verify(context.Context, int) (verify.Verdict, error) {
+func (s *stage) Verify(ctx context.Context, _ int) (verify.Verdict, error) {
+	if s.steering != "" {
+		s.inbox.Put(s.steering)
+		s.steering = ""
+		return verify.Verdict{}, ctx.Err()
+	}
 	if len(s.verdicts) == 0 {
 		return verify.Verdict{Status: protocol.StatusOK}, nil
 	}
@@ -154,7 +167,7 @@ func (s *stage) run() protocol.RunCompleted {
 		Redactor:     redact.New(),
 		Emit:         s.emit,
 	}
-	return a.Run(s.t.Context(), Task{Prompt: "THE-TASK", Options: s.options, Contender: Contender{Model: s}, Escalations: s.escalations, Tools: s, Verifier: s})
+	return a.Run(s.t.Context(), Task{Prompt: "THE-TASK", Options: s.options, Contender: Contender{Model: s}, Escalations: s.escalations, Tools: s, Verifier: s, Hooks: s, Inbox: &s.inbox})
 }
 
 // lastTold is the latest message of the nth request.
@@ -309,5 +322,17 @@ func TestAnEscalationStartsAfreshWithItsOwnIterations(t *testing.T) {
 	opening := stronger.requests[0].Messages
 	if len(opening) != 1 || !strings.HasPrefix(opening[0].Text, "THE-TASK") || !strings.Contains(opening[0].Text, "CHEAP-ACCOUNT") {
 		t.Errorf("the stronger model got %+v", opening)
+	}
+}
+
+// A request that ends with the model's own reply is one that providers refuse.
+func TestSteeringDuringAVerifyCostsARequestOnlyIfTheModelIsToldOfIt(t *testing.T) {
+	for steering, requests := range map[string]int{"WANTED": 3, "UNWANTED": 2} {
+		s := newStage(t, do("write a"), say("Wrote a."))
+		s.steering = steering
+		result := s.run()
+		if result.Status != protocol.StatusOK || len(s.requests) != requests || s.lastTold(requests-1).Role != model.User {
+			t.Errorf("%s, after %d requests: %+v", steering, len(s.requests), result)
+		}
 	}
 }

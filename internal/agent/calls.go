@@ -28,8 +28,7 @@ const (
 
 // step is a call and what came of it.
 type step struct {
-	model.Call
-	prepared tools.Step
+	tools.Step
 	tools.Outcome
 	took time.Duration
 }
@@ -42,7 +41,7 @@ func (r *run) callTools(ctx context.Context, calls []model.Call) (*tools.Finish,
 		if call.Fault != "" {
 			r.notice(protocol.Warn, "one of the model's calls could not be read; telling it why")
 		}
-		steps[i] = step{Call: call, prepared: r.Tools.Prepare(ctx, call)}
+		steps[i] = step{Step: r.Tools.Prepare(ctx, call)}
 	}
 	for rest := steps; len(rest) > 0; {
 		n := max(leadingReads(rest), 1)
@@ -51,8 +50,9 @@ func (r *run) callTools(ctx context.Context, calls []model.Call) (*tools.Finish,
 	}
 	finish := r.settleFinish(steps)
 
-	answer := r.answer(steps)
-	if finish == nil { // or else the verdict says more
+	answer := r.answer(calls, steps)
+	// After a finish the verdict says more, and a subagent leaves the news to the run's model.
+	if finish == nil && !r.subagent {
 		answer.Text += r.Redactor.String(r.Verifier.News())
 	}
 	repeats := r.circles.observe(steps)
@@ -62,7 +62,7 @@ func (r *run) callTools(ctx context.Context, calls []model.Call) (*tools.Finish,
 	}
 	r.Conversation.Add(answer)
 	if repeats >= maxRepeats {
-		return nil, end(protocol.StatusFailed, "The model went in circles: it kept calling %s with the same arguments and the same result.", text.Line(calls[0].Name, 64))
+		return nil, end(protocol.StatusFailed, "The model went in circles: it kept calling %s with the same arguments and the same result.", text.Line(steps[0].Tool, 64))
 	}
 	return finish, ctx.Err()
 }
@@ -99,25 +99,25 @@ func needAttention(steps []step) bool {
 
 func leadingReads(steps []step) int {
 	n := 0
-	for n < len(steps) && steps[n].prepared.Class == protocol.ClassRead && !steps[n].prepared.Alone {
+	for n < len(steps) && steps[n].Class == protocol.ClassRead && !steps[n].Alone {
 		n++
 	}
 	return n
 }
 
 // answer holds the results of a turn, and the instructions of the folders that it reached.
-func (r *run) answer(steps []step) model.Message {
+func (r *run) answer(calls []model.Call, steps []step) model.Message {
 	answer := model.Message{Role: model.User}
 	room := maxTurnOutput
-	for _, s := range steps {
+	for i, s := range steps {
 		output := s.Output
 		if limit := max(room, minOutput); len(output) > limit {
 			output = text.Head(output, limit) + turnFullAdvice
 		}
 		room -= len(output)
-		answer.Results = append(answer.Results, model.Result{ID: s.ID, Name: s.Name, Output: output, Failed: s.Failed})
+		answer.Results = append(answer.Results, model.Result{ID: calls[i].ID, Name: s.Tool, Output: output, Failed: s.Failed})
 		for _, image := range s.Images {
-			image.Call = s.ID
+			image.Call = calls[i].ID
 			answer.Images = append(answer.Images, image)
 		}
 		answer.Text += r.Redactor.String(r.Instructions.Nested(s.Paths))
@@ -127,13 +127,13 @@ func (r *run) answer(steps []step) model.Message {
 
 func (r *run) runTogether(ctx context.Context, steps []step) {
 	for _, s := range steps {
-		r.Emit(Inside(s.prepared.Parent, protocol.ToolRequested{Call: s.prepared.ID, Tool: s.Name, Class: s.prepared.Class, Args: s.prepared.Args}))
+		r.Emit(Inside(s.Parent, protocol.ToolRequested{Call: s.ID, Tool: s.Tool, Class: s.Class, Args: s.Args}))
 	}
 	var group errgroup.Group
 	group.SetLimit(parallelReads)
 	for i := range steps {
 		group.Go(func() error {
-			steps[i].carryOut(ctx, host{r, steps[i].prepared.ID})
+			steps[i].carryOut(ctx, host{r, steps[i].ID})
 			return nil
 		})
 	}
@@ -151,22 +151,22 @@ func (s *step) carryOut(ctx context.Context, h host) {
 		return
 	}
 	began := time.Now()
-	s.Outcome = s.prepared.Run(ctx, h)
+	s.Outcome = s.Run(ctx, h)
 	s.took = time.Since(began)
 }
 
 // report emits a call's outcome, and notes what the run's result needs of it.
 func (r *run) report(s step) {
 	event := protocol.ToolCompleted{
-		Call: s.prepared.ID, Tool: s.Name, Class: s.prepared.Class, OK: !s.Failed,
+		Call: s.ID, Tool: s.Tool, Class: s.Class, OK: !s.Failed,
 		Output: text.Clip(s.Output, maxEventOutput), Summary: s.Summary, Diff: s.Diff, DurationMS: s.took.Milliseconds(),
 	}
 	if s.Failed {
 		event.Error = cmp.Or(text.Line(s.Output, maxEventError), "failed")
 	}
-	r.Emit(Inside(s.prepared.Parent, event))
+	r.Emit(Inside(s.Parent, event))
 	if s.Denied {
-		r.deniedTool = text.Line(s.Name, 64)
+		r.deniedTool = text.Line(s.Tool, 64)
 		r.denial = event.Error
 	}
 	if s.Declined != nil {
@@ -180,6 +180,6 @@ func (r *run) report(s step) {
 func (r *run) pinRefusal(s step) {
 	if reason := s.Declined.Reason; reason != "" {
 		args := text.Line(r.Redactor.String(string(s.Args)), 200)
-		r.Conversation.Pin(fmt.Sprintf("(On refusing %s %s) %s", s.Name, args, reason))
+		r.Conversation.Pin(fmt.Sprintf("(On refusing %s %s) %s", s.Tool, args, reason))
 	}
 }

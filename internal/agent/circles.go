@@ -37,10 +37,10 @@ func (c *circles) observe(steps []step) int {
 	news := false
 	for _, s := range steps {
 		output := s.Output
-		if s.prepared.Class == protocol.ClassExec {
+		if s.Class == protocol.ClassExec {
 			output = strings.Map(withoutDigits, output)
 		}
-		key := sha256.Sum256([]byte(s.Name + "\x00" + string(s.Args) + "\x00" + output))
+		key := sha256.Sum256([]byte(s.Tool + "\x00" + string(s.Args) + "\x00" + output))
 		news = news || !c.seen[key]
 		c.seen[key] = true
 		turn[key] = true

@@ -22,7 +22,7 @@ type Contender struct {
 // as long as the result is a failure.
 func (r *run) attempt(ctx context.Context) protocol.RunCompleted {
 	earlier := slices.Clone(r.Conversation.messages)
-	opening := r.Brief + r.undoneNote() + r.Context + r.Prompt + r.attachments()
+	opening := r.undoneNote() + r.Context + r.Prompt + r.attachments()
 	r.Conversation.Add(model.Message{Role: model.User, Text: opening, Images: r.Images})
 	for {
 		verdict, stopped := r.iterate(ctx)

@@ -56,15 +56,15 @@ func (in *Inbox) untilText(ctx context.Context) (context.Context, context.Cancel
 	return ctx, cancel
 }
 
-// readInbox gives the model what the user has said meanwhile. A run that has
-// been stopped leaves it, to be handed back.
-func (r *run) readInbox(ctx context.Context) {
+// readInbox gives the model what the user has said meanwhile, and reports whether
+// the hooks let any of it through. A run that has been stopped leaves it, to be handed back.
+func (r *run) readInbox(ctx context.Context) (told bool) {
 	if ctx.Err() != nil {
-		return
+		return false
 	}
 	for _, text := range r.Inbox.Take() {
 		r.Emit(protocol.RunSteered{Text: text})
-		said, refusal := r.Verifier.Prompted(ctx, text)
+		said, refusal := r.Hooks.Prompted(ctx, text)
 		if refusal != "" {
 			r.notice(protocol.Warn, "%s", refusal)
 			continue
@@ -72,5 +72,7 @@ func (r *run) readInbox(ctx context.Context) {
 		r.Conversation.Pin(text)
 		r.tell(said + steerPrefix + text)
 		r.steered += "\n\n" + steerPrefix + text
+		told = true
 	}
+	return told
 }

@@ -12,12 +12,21 @@ import (
 	"github.com/helixcoder/helix/protocol"
 )
 
-// judge verifies the work. Unless it is the last time, that gives way to the user's
-// next words, and is done when the model has dealt with those.
+// judge verifies the work. Unless it is the last time, new words from the user
+// come first: it then gives them to the model, and returns errSteered.
 func (r *run) judge(ctx context.Context, last bool) (verify.Verdict, error) {
 	if last {
 		return r.Verifier.Verify(ctx, r.iterations+1)
 	}
+	for {
+		verdict, err := r.judgeUntilSteered(ctx)
+		if !errors.Is(err, errSteered) || r.readInbox(ctx) {
+			return verdict, err
+		}
+	}
+}
+
+func (r *run) judgeUntilSteered(ctx context.Context) (verify.Verdict, error) {
 	ctx, cancel := r.Inbox.untilText(ctx)
 	defer cancel(nil)
 	if ctx.Err() != nil {

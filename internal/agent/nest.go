@@ -43,8 +43,8 @@ type host struct {
 }
 
 // Run implements [tools.Host]. A script runs alone, so nothing else uses the run meanwhile.
-func (h host) Run(ctx context.Context, asked model.Call, prepared tools.Step) tools.Outcome {
-	steps := []step{{Call: asked, prepared: prepared}}
+func (h host) Run(ctx context.Context, inner tools.Step) tools.Outcome {
+	steps := []step{{Step: inner}}
 	h.run.runTogether(ctx, steps)
 	return steps[0].Outcome
 }
@@ -61,7 +61,7 @@ func (h host) Converse(ctx context.Context, sub tools.Subagent) (string, error) 
 			Redactor:     outer.Redactor,
 			Emit:         h.emit,
 		},
-		Task:     Task{Options: outer.Options, Contender: outer.Contender, Tools: sub.Tools, Verifier: withoutNews{outer.Verifier}},
+		Task:     Task{Options: outer.Options, Contender: outer.Contender, Tools: sub.Tools, Verifier: outer.Verifier},
 		ledger:   outer.ledger,
 		subagent: true,
 		maxSteps: maxSubagentSteps,
@@ -102,8 +102,3 @@ func (h host) emit(p protocol.Payload) {
 		h.run.Emit(p)
 	}
 }
-
-// withoutNews leaves a run's news for its own model.
-type withoutNews struct{ Verifier }
-
-func (withoutNews) News() string { return "" }

@@ -13,6 +13,29 @@ import (
 	"github.com/helixcoder/helix/protocol"
 )
 
+// ending stops a run early, with a status of its own.
+type ending struct {
+	status protocol.Status
+	reason string
+}
+
+func (e *ending) Error() string { return e.reason }
+
+func end(status protocol.Status, format string, args ...any) error {
+	return &ending{status, fmt.Sprintf(format, args...)}
+}
+
+// modelFailed reports whether err stopped a model that was getting nowhere.
+func modelFailed(err error) bool {
+	e, ok := errors.AsType[*ending](err)
+	return ok && e.status == protocol.StatusFailed
+}
+
+func isFault(err error, kind model.Kind) bool {
+	fault, ok := errors.AsType[*model.Error](err)
+	return ok && fault.Kind == kind
+}
+
 // conclude turns the last verdict, and whatever stopped the run, into its result.
 func (r *run) conclude(ctx context.Context, verdict verify.Verdict, stopped error) protocol.RunCompleted {
 	changes := r.Verifier.Changes()

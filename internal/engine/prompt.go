@@ -52,7 +52,7 @@ func (s *session) run(p protocol.RunStart, images []model.Image) (protocol.RunRe
 			defer s.bench.Policy.Grant(nil)
 		}
 		if s.agent.Conversation.Empty() {
-			task.Brief = run.Brief(ctx, task.Prompt)
+			task.Context = run.Brief(ctx, task.Prompt) + task.Context
 		}
 		if !task.Options.Interactive {
 			run.StartBaseline()

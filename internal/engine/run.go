@@ -83,6 +83,7 @@ func (s *session) start(started protocol.RunStarted, do work) (protocol.RunRef, 
 		Escalations: s.escalations,
 		Tools:       run.Tools(&s.seen, s.gates.ask),
 		Verifier:    run,
+		Hooks:       run,
 		Inbox:       &s.inbox,
 	}
 	task.Options.Test = s.bench.Test

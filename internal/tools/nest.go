@@ -3,14 +3,13 @@ package tools
 import (
 	"context"
 
-	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/tools/plugins"
 )
 
 // A Host is the loop's part in a call that works through further calls.
 type Host interface {
 	// Run carries out a step inside the call, and reports it like one of the model's own.
-	Run(ctx context.Context, asked model.Call, step Step) Outcome
+	Run(ctx context.Context, step Step) Outcome
 	// Converse has a subagent work on its task, and returns its answer.
 	Converse(ctx context.Context, sub Subagent) (string, error)
 }

@@ -51,6 +51,8 @@ type Question struct {
 type Step struct {
 	// ID is the call's in events, where that of an inner call starts with its Parent's.
 	ID, Parent string
+	// Tool is the name that was called.
+	Tool string
 	// Alone says that no other call may run beside it, whatever its class.
 	Alone bool
 	Class protocol.Class
@@ -101,7 +103,7 @@ func (c Caller) Prepare(ctx context.Context, asked model.Call) Step {
 		return next.present(ctx, outcome, err)
 	}
 	alone := next.tool != nil && next.tool.alone
-	return Step{ID: asked.ID, Parent: c.parent, Alone: alone, Class: next.class(), Args: next.asked.Args, Run: run}
+	return Step{ID: asked.ID, Parent: c.parent, Tool: asked.Name, Alone: alone, Class: next.class(), Args: next.asked.Args, Run: run}
 }
 
 func (c *call) class() protocol.Class { return policy.ClassOf(c.op.Effects) }

@@ -91,7 +91,7 @@ func (s *scriptRun) call(ctx context.Context, op string, args json.RawMessage) (
 	asked := s.caller.Box.callOf(op, args)
 	asked.ID = strconv.Itoa(s.calls)
 	step := s.caller.Prepare(ctx, asked)
-	outcome := s.host.Run(ctx, asked, step)
+	outcome := s.host.Run(ctx, step)
 	if outcome.Declined != nil { // or the user might have to refuse every further call too
 		s.stop(fmt.Errorf("the script was stopped at call %d, %s: %s", s.calls, op, outcome.Output))
 		return nil, outcome.Declined
