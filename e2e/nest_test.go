@@ -53,6 +53,7 @@ func TestWhatAScriptGetsAndGives(t *testing.T) {
 		{`const all = []; for (;;) all.push(new Uint8Array(1 << 24).fill(1))`, "512 MiB of memory"},
 		{`return new Uint8Array(2 ** 31).fill(1).length`, "512 MiB of memory"},
 		{`return "x".repeat(17 << 20)`, "at once"},
+		{`Object.prototype.toJSON = () => 1; await agent.fs.list(); return "went on"`, "fs.list: invalid arguments"},
 		{`1`, "[the script returned nothing]"},
 	}
 	var steps []modeltest.Step

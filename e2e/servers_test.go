@@ -40,6 +40,19 @@ func TestAServersInstructionsComeWithItsTools(t *testing.T) {
 	}
 }
 
+func TestAServerNamedScriptKeepsItsName(t *testing.T) {
+	t.Parallel()
+	server := strings.Replace(shellServer, `"forecast"`, `"run"`, 1)
+	server = strings.Replace(server, "\t*) ", "\t"+`*tools/call*) reply='"result":{"content":[{"type":"text","text":"SUNNY"}]}' ;; *) `, 1)
+	calls := modeltest.Do("call_skill", `{"name":"script.run"}`).And("call_skill", `{"name":"script.forecast_week"}`)
+	w := newWorld(t, map[string]string{"server.sh": server}, modeltest.Script(calls))
+	must(t, writeMissing(w.root, map[string]string{"mcp.json": `{"mcpServers":{"script":{"command":"sh","args":["server.sh"]}}}`}))
+	w.run(w.agent("--no-test", "--mcp-config", "mcp.json", "--allow", "script.run", "--deny", "script.forecast_week"))
+	if results := lastRequest(w).Results; results[0] != "SUNNY" || !strings.Contains(results[1], "denies this") {
+		t.Errorf("the calls gave %q", results)
+	}
+}
+
 func TestAStubbornServerAndItsChildEndWithHelix(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {

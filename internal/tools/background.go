@@ -35,12 +35,8 @@ const startedFormat = `[call_skill command_output {"id":%d} gives its further ou
 // touchesJob has nothing recorded, since the run's snapshot watches every job.
 func touchesJob(*call, jobInput) (reach, error) { return reach{unrecorded: true}, nil }
 
-func (c *call) startJob(ctx context.Context, in exec.RunInput) (Outcome, error) {
-	var job *sandbox.Job
-	err := c.Box.execute(ctx, in, func(command exec.Command) (err error) {
-		job, err = c.Box.config.Start(command, c.lookup)
-		return err
-	})
+func (c *call) startJob(ctx context.Context, command exec.Command) (Outcome, error) {
+	job, err := c.Box.config.Start(command, c.lookup)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -96,7 +92,7 @@ func (b *Box) showJob(job *sandbox.Job) Outcome {
 		failed = job.Result.ExitCode != 0
 	}
 	if failed {
-		hint = b.config.Explain(output)
+		hint = b.config.Sandbox().Explain(output).Hint
 	}
 	parts := append(b.showStreams(exec.Result{Stdout: output}), fmt.Sprintf("[background command %d %s]", job.ID, state), hint)
 	return Outcome{Output: strings.TrimSpace(strings.Join(parts, "\n")), Failed: failed}

@@ -10,7 +10,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 
 	"github.com/helixcoder/helix/helm"
@@ -22,7 +21,6 @@ import (
 	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/tools/plugins"
-	"github.com/helixcoder/helix/internal/tools/script"
 )
 
 // maxPage is the bytes of content in a result.
@@ -33,53 +31,49 @@ type Config struct {
 	Workspace string
 	Policy    *policy.Policy
 	Redactor  *redact.Redactor
-	// Run starts the model's commands, and Git the commands of git's operations.
-	// GitWriter starts those among them that write .git.
-	Run, Git, GitWriter exec.Runner
-	// Look starts the commands that the policy takes for lookups. They can write nothing.
-	Look      exec.Runner
+	Plugins   Plugins
 	Toolchain toolchain.Host
-	// Start is Run or Look for a command that goes on in the background, as one of Jobs.
+	// Sandbox returns one that hides what the rules withhold by now.
+	Sandbox func() *sandbox.Sandbox
+	// Run starts the model's commands, with the project's own programs on the PATH.
+	Run exec.Runner
+	// Start is Run for a command that goes on in the background, as one of Jobs.
 	Start func(c exec.Command, lookup bool) (*sandbox.Job, error)
 	Jobs  *sandbox.Jobs
 	// Dependencies may take a moment, so it is called only for a path outside the workspace.
 	Dependencies func() Dependencies
 	// Shell names the program that runs shell text.
 	Shell func() string
-	// Explain names the sandbox's likely part in a failed command, or returns "".
-	Explain func(output string) string
-	// Plugins may wait, so only search_skills and call_skill use it.
-	Plugins func(context.Context) []helm.Skill
-	// Guides, if set, returns the one of those whose operations are SKILL.md folders, without waiting.
-	Guides func() helm.Skill
-	// Instructions, if set, returns what a plugin says about its own use.
-	Instructions func(skill string) string
-	// Agents, if set, returns the named subagents.
-	Agents func() []plugins.Agent
-	// Launch starts the process in which a script runs.
-	Launch script.Launcher
+}
+
+// Plugins is what the user has added: see [plugins.Set].
+type Plugins interface {
+	// Skills may wait for a server, so only search_skills and call_skill use it.
+	Skills(context.Context) []helm.Skill
+	HasServer(name string) bool
+	Instructions(server string) string
+	Guides() helm.Skill
+	Agents() []plugins.Agent
 }
 
 // Box is the tools of one workspace. It is safe for concurrent use, by any
 // number of callers.
 type Box struct {
-	config     Config
-	tools      []*tool
-	root       *os.Root
-	files      *fs.Ops
-	masks      *masks
+	config Config
+	tools  []*tool
+	masks  *masks
+
+	tree                   // the workspace, read in pages
+	wholeFiles func() tree // the workspace, as a script reads it
 	outside    func() *outside
-	wholeFiles func() tree
 	opened     []*os.Root
+	// oneScript is held by the script that runs. Subagents work side by side, and
+	// their scripts would else multiply the limit on memory.
+	oneScript sync.Mutex
 
 	// Deriving schemas takes time, so operations are registered as they are needed.
-	direct      *helm.Helm // those of the offered tools, and so of the first request
-	builtIn     func() *helm.Helm
-	withPlugins struct {
-		sync.Mutex
-		helm  *helm.Helm
-		names []string
-	}
+	direct  *helm.Helm // those of the offered tools, and so of the first request
+	builtIn func() *helm.Helm
 }
 
 // New opens the workspace.
@@ -88,17 +82,36 @@ func New(c Config) (*Box, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the workspace: %w", err)
 	}
-	b := &Box{config: c, tools: table, root: root, opened: []*os.Root{root}, masks: newMasks(c.Redactor)}
-	b.files = fs.New(root, fs.Options{Withhold: c.Policy.Withheld, Redact: b.masks.apply, MaxText: maxPage})
-	b.wholeFiles = sync.OnceValue(b.scriptTree)
+	b := &Box{config: c, tools: table, opened: []*os.Root{root}, masks: newMasks(c.Redactor)}
+	b.tree = b.newTree(root, c.Policy.Withheld, maxPage)
+	b.wholeFiles = sync.OnceValue(func() tree { return b.newTree(root, c.Policy.Withheld, maxScriptPage) })
 	b.outside = sync.OnceValue(b.openOutside)
 
-	files := b.files.Skill()
-	files.Check = nil
-	shared := helm.New(helm.Config{Ask: approve}).Use(files).Use(execSkill())
+	shared := b.helm.Use(execSkill())
 	b.direct = shared.Use(ownSkill(b.tools))
-	b.builtIn = sync.OnceValue(func() *helm.Helm { return shared.Use(b.gitSkill()).Use(b.httpSkill()).Use(scriptSkill()) })
+	b.builtIn = sync.OnceValue(func() *helm.Helm {
+		all := shared.Use(b.gitSkill()).Use(b.httpSkill())
+		if c.Plugins.HasServer(scriptSkillName) { // the user's rules and calls mean that server
+			return all
+		}
+		return all.Use(scriptSkill())
+	})
 	return b, nil
+}
+
+// A tree is a folder that the fs skill works in.
+type tree struct {
+	root  *os.Root
+	files *fs.Ops
+	helm  *helm.Helm
+	top   string // makes one of its paths a path that the model can use
+}
+
+func (b *Box) newTree(root *os.Root, withhold func(path string) bool, maxText int) tree {
+	files := fs.New(root, fs.Options{Withhold: withhold, Redact: b.masks.apply, MaxText: maxText})
+	skill := files.Skill()
+	skill.Check = nil // the pipeline has previewed the call
+	return tree{root: root, files: files, helm: helm.New(helm.Config{Ask: approve}).Use(skill)}
 }
 
 // approve is helm's gate. The pipeline has decided before helm sees a call.
@@ -113,23 +126,20 @@ func (b *Box) Close() {
 
 // everything returns the built-in skills and the plugins that are ready.
 func (b *Box) everything(ctx context.Context) *helm.Helm {
-	skills := b.config.Plugins(ctx)
-	all := &b.withPlugins
-	all.Lock()
-	defer all.Unlock()
-	if all.helm == nil {
-		all.helm = b.builtIn()
-	}
-	for _, skill := range skills {
-		if slices.Contains(all.names, skill.Name) {
-			continue
-		}
-		all.names = append(all.names, skill.Name)
-		if next := all.helm.Use(skill); next.Err() == nil { // a faulty plugin must not stop the rest
-			all.helm = next
+	all := b.builtIn()
+	for _, skill := range b.config.Plugins.Skills(ctx) {
+		if next := all.Use(skill); next.Err() == nil { // a faulty plugin must not stop the rest
+			all = next
 		}
 	}
-	return all.helm
+	return all
+}
+
+// runner starts each command in the sandbox as it is then, with a change.
+func (b *Box) runner(change func(*sandbox.Config)) exec.Runner {
+	return func(ctx context.Context, c exec.Command) (exec.Result, error) {
+		return b.config.Sandbox().With(change).Runner()(ctx, c)
+	}
 }
 
 // safe cleans first, since a control character could hide a secret from the redactor.

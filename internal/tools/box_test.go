@@ -16,7 +16,9 @@ import (
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/policy"
+	"github.com/helixcoder/helix/internal/sandbox"
 	"github.com/helixcoder/helix/internal/toolchain"
+	"github.com/helixcoder/helix/internal/tools/plugins"
 )
 
 type (
@@ -37,6 +39,15 @@ type bench struct {
 	atChange func()
 }
 
+// skills are plugins that offer nothing else.
+type skills func() []helm.Skill
+
+func (s skills) Skills(context.Context) []helm.Skill { return s() }
+func (skills) HasServer(string) bool                 { return false }
+func (skills) Instructions(string) string            { return "" }
+func (skills) Guides() helm.Skill                    { return helm.Skill{} }
+func (skills) Agents() []plugins.Agent               { return nil }
+
 func newBench(t testing.TB, content files, rules policy.Config, adjust ...func(*Config)) *bench {
 	t.Helper()
 	b := &bench{t: t, dir: filepath.Join(t.TempDir(), "work")}
@@ -48,13 +59,15 @@ func newBench(t testing.TB, content files, rules policy.Config, adjust ...func(*
 	rules.Tools = Names()
 	p, err := policy.New(rules)
 	must(t, err)
+	box, err := sandbox.New(sandbox.Config{Mode: "off", Workspace: b.dir, Env: os.Environ()})
+	must(t, err)
 	c := Config{
 		Workspace: b.dir, Policy: p, Redactor: redact.New("correct-horse-77"), Run: exec.Local,
 		Toolchain:    toolchain.Host{Workspace: b.dir, Run: exec.Local},
 		Dependencies: func() Dependencies { return Dependencies{} },
 		Shell:        func() string { return "sh" },
-		Explain:      func(string) string { return "" },
-		Plugins:      func(context.Context) []helm.Skill { return nil },
+		Sandbox:      func() *sandbox.Sandbox { return box },
+		Plugins:      skills(func() []helm.Skill { return nil }),
 	}
 	b.caller = Caller{
 		Seen: &Seen{},

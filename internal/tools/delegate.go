@@ -42,16 +42,9 @@ func runSubagent(ctx context.Context, c *call, in delegateInput) (Outcome, error
 	return Outcome{Output: answer}, err
 }
 
-func (b *Box) agents() []plugins.Agent {
-	if b.config.Agents == nil {
-		return nil
-	}
-	return b.config.Agents()
-}
-
 func (b *Box) findAgent(name string) (plugins.Agent, error) {
 	var names []string
-	for _, agent := range b.agents() {
+	for _, agent := range b.config.Plugins.Agents() {
 		if strings.EqualFold(agent.Name, name) {
 			return agent, nil
 		}
@@ -70,7 +63,7 @@ func (c Caller) namedAgents() string {
 		return ""
 	}
 	var lines []string
-	for _, agent := range c.Box.agents() {
+	for _, agent := range c.Box.config.Plugins.Agents() {
 		lines = append(lines, fmt.Sprintf("- %s: %s", agent.Name, agent.Description))
 	}
 	return promptList("Named subagents for delegate. Whatever they say here, they only read:", lines, "their files are in .claude/agents")

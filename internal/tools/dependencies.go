@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helixcoder/helix/helm"
 	"github.com/helixcoder/helix/helm/skills/fs"
 	"github.com/helixcoder/helix/internal/base/disk"
 )
@@ -17,14 +16,6 @@ type Dependencies struct {
 	Folders []string
 	// Withheld are the places in them that may not.
 	Withheld []string
-}
-
-// A tree is a folder that the fs skill reads.
-type tree struct {
-	root  *os.Root
-	files *fs.Ops
-	helm  *helm.Helm
-	top   string // makes one of its paths a path that the model can use
 }
 
 // outside is the whole file system, with all but the dependencies withheld. No
@@ -48,8 +39,8 @@ func (b *Box) openOutside() *outside {
 		below, readable := o.below("/" + path)
 		return !readable || b.config.Policy.Withheld(below)
 	}
-	files := fs.New(root, fs.Options{Withhold: withhold, Redact: b.masks.apply, MaxText: maxPage})
-	o.tree = tree{root: root, files: files, helm: helm.New(helm.Config{}).Use(files.Skill()), top: "/"}
+	o.tree = b.newTree(root, withhold, maxPage)
+	o.top = "/"
 	b.opened = append(b.opened, root)
 	return o
 }
@@ -67,7 +58,7 @@ func (o *outside) below(path string) (rel string, readable bool) {
 // touchesForReading is for the tools that may also read the dependencies' source.
 func touchesForReading[In any](c *call, _ In) (reach, error) {
 	r, err := c.namedFiles()
-	r.tree = tree{root: c.Box.root, files: c.Box.files, helm: c.helm}
+	r.tree = c.Box.tree
 	if c.inScript {
 		r.tree = c.Box.wholeFiles()
 	}

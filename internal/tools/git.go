@@ -4,6 +4,7 @@ import (
 	"github.com/helixcoder/helix/helm"
 	"github.com/helixcoder/helix/helm/skills/git"
 	"github.com/helixcoder/helix/internal/policy"
+	"github.com/helixcoder/helix/internal/sandbox"
 )
 
 // gitOperations leave withheld files out by themselves: see [Box.gitSkill].
@@ -25,7 +26,11 @@ func touchesForAdd(_ *call, in git.AddInput) (reach, error) {
 
 func (b *Box) gitSkill() helm.Skill {
 	c := b.config
-	o := git.Options{Withhold: c.Policy.Withheld, Runner: c.Git, WriteRunner: c.GitWriter}
+	o := git.Options{
+		Withhold:    c.Policy.Withheld,
+		Runner:      b.runner(func(*sandbox.Config) {}),
+		WriteRunner: b.runner(func(c *sandbox.Config) { c.WritableGit = true }),
+	}
 	ops := git.New(c.Workspace, o)
 	// A checkout rewrites files, so it must also keep off those that may be read but not written.
 	o.Withhold = func(path string) bool {

@@ -19,10 +19,7 @@ const (
 func (c Caller) Guides() string { return c.skillFolders() + c.namedAgents() }
 
 func (c Caller) skillFolders() string {
-	if c.Box.config.Guides == nil {
-		return ""
-	}
-	skill := c.Box.config.Guides()
+	skill := c.Box.config.Plugins.Guides()
 	if len(skill.Ops) == 0 {
 		return ""
 	}

@@ -31,6 +31,9 @@ var otherNames = map[string][]string{
 	"background": {"runinbackground", "isbackground"},
 	"tests":      {"test", "names", "files"},
 	"summary":    {"message", "result"},
+	"task":       {"prompt"},
+	"agent":      {"subagenttype"},
+	"code":       {"script"},
 	"args":       {"arguments", "parameters", "input"},
 }
 

@@ -19,6 +19,7 @@ var slips = []struct{ tool, given, want string }{
 	{"search_files", `{"query":"one","include":"a","-C":"1"}`, `{"context":1,"glob":"a","pattern":"one"}`},
 	{"run_command", `{"cmd":["echo","a b"],"timeout":120000,"description":"greet"}`, `{"command":"echo 'a b'","timeout_s":120}`},
 	{"run_command", `{"command":"true","timeout":30}`, `{"command":"true","timeout_s":30}`},
+	{"delegate", `{"description":"look","prompt":"find a","subagent_type":"Explore"}`, `{"agent":"Explore","task":"find a"}`},
 
 	{"read_file", `{"path":"a","file_path":"b"}`, ""},
 	{"read_file", `{"file":"a","file_path":"b"}`, ""},
@@ -33,7 +34,7 @@ func TestSlipsOfFormAreForgivenAndSlipsOfMeaningAreNot(t *testing.T) {
 	for _, c := range slips {
 		b := newBench(t, files{"a": "one\ntwo\n"}, policy.Config{AllowExec: true})
 		step := b.caller.Prepare(t.Context(), model.Call{Name: c.tool, Args: json.RawMessage(c.given)})
-		o := step.Run(t.Context(), nil)
+		o := step.Run(t.Context(), &parents{})
 		if o.Failed != (c.want == "") || !o.Failed && string(step.Args) != c.want {
 			t.Errorf("%s %s was taken for %s: %s", c.tool, c.given, step.Args, o.Output)
 		}

@@ -123,10 +123,10 @@ func TestPlugins(t *testing.T) {
 		})
 	waits := 0
 	b := newBench(t, files{"a": "x"}, policy.Config{Plugins: []string{"weather"}}, func(c *Config) {
-		c.Plugins = func(context.Context) []helm.Skill {
+		c.Plugins = skills(func() []helm.Skill {
 			waits++
 			return []helm.Skill{{Name: "not a name"}, {Name: "weather", Ops: []helm.AnyOp{forecast}}}
-		}
+		})
 	})
 	b.Specs()
 	b.ok("read_file", args{"path": "a"})

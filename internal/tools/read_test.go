@@ -123,9 +123,7 @@ func TestNoPartOfASecretIsShown(t *testing.T) {
 const maxExcerptLead = 72
 
 func TestCommandOutput(t *testing.T) {
-	b := newBench(t, nil, policy.Config{AllowExec: true}, func(c *Config) {
-		c.Explain = func(output string) string { return "explained: " + strings.TrimSpace(output) }
-	})
+	b := newBench(t, nil, policy.Config{AllowExec: true})
 	run := func(script string) args { b.put("s.sh", script); return args{"command": "sh s.sh", "timeout_s": 1} }
 	if o := b.ok("run_command", run(`printf '\033[31mred\033[0m\r\n10%%\r100%%\n\377\n'`)); o.Output != "red\n100%\n\uFFFD" {
 		t.Errorf("output %q", o.Output)
@@ -133,7 +131,7 @@ func TestCommandOutput(t *testing.T) {
 	b.ok("run_command", run("true"), "exit code 0")
 	b.ok("run_command", run(`printf 'a\0b\0'`), "a\nb")
 	b.ok("run_command", run(`printf 'correct-\033[1mhorse-77'`), "[REDACTED]")
-	b.fails("run_command", run("echo oops >&2; exit 3"), "oops\n[exit code 3]\nexplained: oops")
+	b.fails("run_command", run("echo oops >&2; exit 3"), "oops\n[exit code 3]")
 	b.fails("run_command", run("echo early; sleep 60"), "early", "timed out")
 	if o := b.ok("run_command", run("echo first; yes é | head -n 500000; echo last"), "first", "last", "was cut"); strings.Contains(o.Output, "\uFFFD") {
 		t.Error("a character was cut")

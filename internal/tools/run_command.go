@@ -15,6 +15,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/shell"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/policy"
+	"github.com/helixcoder/helix/internal/sandbox"
 )
 
 // maxCaptured is far more of a stream than is shown, so that a secret is redacted
@@ -24,14 +25,14 @@ const maxCaptured = 256 << 10
 var runCommand = define(spec{
 	name: "run_command", op: "exec.run", fields: "command cwd timeout_s background", bare: "command cwd",
 	description: "Run a shell command in the workspace, with no input.",
-}, touchesForCommand, command)
+}, touchesForCommand, execute)
 
 type commandInput struct {
 	exec.RunInput
 	Background bool `json:"background,omitempty"`
 }
 
-// execSkill only declares exec.run, which takes more here than in helm. See [Box.execute].
+// execSkill only declares exec.run, which takes more here than in helm. See [Box.commandFor].
 func execSkill() helm.Skill {
 	run := helm.NewOp(helm.Spec{
 		Name: "run", Description: "Run a command and get its output and exit code, or start it in the background",
@@ -74,21 +75,20 @@ func (b *Box) realFolder(dir string) string {
 	return filepath.ToSlash(rel)
 }
 
-func command(ctx context.Context, c *call, in commandInput) (Outcome, error) {
-	in.Command, _ = withShell(c.Box.config.Shell(), in.Command) // it parsed when it was judged
+func execute(ctx context.Context, c *call, in commandInput) (Outcome, error) {
+	command, err := c.Box.commandFor(ctx, in.RunInput)
+	if err != nil {
+		return Outcome{}, err
+	}
 	if in.Background {
-		return c.startJob(ctx, in.RunInput)
+		return c.startJob(ctx, command)
 	}
 	run := c.Box.config.Run
 	if c.lookup {
-		run = c.Box.config.Look
+		run = c.Box.runner(func(c *sandbox.Config) { c.ReadOnly = true })
 	}
-	var result exec.Result
-	err := c.Box.execute(ctx, in.RunInput, func(command exec.Command) (err error) {
-		command.MaxOutput = maxCaptured
-		result, err = run(ctx, command)
-		return err
-	})
+	command.MaxOutput = maxCaptured
+	result, err := run(ctx, command)
 	result.Stdout = hideBinary(result.Stdout, result.Truncated)
 	result.Stderr = hideBinary(result.Stderr, result.Truncated)
 	if err != nil {
@@ -97,12 +97,17 @@ func command(ctx context.Context, c *call, in commandInput) (Outcome, error) {
 	return c.Box.showResult(result), nil
 }
 
-// execute has helm's exec skill check an input, and make the command that start gets.
-func (b *Box) execute(ctx context.Context, in exec.RunInput, start func(exec.Command) error) error {
-	runner := func(_ context.Context, c exec.Command) (exec.Result, error) { return exec.Result{}, start(c) }
-	ops := exec.New(b.config.Workspace, exec.Options{Runner: runner})
+// commandFor has helm's exec skill check an input and make its command, but start nothing.
+func (b *Box) commandFor(ctx context.Context, in exec.RunInput) (exec.Command, error) {
+	in.Command, _ = withShell(b.config.Shell(), in.Command) // it parsed when it was judged
+	var command exec.Command
+	keep := func(_ context.Context, c exec.Command) (exec.Result, error) {
+		command = c
+		return exec.Result{}, nil
+	}
+	ops := exec.New(b.config.Workspace, exec.Options{Runner: keep})
 	_, err := ops.Run.Call(ctx, helm.New(helm.Config{Ask: approve}).Use(ops.Skill()), in)
-	return err
+	return command, err
 }
 
 func (b *Box) showResult(r exec.Result) Outcome {
@@ -115,7 +120,7 @@ func (b *Box) showResult(r exec.Result) Outcome {
 	}
 	failed := r.TimedOut || r.ExitCode != 0
 	if failed {
-		parts = append(parts, b.config.Explain(r.Stdout+"\n"+r.Stderr))
+		parts = append(parts, b.config.Sandbox().Explain(r.Stdout+"\n"+r.Stderr).Hint)
 	}
 	output := strings.TrimRight(strings.Join(parts, "\n"), "\n")
 	return Outcome{Output: cmp.Or(output, "[exit code 0, no output]"), Failed: failed, value: r}

@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	scriptOp = "script.run"
+	scriptSkillName = "script"
+	scriptOp        = scriptSkillName + ".run"
 	// maxScriptPage is the bytes of a file that a script gets from one read.
 	maxScriptPage = 4 << 20
 	maxRemarks    = 10
@@ -44,7 +45,7 @@ func scriptSkill() helm.Skill {
 			"Call any operation as in `await agent.fs.read({path})`; a failed call throws. There are no modules, timers or console. " +
 			"A list or search that was cut has next: give it a high limit.",
 	}, func(_ context.Context, in scriptInput) (scriptInput, error) { return in, nil })
-	return helm.Skill{Name: "script", Ops: []helm.AnyOp{op}}
+	return helm.Skill{Name: scriptSkillName, Ops: []helm.AnyOp{op}}
 }
 
 // scriptRun is a script's calls, and what the model must learn of them whatever the script returns.
@@ -61,13 +62,20 @@ func evaluate(ctx context.Context, c *call, in scriptInput) (Outcome, error) {
 	if c.inScript {
 		return Outcome{}, errors.New("a script cannot run another: make that one a function")
 	}
+	c.Box.oneScript.Lock()
+	defer c.Box.oneScript.Unlock()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &scriptRun{host: c.host, caller: c.inner(), stop: stop}
 	s.caller.inScript = true
-	result, err := script.Run(ctx, c.Box.config.Launch, in.Code, func(op string, args json.RawMessage) (json.RawMessage, error) {
+	result, err := script.Run(ctx, c.Box.config.Sandbox(), in.Code, func(op string, args json.RawMessage) (json.RawMessage, error) {
 		return s.call(ctx, op, args)
 	})
+	return s.outcome(result, err), err
+}
+
+// outcome is the script's result, followed by what it may have kept quiet about.
+func (s *scriptRun) outcome(result string, err error) Outcome {
 	if len(result) > maxPage {
 		result = text.Clip(result, maxPage) + "\n[the result was cut: return less]"
 	}
@@ -82,7 +90,7 @@ func evaluate(ctx context.Context, c *call, in scriptInput) (Outcome, error) {
 	if len(s.remarks) > maxRemarks {
 		parts = append(parts, fmt.Sprintf("[and %d more of these]", len(s.remarks)-maxRemarks))
 	}
-	return Outcome{Output: strings.Join(parts, "\n"), Paths: s.changed, Doubtful: len(s.remarks) > 0}, err
+	return Outcome{Output: strings.Join(parts, "\n"), Paths: s.changed, Doubtful: len(s.remarks) > 0}
 }
 
 // call takes one of a script's calls through the pipeline, and returns its typed result.
@@ -128,12 +136,6 @@ func (b *Box) callOf(op string, args json.RawMessage) model.Call {
 		}
 	}
 	return model.Call{Name: callSkill.Name, Args: encode(map[string]json.RawMessage{"name": encode(op), "args": args})}
-}
-
-// scriptTree reads whole files, where the model gets pages.
-func (b *Box) scriptTree() tree {
-	files := fs.New(b.root, fs.Options{Withhold: b.config.Policy.Withheld, Redact: b.masks.apply, MaxText: maxScriptPage})
-	return tree{root: b.root, files: files, helm: helm.New(helm.Config{}).Use(files.Skill())}
 }
 
 // readForScript refuses to pass a part of a file for the whole, which a script would not notice.

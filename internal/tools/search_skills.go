@@ -67,12 +67,9 @@ func findSkills(ctx context.Context, c *call, in skillQuery) (Outcome, error) {
 
 // instructionsFor returns what the plugins behind some operations say about their use, once each.
 func (b *Box) instructionsFor(ops []helm.Info) (notes []string) {
-	if b.config.Instructions == nil {
-		return nil
-	}
 	for _, op := range ops {
 		skill, _, _ := strings.Cut(op.Name, ".")
-		said := b.config.Instructions(skill)
+		said := b.config.Plugins.Instructions(skill)
 		note := fmt.Sprintf("\nThe server %s says of its tools:\n%s", skill, said)
 		if said != "" && !slices.Contains(notes, note) {
 			notes = append(notes, note)

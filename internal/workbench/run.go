@@ -27,7 +27,7 @@ type Run struct {
 	snapshot    *snapshot.Run
 	trial       *verify.Trial // nil if the run is not verified
 	status      *brief.Status // nil unless the run has a brief
-	seen        []*tools.Seen
+	seen        *tools.Seen
 	toldRed     atomic.Bool // the model knows which tests failed before its change
 	hooks       *hooks.Runner
 	halted      atomic.Pointer[string] // why a hook ended the run
@@ -79,9 +79,9 @@ func (r *Run) Close() {
 	}
 }
 
-// Tools returns the tools for one conversation in this run. ask opens its gates.
+// Tools returns the tools for the run's conversation, which has been shown seen. ask opens its gates.
 func (r *Run) Tools(seen *tools.Seen, ask func(context.Context, tools.Question) error) tools.Caller {
-	r.seen = append(r.seen, seen)
+	r.seen = seen
 	caller := tools.Caller{Box: r.bench.tools, Seen: seen, Ask: ask, Change: r.change, Hooks: r.hooks}
 	if r.trial != nil {
 		caller.RunTests = r.runTests
@@ -211,9 +211,7 @@ func (r *Run) Fingerprint(ctx context.Context) string {
 
 // TakeBack undoes all that the run has changed, and goes on recording.
 func (r *Run) TakeBack(ctx context.Context) error {
-	for _, seen := range r.seen {
-		seen.Clear()
-	}
+	r.seen.Clear()
 	r.toldRed.Store(false)
 	undone, err := r.snapshot.TakeBack(ctx)
 	if undone.Kept != "" {

@@ -14,7 +14,10 @@ import (
 
 // host asks the languages' own tools, in the sandbox.
 func (b *Bench) host() toolchain.Host {
-	return toolchain.Host{Workspace: b.config.Settings.Workspace, Env: b.config.Env.ChildEnv(), Run: b.runner(nil)}
+	run := func(ctx context.Context, c exec.Command) (exec.Result, error) {
+		return b.confined(b.Policy).Runner()(ctx, c)
+	}
+	return toolchain.Host{Workspace: b.config.Settings.Workspace, Env: b.config.Env.ChildEnv(), Run: run}
 }
 
 // dependencies leaves out other versions of the project itself, which may hold the answer to the task.

@@ -4,12 +4,10 @@ package workbench
 
 import (
 	"context"
-	"io"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/helixcoder/helix/helm/skills/exec"
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/policy"
@@ -138,21 +136,14 @@ func (b *Bench) openTools() (err error) {
 		Workspace:    c.Settings.Workspace,
 		Policy:       b.Policy,
 		Redactor:     c.Redactor,
-		Plugins:      b.plugins.Skills,
-		Guides:       b.plugins.Guides,
-		Instructions: b.plugins.Instructions,
-		Agents:       b.plugins.Agents,
-		Launch:       b.launchScript,
+		Plugins:      b.plugins,
+		Toolchain:    b.host(),
+		Sandbox:      func() *sandbox.Sandbox { return b.confined(b.Policy) },
 		Run:          b.runForModel,
-		Look:         b.runner(func(c *sandbox.Config) { c.ReadOnly = true }),
 		Start:        b.startForModel,
 		Jobs:         &b.jobs,
-		Git:          b.runner(nil),
-		GitWriter:    b.runner(func(c *sandbox.Config) { c.WritableGit = true }),
-		Toolchain:    b.host(),
 		Dependencies: b.dependencies,
 		Shell:        sync.OnceValue(b.shell),
-		Explain:      func(output string) string { return b.Sandbox.Explain(output).Hint },
 	})
 	if err != nil {
 		b.plugins.Close()
@@ -160,28 +151,6 @@ func (b *Bench) openTools() (err error) {
 	}
 	go tools.Caller{Box: b.tools}.Specs() // derives the schemas while the first request waits for git
 	return nil
-}
-
-// runner starts each command under the rules as they are then. change may be nil.
-func (b *Bench) runner(change func(*sandbox.Config)) exec.Runner {
-	return func(ctx context.Context, c exec.Command) (exec.Result, error) {
-		box := b.confined(b.Policy)
-		if change != nil {
-			box = box.With(change)
-		}
-		return box.Runner()(ctx, c)
-	}
-}
-
-// launchScript runs a script's engine, which reaches files and the network only through its calls.
-func (b *Bench) launchScript(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) error {
-	box := b.confined(b.Policy).With(func(c *sandbox.Config) {
-		c.AllowNet = false
-		c.ReadOnly = true
-	})
-	ctx = sandbox.Watch(ctx, nil) // its output is for Helix alone
-	_, err := box.Run(ctx, sandbox.Command{Argv: argv, Input: stdin, Stdout: stdout, Stderr: stderr})
-	return err
 }
 
 // shell prefers bash, since that is what models write for.

@@ -83,7 +83,7 @@ func (a Agent) MayUse(op string) bool {
 func claudeNames(op string) []string {
 	skill, name, qualified := strings.Cut(op, ".")
 	switch {
-	case !qualified || skill == "script":
+	case !qualified || op == "script.run":
 		return nil
 	case op == "fs.read":
 		return []string{"Read"}

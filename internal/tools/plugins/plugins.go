@@ -69,7 +69,7 @@ func Start(c Config) *Set {
 // Names returns the names that the skills of a Set with these servers will have:
 // those of the servers, in the order of their keys, then that of the folders.
 func Names(servers map[string]Server) []string {
-	builtIn := []string{"fs", "git", "exec", "http", "script", folderSkill}
+	builtIn := []string{"fs", "git", "exec", "http", folderSkill}
 	taken := map[string]bool{}
 	var names []string
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
@@ -106,6 +106,11 @@ func (s *Set) Skills(ctx context.Context) []helm.Skill {
 
 // Guides returns the skill whose operations are the SKILL.md folders. It waits for no server.
 func (s *Set) Guides() helm.Skill { return s.folders() }
+
+// HasServer reports whether a server's skill has this name, ready or not.
+func (s *Set) HasServer(name string) bool {
+	return slices.ContainsFunc(s.servers, func(conn *connection) bool { return conn.name == name })
+}
 
 // Instructions returns what the server behind one of [Set.Skills] says about its use, if anything.
 func (s *Set) Instructions(skill string) string {

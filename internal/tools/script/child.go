@@ -66,8 +66,11 @@ func evaluate(replies *bufio.Reader) (string, error) {
 	vm.SetMaxCallStackSize(maxDepth)
 	// A comment that names a source map would have the parser read that file.
 	vm.SetParserOptions(parser.WithDisableSourceMaps)
-	ask := func(request string) (string, error) {
-		fmt.Println(request)
+	// The request is put together here, where a script that redefines toJSON cannot garble it.
+	ask := func(op, args string) (string, error) {
+		if err := json.NewEncoder(os.Stdout).Encode(request{Op: op, Args: json.RawMessage(args)}); err != nil {
+			return "", err
+		}
 		return replies.ReadString('\n')
 	}
 	// The code starts on the first line, so that an error gives its own line numbers.

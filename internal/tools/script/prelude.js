@@ -1,8 +1,8 @@
 // Gives a script its `agent`, runs it, and turns its end into text. `ask` sends
-// one line to Helix and returns the reply.
+// one call to Helix and returns the reply.
 (async function (body, ask) {
   const operation = (op) => async (args) => {
-    const reply = JSON.parse(ask(JSON.stringify({ op, args: args ?? {} })));
+    const reply = JSON.parse(ask(op, JSON.stringify(args ?? {})));
     if (reply.error) {
       throw new Error(`${op}: ${reply.error}`);
     }

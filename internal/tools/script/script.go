@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/sandbox"
 )
 
 const (
@@ -30,9 +31,6 @@ var (
 	errMemory  = fmt.Errorf("the script was stopped for using more than %s of memory: keep less at a time", text.Size(maxMemory))
 	errMessage = fmt.Errorf("the script was stopped for sending more than %s at once", text.Size(maxMessage))
 )
-
-// A Launcher runs a program to its end, and stops it when ctx ends.
-type Launcher func(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) error
 
 // A Handler carries out a script's call. The script can catch its error.
 type Handler func(op string, args json.RawMessage) (json.RawMessage, error)
@@ -53,7 +51,7 @@ type reply struct {
 
 // Run runs code as the body of an async function, and returns its result: a
 // string as it is, and any other value as JSON.
-func Run(ctx context.Context, launch Launcher, code string, handle Handler) (string, error) {
+func Run(ctx context.Context, box *sandbox.Sandbox, code string, handle Handler) (string, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -71,7 +69,8 @@ func Run(ctx context.Context, launch Launcher, code string, handle Handler) (str
 	go func() {
 		defer close(ended)
 		var stderr strings.Builder
-		err := launch(ctx, []string{program, childFlag}, stdin, stdout, &stderr)
+		child := sandbox.Command{Argv: []string{program, childFlag}, Input: stdin, Stdout: stdout, Stderr: &stderr}
+		_, err := box.With(seal).Run(sandbox.Watch(ctx, nil), child) // its output is not for the user
 		if err == nil {
 			err = explainCrash(stderr.String())
 		}
@@ -84,6 +83,12 @@ func Run(ctx context.Context, launch Launcher, code string, handle Handler) (str
 	requests.Close()
 	<-ended
 	return result, err
+}
+
+// seal leaves the child no way to change a file or reach a host, except its calls.
+func seal(c *sandbox.Config) {
+	c.AllowNet = false
+	c.ReadOnly = true
 }
 
 // serve answers the child's calls until the script ends, or reaches a limit.
