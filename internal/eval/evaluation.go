@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/report"
@@ -121,27 +120,6 @@ func (e *Evaluation) Prepare(ctx context.Context) error {
 		return err
 	}
 	return e.resetBeforeAttempts(ctx, start)
-}
-
-// settingsFiles are those that a reset must spare.
-func (s Settings) settingsFiles() []string {
-	files := []string{disk.Resolve(s.Options.Prices), disk.Resolve(s.Options.MCPConfig)}
-	if s.Instructions != nil {
-		files = append(files, disk.Resolve(s.Instructions.File))
-	}
-	return files
-}
-
-// privateInstructions lists the files that one variant must not read of another:
-// all, but for those with a name that agents look for anyway.
-func privateInstructions(variants []Settings) (files []string) {
-	for _, variant := range variants {
-		given := variant.Instructions
-		if given != nil && !slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}, filepath.Base(given.File)) {
-			files = append(files, given.File)
-		}
-	}
-	return files
 }
 
 func (e *Evaluation) openHost(ctx context.Context, o protocol.Options, variants []Settings) (err error) {

@@ -48,11 +48,11 @@ func (e *Evaluation) openOutputs() error {
 
 func (e *Evaluation) openStores() (err error) {
 	dir := e.machine.Env.Abs(e.request.Out)
-	if dir == "" && e.request.HTML+e.request.Predictions == "" {
-		return nil
-	}
 	if dir == "" {
 		// A page and predictions are written from the stored attempts.
+		if e.request.HTML == "" && e.request.Predictions == "" {
+			return nil
+		}
 		if dir, err = e.host.Source.TempDir(); err != nil {
 			return err
 		}

@@ -5,16 +5,11 @@ package eval
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/outside"
 	"github.com/helixcoder/helix/internal/eval/report"
@@ -22,71 +17,6 @@ import (
 	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
-
-// Limits of an eval.
-const (
-	MaxSamples = 20
-	MaxJobs    = 128
-)
-
-// Settings say how a suite is to be run.
-type Settings struct {
-	// Name is the suite's, for the report.
-	Name string
-	Demo bool
-	// Variant is empty outside a contest.
-	Variant string
-	Agent   outside.Agent
-	// Instructions is nil if the repository's own apply.
-	Instructions *Instructions
-	// Options are every session's, with the provider and the model named.
-	Options protocol.Options
-	// Unstated is whatever else bears on an attempt, such as the provider's host
-	// and the content of a price file. A change to it voids stored attempts.
-	Unstated []string
-
-	MaxTasks int // 0: all
-	Samples  int
-	// Jobs, unless it is 0, gives each attempt a private copy.
-	Jobs    int
-	Isolate bool
-
-	// resolved is where Options came from.
-	resolved config.Settings
-}
-
-// Instructions are read once, so that an edit cannot change them in mid-eval.
-type Instructions struct{ File, Text string }
-
-// Check finds what is wrong with the settings alone.
-func (s Settings) Check() error {
-	switch {
-	case s.Samples < 1 || s.Samples > MaxSamples:
-		return fmt.Errorf("--samples must be from 1 to %d", MaxSamples)
-	case s.Jobs < 0 || s.Jobs > MaxJobs:
-		return fmt.Errorf("--jobs must be from 1 to %d", MaxJobs)
-	case s.MaxTasks < 0:
-		return errors.New("--max-tasks must be 1 or more")
-	}
-	return nil
-}
-
-// about is what the report says of the settings.
-func (s Settings) about() report.About {
-	o := s.Options
-	about := report.About{
-		Suite: s.Name, Variant: s.Variant, Agent: s.Agent.String(), Provider: o.Provider, Model: o.Model, Effort: o.Effort,
-		Demo: s.Demo, Samples: s.Samples,
-	}
-	if s.Instructions != nil {
-		about.Instructions = filepath.Base(s.Instructions.File)
-	}
-	// A report gets passed around, and a URL may hold a password.
-	o.Workspace, o.BaseURL, o.Prices, o.MCPConfig, o.Provider, o.Model, o.Effort = "", "", "", "", "", "", ""
-	o.Image = nil
-	about.Options = o
-	return about
-}
 
 // Plan is the attempts of an eval, task by task. They are numbered from 0.
 type Plan struct {
@@ -126,7 +56,7 @@ func NewPlan(ctx context.Context, s *suite.Suite, settings Settings, source *che
 		unstated = append(unstated, "instructions", *p.Instructions)
 	}
 	inPlace := settings.Jobs == 0 && !settings.Demo && (settings.Samples == 1 || settings.Isolate)
-	commits := map[string]string{"": ""}
+	commits := map[string]string{"": ""} // by a task's base, which is empty for the workspace as it is
 	if settings.Isolate {
 		head, err := source.Commit(ctx, "HEAD")
 		if err != nil {
@@ -164,7 +94,7 @@ func NewPlan(ctx context.Context, s *suite.Suite, settings Settings, source *che
 		if tree == "" {
 			tree = start
 		}
-		task.Key = digest(task.Digest, tree, o, unstated)
+		task.Key = suite.Digest([]any{task.Digest, tree, o, unstated})
 	}
 	return p, nil
 }
@@ -178,12 +108,6 @@ func (p *Plan) start(ctx context.Context, head string, source *checkout.Source) 
 		return source.Dir(), nil // its content changes as the eval goes
 	}
 	return source.Fingerprint(ctx)
-}
-
-func digest(parts ...any) string {
-	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode(parts) // options and strings always encode
-	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
 // InPlace reports whether any attempt runs in the workspace itself.

@@ -5,64 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/config"
 	"github.com/helixcoder/helix/internal/eval/outside"
-	"github.com/helixcoder/helix/internal/eval/page"
 	"github.com/helixcoder/helix/internal/model/picture"
 )
 
-const (
-	maxVariantName  = 100
-	maxInstructions = 64 << 10
-)
-
-// ParseVariants reads the values of --variant, and gives each a name of its own.
-func ParseVariants(values []string) (specs []config.Spec, err error) {
-	if len(values) > page.MaxRuns {
-		return nil, fmt.Errorf("a contest has at most %d variants", page.MaxRuns)
-	}
-	for _, value := range values {
-		spec, err := config.ParseSpec("--variant", value, "name", "instructions", "agent")
-		if err != nil {
-			return nil, err
-		}
-		spec.Name = cmp.Or(spec.Name, defaultName(spec))
-		// Some file systems take no notice of case.
-		sameFolder := func(other config.Spec) bool { return strings.EqualFold(other.Name, spec.Name) }
-		switch {
-		case spec.Name == "" || spec.Name != folderName(spec.Name) || spec.Name == contestFile:
-			return nil, fmt.Errorf("--variant %q needs a name= that can be a folder's: up to %d letters, digits, dots, dashes and underscores", value, maxVariantName)
-		case slices.ContainsFunc(specs, sameFolder):
-			return nil, fmt.Errorf("two variants are called %s: give each a name= of its own", spec.Name)
-		}
-		specs = append(specs, spec)
-	}
-	return specs, nil
-}
-
-func defaultName(spec config.Spec) string {
-	parts := []string{spec.Agent, cmp.Or(spec.Model, spec.Provider), spec.Effort}
-	if spec.Instructions != "" {
-		parts = append(parts, strings.TrimSuffix(filepath.Base(spec.Instructions), ".md"))
-	}
-	return folderName(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "-"))
-}
-
-func folderName(s string) string {
-	name := strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '_' {
-			return r
-		}
-		return '-'
-	}, s)
-	return text.Head(strings.TrimLeft(name, ".-"), maxVariantName)
-}
+const maxInstructions = 64 << 10
 
 // variants settles what each of the request's variants runs with, or what the
 // eval does if it has none. It does so once, since a private copy is another
@@ -96,17 +47,10 @@ func (e *Evaluation) variants(shared Settings) (all []Settings, err error) {
 	return all, nil
 }
 
-// blame says which variant an error is about.
-func (s Settings) blame(err error) error {
-	if err == nil || s.Variant == "" {
-		return err
-	}
-	return fmt.Errorf("variant %s: %w", s.Variant, err)
-}
-
 // variant applies a spec to what the eval's flags and config files say.
 func (e *Evaluation) variant(s Settings, base config.Settings, spec config.Spec) (_ Settings, err error) {
-	env, flags := e.machine.Env, s.Options
+	env := e.machine.Env
+	flags := s.Options
 	s.Variant = spec.Name
 	if spec.Agent != "" {
 		if s.Agent, err = outside.Named(spec.Agent); err != nil {
@@ -175,20 +119,4 @@ func (e *Evaluation) reach(s *Settings) error {
 		s.Unstated = append(s.Unstated, string(servers))
 	}
 	return s.checkCap(e.request.MaxTotalCost, endpoint.Info.Priced)
-}
-
-// checkCap refuses a variant whose spending would not count towards a cap.
-func (s Settings) checkCap(maxTotalCost float64, priced bool) error {
-	const cannot = "--max-total-cost cannot be kept, since %s"
-	switch {
-	case maxTotalCost == 0 || s.Agent.ReportsCost():
-		return nil
-	case s.Agent.Command != "":
-		return fmt.Errorf(cannot, "a command need not report what it spends")
-	case s.Options.Model == "":
-		return fmt.Errorf(cannot, s.Agent.Preset+" reports only tokens: name its model, so that they can be priced")
-	case !priced:
-		return fmt.Errorf(cannot, s.Options.Model+" has no known price: give one with --prices FILE")
-	}
-	return nil
 }

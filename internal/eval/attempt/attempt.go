@@ -62,7 +62,8 @@ type Result struct {
 
 // Fault is the result of a job that never reached a [Host].
 func Fault(job Job, cause error) Result {
-	return Result{Record: report.Attempt{Sample: job.Sample, Status: protocol.StatusError, Error: true, Reason: text.Line(cause.Error(), maxReasonBytes)}}
+	reason := text.Line(cause.Error(), maxReasonBytes)
+	return Result{Record: report.Attempt{Sample: job.Sample, Status: protocol.StatusError, Error: true, Reason: reason}}
 }
 
 // Host is a machine's means to run attempts. It is safe for concurrent use.
@@ -123,7 +124,9 @@ func (h *Host) run(ctx context.Context, job Job, result *Result) error {
 		return errors.New(seen.Reason)
 	}
 	verdict, err := p.grade(ctx, seen)
-	record.Passed, record.Reason, record.Output = verdict.Passed, verdict.Reason, verdict.Output
+	record.Passed = verdict.Passed
+	record.Reason = verdict.Reason
+	record.Output = verdict.Output
 	record.Vacuous = verdict.Passed && len(seen.ChangedFiles) == 0 && trustsTheRun(grade)
 	return err
 }

@@ -54,7 +54,8 @@ func (e *evidence) add(payload protocol.Payload) {
 
 // conclude fills in how the run ended.
 func (e *evidence) conclude(record *report.Attempt) {
-	record.Status, record.Proof = e.Status, e.Proof
+	record.Status = e.Status
+	record.Proof = e.Proof
 	record.Iterations = e.Iterations
 	record.ChangedFiles = len(e.ChangedFiles)
 }
@@ -63,11 +64,11 @@ func (e *evidence) conclude(record *report.Attempt) {
 func (e *evidence) measure(task suite.Task, record *report.Attempt) {
 	e.conclude(record)
 	record.LatencyMS = new(e.end.Sub(e.start).Milliseconds())
-	record.Unpriced = e.cost != nil && !e.cost.Priced
-	if e.cost != nil && e.cost.Priced {
-		record.CostUSD = new(e.cost.USD)
-	}
 	if c := e.cost; c != nil {
+		record.Unpriced = !c.Priced
+		if c.Priced {
+			record.CostUSD = new(c.USD)
+		}
 		record.Tokens = &report.Tokens{Input: c.InputTokens, CacheRead: c.CacheReadTokens, CacheWrite: c.CacheWriteTokens, Output: c.OutputTokens}
 	}
 	if e.green {

@@ -151,7 +151,7 @@ func (p *place) test(ctx context.Context, g suite.Grade) (Verdict, error) {
 	}
 	defer run.Close()
 	ended, err := p.sandbox.Run(ctx, sandbox.Command{
-		Argv: run.Argv, Env: run.Env, Writable: run.Writable, Timeout: p.timeout(), Stdout: run, Stderr: run,
+		Argv: run.Argv, Env: run.Env, Writable: run.Writable, Timeout: p.commandTimeout(), Stdout: run, Stderr: run,
 	})
 	if err != nil {
 		return Verdict{}, err

@@ -131,10 +131,11 @@ func (p *place) runAgent(ctx context.Context, access config.Endpoint) (run agent
 	log, stderr := sandbox.NewCapture(maxAgentLog), sandbox.NewCapture(16*maxOutputBytes)
 	run.output.Log = log
 	run.Result, err = online.Run(ctx, sandbox.Command{
-		Argv: launch.Argv, Env: launch.Env, Stdin: p.Task.Prompt, Timeout: p.timeLimit(), Stdout: &run.output, Stderr: stderr,
+		Argv: launch.Argv, Env: launch.Env, Stdin: p.Task.Prompt, Timeout: p.agentTimeout(), Stdout: &run.output, Stderr: stderr,
 	})
 	run.output.Flush()
-	run.log, run.stderr = log.String(), stderr.String()
+	run.log = log.String()
+	run.stderr = stderr.String()
 	return run, err
 }
 
@@ -169,15 +170,12 @@ func (p *place) agentFault(run agentRun) string {
 
 func (p *place) agentWarnings(run agentRun) (warnings []string) {
 	if run.TimedOut {
-		warnings = append(warnings, fmt.Sprintf("the agent was stopped after %s (--timeout), and graded on what it left", p.timeLimit()))
+		warnings = append(warnings, fmt.Sprintf("the agent was stopped after %s (--timeout), and graded on what it left", p.agentTimeout()))
 	} else if run.ExitCode != 0 {
 		warnings = append(warnings, fmt.Sprintf("the agent %s, and was graded on what it left", p.ending(run.Result)))
 	}
 	if p.Agent.Preset != "" && run.output.Tokens == nil {
 		warnings = append(warnings, "the agent reported no usage, so what it spent is in no figure")
-	}
-	if p.sandbox.Level() == sandbox.Off {
-		warnings = append(warnings, "with no sandbox, the agent could read the original workspace and the suite")
 	}
 	return warnings
 }

@@ -19,10 +19,10 @@ import (
 )
 
 const (
-	// defaultTimeout bounds a setup command or grader when the options name no test timeout.
-	defaultTimeout = 10 * time.Minute
-	// defaultTimeLimit stands in for --timeout, since another agent may retry for ever.
-	defaultTimeLimit = time.Hour
+	// defaultCommandTimeout bounds a setup command or grader when the options name no test timeout.
+	defaultCommandTimeout = 10 * time.Minute
+	// defaultAgentTimeout stands in for --timeout, since another agent may retry for ever.
+	defaultAgentTimeout = time.Hour
 )
 
 // place is where one job happens.
@@ -31,8 +31,8 @@ type place struct {
 	host    *Host
 	dir     string
 	copy    *checkout.Copy // nil in the workspace itself
-	hide    []string
 	expose  []string
+	hide    []string
 	sandbox *sandbox.Sandbox
 }
 
@@ -46,14 +46,21 @@ func (h *Host) prepare(ctx context.Context, job Job) (_ *place, err error) {
 	p := &place{Job: job, host: h, dir: h.Source.Dir(), hide: h.Source.Own()}
 	var env []string
 	if !job.InPlace || task.NeedsCopy() {
-		if p.copy, err = h.Source.Copy(ctx, checkout.Spec{Base: task.Base, Dir: task.Dir, Exclude: task.Exclude, Carry: task.Carry}); err != nil {
+		p.copy, err = h.Source.Copy(ctx, checkout.Spec{Base: task.Base, Dir: task.Dir, Exclude: task.Exclude, Carry: task.Carry})
+		if err != nil {
 			return nil, fmt.Errorf("the private copy could not be made: %w", err)
 		}
-		p.dir, p.hide, p.expose, env = p.copy.Dir, append(p.hide, h.Source.Origins()...), p.copy.Expose, p.copy.Env
+		p.dir = p.copy.Dir
+		p.hide = append(p.hide, h.Source.Origins()...)
+		p.expose = p.copy.Expose
+		env = p.copy.Env
 	}
 	p.sandbox = h.Sandbox.With(func(c *sandbox.Config) {
-		c.Workspace, c.AllowNet = p.dir, job.Options.AllowNet
-		c.Hide, c.Expose, c.Env = append(c.Hide, p.hide...), append(c.Expose, p.expose...), append(c.Env, env...)
+		c.Workspace = p.dir
+		c.AllowNet = job.Options.AllowNet
+		c.Hide = append(c.Hide, p.hide...)
+		c.Expose = append(c.Expose, p.expose...)
+		c.Env = append(c.Env, env...)
 	})
 	if task.Grade.Patch != "" {
 		if err = p.copy.Fits(ctx, task.Grade.Patch); err != nil {
@@ -89,7 +96,7 @@ func (p *place) setUp(ctx context.Context) error {
 		return err
 	}
 	online := p.sandbox.With(func(c *sandbox.Config) { c.AllowNet = true })
-	result, err := online.Run(ctx, sandbox.Command{Argv: argv, Timeout: p.timeout()})
+	result, err := online.Run(ctx, sandbox.Command{Argv: argv, Timeout: p.commandTimeout()})
 	switch {
 	case err != nil:
 		return fmt.Errorf("setup: %w", err)
@@ -110,16 +117,20 @@ func (p *place) close() {
 // options are those of the job's session.
 func (p *place) options() protocol.Options {
 	o := p.Options
-	o.Workspace, o.Ephemeral, o.Responder = p.dir, true, new(false)
-	o.Hide, o.Expose = slices.Concat(o.Hide, p.hide), slices.Concat(o.Expose, p.expose)
+	o.Workspace = p.dir
+	o.Ephemeral = true
+	o.Responder = new(false)
+	o.Hide = slices.Concat(o.Hide, p.hide)
+	o.Expose = slices.Concat(o.Expose, p.expose)
 	o.MayChange = slices.Concat(o.MayChange, p.Task.MayChange)
 	if p.Variant != "" {
-		o.Timeout = protocol.Duration(p.timeLimit()) // the same as its rivals have
+		o.Timeout = protocol.Duration(p.agentTimeout()) // the same as its rivals have
 	}
-	if p.Task.Test != "" && !o.NoTest && !o.ReadOnly {
+	verified := !o.NoTest && !o.ReadOnly
+	if verified && p.Task.Test != "" {
 		o.Test = p.Task.Test
 	}
-	if p.copy != nil && len(p.copy.Env) > 0 && !o.NoTest && !o.ReadOnly {
+	if verified && p.copy != nil && len(p.copy.Env) > 0 {
 		o.Test = p.withEnv(cmp.Or(o.Test, toolchain.Detect(p.dir)))
 		o.QuickTest = p.withEnv(o.QuickTest)
 	}
@@ -156,25 +167,26 @@ func (p *place) warnings() []string {
 	if len(p.copy.Env) > 0 && p.Options.AllowExec {
 		warnings = append(warnings, "an editable install points at the original source: verify and the grader import the copy's instead, but the agent's own commands may not")
 	}
-	if p.Options.AllowExec && p.sandbox.Level() == sandbox.Off {
+	runsCommands := p.Options.AllowExec || !p.Agent.IsHelix()
+	if runsCommands && p.sandbox.Level() == sandbox.Off {
 		warnings = append(warnings, "with no sandbox, the agent's commands could read the original workspace and the suite")
 	}
 	return warnings
 }
 
-func (p *place) timeout() time.Duration {
-	return cmp.Or(time.Duration(p.Options.TestTimeout), defaultTimeout)
+func (p *place) commandTimeout() time.Duration {
+	return cmp.Or(time.Duration(p.Options.TestTimeout), defaultCommandTimeout)
 }
 
-func (p *place) timeLimit() time.Duration {
-	return cmp.Or(time.Duration(p.Options.Timeout), defaultTimeLimit)
+func (p *place) agentTimeout() time.Duration {
+	return cmp.Or(time.Duration(p.Options.Timeout), defaultAgentTimeout)
 }
 
 // ending says how a command that failed ended.
 func (p *place) ending(r sandbox.Result) string {
 	switch {
 	case r.TimedOut:
-		return fmt.Sprintf("was stopped after %s (--test-timeout)", p.timeout())
+		return fmt.Sprintf("was stopped after %s (--test-timeout)", p.commandTimeout())
 	case r.Signal != "":
 		return "was ended by " + r.Signal
 	}

@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,27 +26,23 @@ func (h *Host) Play(ctx context.Context, task suite.Task, options protocol.Optio
 	if err != nil {
 		return Verdict{}, err
 	}
+	if task.Grade.Type == suite.Command {
+		task.Grade = suite.Grade{Type: suite.StatusOK} // what matters here is the loop's own verdict
+	}
 	options.Autonomy = true
 	options.MaxIters = 1
 	script := &player{calls: calls}
 	scripted := *h
 	scripted.Client = connect(script)
-	p, err := scripted.prepare(ctx, Job{Task: task, Options: options})
-	if err != nil {
-		return Verdict{}, err
-	}
-	defer p.close()
-	seen := &evidence{}
-	err = p.driveHelix(ctx, seen, &Result{})
+	played, err := scripted.Run(ctx, Job{Task: task, Options: options})
+	record := played.Record
 	switch {
-	case err != nil:
-		return Verdict{}, err
+	case record.Error:
+		return Verdict{}, cmp.Or(err, errors.New(record.Reason))
 	case script.refusal != "":
 		return verdict(false, "a tool refuses it: %s", script.refusal), nil
-	case task.Grade.Type != suite.Command:
-		return p.grade(ctx, seen)
 	}
-	return verdict(seen.Status == protocol.StatusOK, "the run ended %s: %s", seen.Status, seen.Reason), nil
+	return verdict(record.Passed, "%s", record.Reason), nil
 }
 
 // solutionCalls returns the tool calls that make the solution. Test files that

@@ -26,11 +26,7 @@ const (
 type Comparison struct {
 	Version int `json:"version"`
 	Tasks   int `json:"tasks"`
-	// Both, OnlyA, OnlyB and Neither count tasks by who solved them.
-	Both    int `json:"both"`
-	OnlyA   int `json:"only_a"`
-	OnlyB   int `json:"only_b"`
-	Neither int `json:"neither"`
+	stats.Paired
 	// PValue is that of the exact, two-sided McNemar test.
 	PValue float64 `json:"p_value"`
 	// Difference is B's pass@1 minus A's.
@@ -82,23 +78,21 @@ type Side struct {
 // Reports compares b, the candidate, with a, the baseline.
 func Reports(a, b report.Named) (Comparison, error) {
 	ofA, ofB, changed := shared(a.Tasks, b.Tasks)
-	if len(ofA) == 0 {
-		if len(changed) > 0 {
-			return Comparison{}, fmt.Errorf("%s and %s share no task: those with the same id differ in their prompt, grader or base; run both on one suite", a.Name, b.Name)
-		}
+	switch {
+	case len(ofA) == 0 && len(changed) > 0:
+		return Comparison{}, fmt.Errorf("%s and %s share no task: those with the same id differ in their prompt, grader or base; run both on one suite", a.Name, b.Name)
+	case len(ofA) == 0:
 		return Comparison{}, fmt.Errorf("%s and %s share no task: run both on one suite", a.Name, b.Name)
 	}
 	c := Comparison{Version: report.Version, Tasks: len(ofA), A: side(a, ofA, ofB), B: side(b, ofB, ofA)}
-	var swapped stats.Paired // B first, so that an improvement is positive
 	for i := range ofA {
-		swapped.Add(ofB[i].Passed, ofA[i].Passed)
+		c.Add(ofA[i].Passed, ofB[i].Passed)
 	}
-	c.Both, c.OnlyA, c.OnlyB, c.Neither = swapped.Both, swapped.OnlyB, swapped.OnlyA, swapped.Neither
-	c.PValue = swapped.McNemar()
-	c.Difference, c.CI95 = swapped.Difference()
+	c.PValue = c.McNemar()
+	c.Difference, c.CI95 = c.Paired.Difference()
 	c.Verdict = decide(c.PValue, c.Difference)
 	if c.Verdict == TooClose && c.OnlyA != c.OnlyB {
-		c.TasksNeeded = new(max(swapped.TasksNeeded(), c.Tasks+1))
+		c.TasksNeeded = new(max(c.Paired.TasksNeeded(), c.Tasks+1))
 	}
 	c.testAllSamples(ofA, ofB)
 
@@ -182,7 +176,8 @@ func shared(a, b []report.Task) (ofA, ofB []report.Task, changed []string) {
 		case other.Digest != task.Digest:
 			changed = append(changed, task.ID)
 		default:
-			ofA, ofB = append(ofA, task), append(ofB, other)
+			ofA = append(ofA, task)
+			ofB = append(ofB, other)
 		}
 	}
 	return ofA, ofB, changed

@@ -88,7 +88,7 @@ func (c Contest) WriteText(w io.Writer) error {
 
 func contestRow(r report.Report) []string {
 	s := r.Summary
-	first, all := "not run", "not run"
+	first, all := "not run", "not run" // the pass rates of first attempts, and of all
 	if len(r.Tasks) > 0 {
 		first = fmt.Sprintf("%s (%d of %d)", report.Show(s.PassAt1, report.Percent), s.Passed, s.Tasks)
 		all = report.Percent(report.MeanRate(r.Tasks))

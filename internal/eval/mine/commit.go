@@ -76,8 +76,13 @@ func diff(ctx context.Context, repo git.Repo, c commit, files []change, flags ..
 func changes(ctx context.Context, repo git.Repo, c commit) (tests, others []change, err error) {
 	out, err := diff(ctx, repo, c, nil, "--raw", "-z")
 	for entries := strings.Split(out, "\x00"); len(entries) >= 2; entries = entries[2:] {
-		f := strings.Fields(entries[0]) // old mode, new mode, old blob, new blob, status
-		file := change{path: entries[1], mode: f[1], oldMode: f[0][1:], oldBlob: f[2], blob: f[3], added: f[4] == "A", deleted: f[4] == "D"}
+		file := change{path: entries[1]}
+		var status string
+		if _, err := fmt.Sscanf(entries[0], ":%s %s %s %s %s", &file.oldMode, &file.mode, &file.oldBlob, &file.blob, &status); err != nil {
+			return nil, nil, err
+		}
+		file.added = status == "A"
+		file.deleted = status == "D"
 		if toolchain.IsTestFile(file.path) {
 			tests = append(tests, file)
 		} else {
@@ -161,20 +166,20 @@ func (d *draft) addInlineTests(sources []change) {
 		if file.deleted || !toolchain.HasInlineTests(file.path) {
 			continue
 		}
-		for _, test := range toolchain.DeclaredTests(file.path, file.with(file.after, "")) {
+		for _, test := range toolchain.DeclaredTests(file.path, file.withTests(file.after, "")) {
 			if !strings.Contains(file.before, test.What) {
 				d.unhidden = append(d.unhidden, test.What)
 			}
 		}
-		if file.with(file.after, file.before) != file.with(file.after, file.after) {
+		if file.withTests(file.after, file.before) != file.withTests(file.after, file.after) {
 			d.Grade.InlineTests[file.path] = file.after
 			d.oldInlineTests[file.path] = file.before
 		}
 	}
 }
 
-// with returns one version's code with another's inline tests.
-func (c change) with(code, tests string) string {
+// withTests returns one version's code with another's inline tests.
+func (c change) withTests(code, tests string) string {
 	return toolchain.WithInlineTests(c.path, code, tests)
 }
 

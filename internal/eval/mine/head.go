@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/git"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/eval/attempt"
 	"github.com/helixcoder/helix/internal/eval/suite"
@@ -54,7 +55,8 @@ func (m Miner) tryHead(ctx context.Context) (suite.Task, error) {
 		return suite.Task{}, err
 	}
 	fmt.Fprintf(m.Log, "Testing HEAD with `%s`.\n", text.Line(commands.Test, 200))
-	best := m.runHead(ctx, m.plain(suite.Task{ID: "HEAD", Prompt: "HEAD", Base: "HEAD", Grade: suite.Grade{Type: suite.Command}}, commands))
+	task := suite.Task{ID: "HEAD", Prompt: "HEAD", Base: "HEAD", Grade: suite.Grade{Type: suite.Command}}
+	best := m.runHead(ctx, withCommands(task, m.Setup, commands.Test))
 	if best.mayImprove() && best.lacksSomething() && commands.Install != "" {
 		best = m.withSetup(ctx, best, commands)
 	}
@@ -94,7 +96,7 @@ func (m Miner) runHead(ctx context.Context, task suite.Task) head {
 // enough, as long as nothing ran without it.
 func (m Miner) withSetup(ctx context.Context, best head, commands toolchain.Commands) head {
 	fmt.Fprintf(m.Log, "Trying again after `%s`, which has the network.\n", commands.Install)
-	tried := m.runHead(ctx, installing(best.task, commands))
+	tried := m.runHead(ctx, withCommands(best.task, commands.Install, commands.TestInstalled))
 	switch {
 	case !tried.prepared:
 		fmt.Fprintf(m.Log, "warning: %s\n%s", text.Line(tried.verdict.Reason, 400), attempt.Quote(tried.verdict.Output))
@@ -144,12 +146,12 @@ func (m Miner) ignoredFiles(ctx context.Context) (files []string) {
 		return path.Join(path.Dir(file), stem)
 	}
 	compiledFrom := map[string]bool{}
-	for file := range strings.SplitSeq(tracked, "\x00") {
+	for _, file := range git.Split(tracked) {
 		if toolchain.IsSource(file) {
 			compiledFrom[withoutExtensions(file)] = true
 		}
 	}
-	for file := range strings.SplitSeq(ignored, "\x00") {
+	for _, file := range git.Split(ignored) {
 		onDisk := filepath.Join(m.Host.Source.Dir(), file)
 		info, err := os.Lstat(onDisk)
 		if err != nil || !info.Mode().IsRegular() || strings.HasPrefix(path.Base(file), ".") || compiledFrom[withoutExtensions(file)] {
@@ -186,18 +188,10 @@ func (m Miner) commands(ctx context.Context, base string) (toolchain.Commands, e
 	return c, nil
 }
 
-// plain returns the task with the test command, and the user's set-up if there is one.
-func (m Miner) plain(task suite.Task, c toolchain.Commands) suite.Task {
-	task.Setup = m.Setup
-	task.Test = c.Test
-	task.Grade.Value = c.Test
-	return task
-}
-
-// installing returns the task with its language's usual set-up.
-func installing(task suite.Task, c toolchain.Commands) suite.Task {
-	task.Setup = c.Install
-	task.Test = c.TestInstalled
-	task.Grade.Value = c.TestInstalled
+// withCommands returns the task with a set-up, which may be empty, and the command that tests and grades it.
+func withCommands(task suite.Task, setup, test string) suite.Task {
+	task.Setup = setup
+	task.Test = test
+	task.Grade.Value = test
 	return task
 }

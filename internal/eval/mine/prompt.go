@@ -51,7 +51,7 @@ func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []chang
 		used = append(used, newEdit(file.path, file.before, file.after).added...)
 	}
 	for _, file := range sources {
-		used = append(used, newEdit(file.path, file.with(file.after, file.before), file.with(file.after, file.after)).added...)
+		used = append(used, newEdit(file.path, file.withTests(file.after, file.before), file.withTests(file.after, file.after)).added...)
 	}
 	usedWords := namesUsed(used)
 	usedText := strings.Join(used, "\n")
@@ -61,7 +61,7 @@ func prompt(ctx context.Context, repo git.Repo, c commit, sources, tests []chang
 	}
 	var list strings.Builder
 	for _, file := range sources {
-		code := newEdit(file.path, file.with(file.before, ""), file.with(file.after, ""))
+		code := newEdit(file.path, file.withTests(file.before, ""), file.withTests(file.after, ""))
 		needs := needed(file.path, code, usedWords, fresh)
 		old := phrases(code.before)
 		for _, phrase := range phrases(code.added) {
@@ -215,10 +215,11 @@ func unknownAt(ctx context.Context, repo git.Repo, commit string, candidates map
 		return nil, err
 	}
 	unknown := maps.Clone(candidates)
+	endsWord := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$' }
 	for lines := bufio.NewReader(source); err == nil; {
 		var line string
 		line, err = lines.ReadString('\n')
-		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$' }) {
+		for word := range strings.FieldsFuncSeq(line, endsWord) {
 			delete(unknown, word)
 		}
 	}

@@ -16,8 +16,6 @@ import (
 // rounds is how often a commit's tests must fail before it and pass after it.
 const rounds = 2
 
-const flaky = "its tests are flaky"
-
 // prove completes a draft by running its tests. An old commit may need other
 // downloads than HEAD did, and then gets its language's set-up.
 func (m Miner) prove(ctx context.Context, d *draft, head suite.Task) error {
@@ -27,13 +25,14 @@ func (m Miner) prove(ctx context.Context, d *draft, head suite.Task) error {
 	}
 	d.Carry = head.Carry
 	if head.Setup == "" || commands.Install == "" {
-		d.Task = m.plain(d.Task, commands)
+		d.Task = withCommands(d.Task, m.Setup, commands.Test)
 		err := m.compare(ctx, d)
-		if why, _ := errors.AsType[dropped](err); !why.offline || commands.Install == "" {
+		why, _ := errors.AsType[dropped](err)
+		if !why.offline || commands.Install == "" {
 			return err
 		}
 	}
-	d.Task = installing(d.Task, commands)
+	d.Task = withCommands(d.Task, commands.Install, commands.TestInstalled)
 	return m.compare(ctx, d)
 }
 
@@ -64,6 +63,7 @@ func (m Miner) compare(ctx context.Context, d *draft) error {
 
 	before := []attempt.Verdict{idle}
 	var after []attempt.Verdict
+	var tests []string
 	for round := range rounds {
 		if round > 0 {
 			if idle, err = unsolved.Grade(ctx, d.Grade); err != nil {
@@ -76,15 +76,16 @@ func (m Miner) compare(ctx context.Context, d *draft) error {
 			return err
 		}
 		after = append(after, fixed)
-		_, ok := d.required(before, after)
+		required, ok := d.required(before, after)
 		switch {
 		case !ok && round == 0:
 			return dropped{"its change turns no test green here", fixed.Reason, cmp.Or(fixed.Errors, fixed.Output), fixed.Offline}
 		case !ok || idle.Passed:
-			return dropped{kind: flaky}
+			return dropped{kind: "its tests are flaky"}
 		}
+		tests = required
 	}
-	d.Grade.Tests, _ = d.required(before, after)
+	d.Grade.Tests = tests
 	d.Grade.NoSkips = len(d.Grade.Tests) > 0
 	d.MayChange = d.outdated(old)
 	return nil

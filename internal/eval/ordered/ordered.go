@@ -17,7 +17,8 @@ func Map[In, Out any](ctx context.Context, items []In, jobs int, do func(context
 		defer running.Wait()
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		results, queue := make([]chan Out, len(items)), make(chan int, len(items))
+		results := make([]chan Out, len(items))
+		queue := make(chan int, len(items))
 		for i := range items {
 			results[i] = make(chan Out, 1)
 			queue <- i

@@ -67,12 +67,14 @@ func (d *detail) readEvents(limit int) error {
 		return err
 	}
 	defer file.Close()
-	var t transcript
-	for events := json.NewDecoder(io.LimitReader(file, maxEventBytes)); err == nil && events.More(); {
+	t := transcript{calls: map[string]int{}}
+	events := json.NewDecoder(io.LimitReader(file, maxEventBytes))
+	for events.More() {
 		var event protocol.Event
-		if err = events.Decode(&event); err == nil {
-			t.add(event)
+		if err = events.Decode(&event); err != nil {
+			break // the steps until then are still shown
 		}
+		t.add(event)
 	}
 	// The steps of subagents that ran side by side each go below their own call.
 	slices.SortFunc(t.entries, func(a, b entry) int { return slices.Compare(a.place, b.place) })
@@ -147,15 +149,14 @@ func (t *transcript) add(event protocol.Event) {
 	case protocol.TurnDiscarded:
 		push("step fail", "The reply broke off, and does not count", p.Reason)
 	case protocol.ToolRequested:
-		if t.calls == nil {
-			t.calls = map[string]int{}
-		}
 		t.calls[p.Call] = len(t.entries)
 		push("step", p.Tool+" "+subject(p.Args), string(p.Args))
 	case protocol.ToolCompleted:
-		if at, ok := t.calls[p.Call]; ok && p.OK {
+		at, known := t.calls[p.Call]
+		switch {
+		case known && p.OK:
 			t.entries[at].Body = cmp.Or(p.Diff, p.Output)
-		} else if ok {
+		case known:
 			t.entries[at].Kind = "step fail"
 			t.entries[at].Title += ": failed"
 			t.entries[at].Body += "\n\n" + cmp.Or(p.Error, p.Output)

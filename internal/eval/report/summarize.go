@@ -56,7 +56,8 @@ func Measure(tasks []Task) Figures {
 		recall.add(taskRecall.value())
 	}
 	f.EditsToGreen = edits.value()
-	f.ContextPrecision, f.ContextRecall = precision.value(), recall.value()
+	f.ContextPrecision = precision.value()
+	f.ContextRecall = recall.value()
 	if f.Tasks > 0 {
 		f.PassAt1 = mean{float64(f.Passed), f.Tasks}.value()
 		f.CI95 = new(stats.Wilson(f.Passed, f.Tasks))
@@ -71,7 +72,8 @@ func Measure(tasks []Task) Figures {
 		f.MeanTokens = &Tokens{tokens.Input / metered, tokens.CacheRead / metered, tokens.CacheWrite / metered, tokens.Output / metered}
 	}
 	if len(latencies) > 0 {
-		f.LatencyP50MS, f.LatencyP95MS = new(stats.Percentile(latencies, 50)), new(stats.Percentile(latencies, 95))
+		f.LatencyP50MS = new(stats.Percentile(latencies, 50))
+		f.LatencyP95MS = new(stats.Percentile(latencies, 95))
 	}
 	return f
 }

@@ -10,7 +10,10 @@ const z80 = 0.8416212335729143
 
 // Paired counts tasks that two sides, A and B, both tried, by who solved them.
 type Paired struct {
-	Both, OnlyA, OnlyB, Neither int
+	Both    int `json:"both"`
+	OnlyA   int `json:"only_a"`
+	OnlyB   int `json:"only_b"`
+	Neither int `json:"neither"`
 }
 
 // Add counts one more task.
@@ -42,18 +45,21 @@ func (p Paired) McNemar() float64 {
 	return min(2*tail, 1)
 }
 
-// Difference is A's pass rate minus B's, with Newcombe's 95% interval for paired
+// Difference is B's pass rate minus A's, with Newcombe's 95% interval for paired
 // rates. With no tasks it is 0, somewhere between -1 and 1.
 func (p Paired) Difference() (float64, Interval) {
 	tasks := p.Tasks()
 	if tasks == 0 {
 		return 0, Interval{-1, 1}
 	}
-	a, b := float64(p.Both+p.OnlyA)/float64(tasks), float64(p.Both+p.OnlyB)/float64(tasks)
-	aBounds, bBounds := Wilson(p.Both+p.OnlyA, tasks), Wilson(p.Both+p.OnlyB, tasks)
+	rate := func(solved int) (float64, Interval) { return float64(solved) / float64(tasks), Wilson(solved, tasks) }
+	a, aBounds := rate(p.Both + p.OnlyA)
+	b, bBounds := rate(p.Both + p.OnlyB)
 	phi := p.correlation()
 	reach := func(x, y float64) float64 { return math.Sqrt(max(x*x-2*phi*x*y+y*y, 0)) }
-	return a - b, Interval{a - b - reach(a-aBounds[0], bBounds[1]-b), a - b + reach(aBounds[1]-a, b-bBounds[0])}
+	below := reach(b-bBounds[0], aBounds[1]-a)
+	above := reach(bBounds[1]-b, a-aBounds[0])
+	return b - a, Interval{b - a - below, b - a + above}
 }
 
 // correlation is the phi coefficient, with Newcombe's continuity correction.

@@ -59,7 +59,7 @@ func TestPercentileIsByNearestRank(t *testing.T) {
 
 // The first case is from Fagerland, Lydersen and Laake's book on contingency tables.
 func TestPairedMatchesPublishedValues(t *testing.T) {
-	p := Paired{Both: 59, OnlyA: 6, OnlyB: 16, Neither: 80}
+	p := Paired{Both: 59, OnlyA: 16, OnlyB: 6, Neither: 80}
 	diff, bounds := p.Difference()
 	near(t, "p", p.McNemar(), 0.052479, 5e-7)
 	near(t, "difference", diff, -0.0621, 5e-5)

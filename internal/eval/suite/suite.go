@@ -114,8 +114,13 @@ func (g Grade) HasHiddenTests() bool {
 // Digest changes whenever anything changes that bears on an attempt's record.
 func (t Task) Digest() string {
 	t.Solution = ""
+	return Digest(t)
+}
+
+// Digest is a short hash of a value's JSON. Stored attempts are found by it, so it cannot change.
+func Digest[T any](value T) string {
 	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode(t) // strings always encode
+	_ = json.NewEncoder(hash).Encode(value) // tasks and options always encode
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 

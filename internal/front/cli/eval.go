@@ -30,7 +30,7 @@ type evalFlags struct {
 	request     eval.Request
 	agent       string
 	variants    []string
-	models      *countedValue
+	modelsGiven int
 	minPass     float64
 	gated, json bool
 }
@@ -66,16 +66,17 @@ func (f *evalFlags) register(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringVar(&f.request.Suite, "suite", "", "the JSON `file` of tasks (default: a demo suite)")
 	f.agentFlags.register(cmd, "the repository that the tasks are about (default: an offline demo)")
-	model := set.Lookup("model")
-	f.models = &countedValue{Value: model.Value}
-	model.Value = f.models
+	watch(cmd, "model", func() error {
+		f.modelsGiven++
+		return nil
+	})
 	set.StringArrayVar(&f.variants, "variant", nil, "run this `spec` too, and compare it with the first: name=,agent=,provider=,model=,effort=,instructions=")
 	set.StringVar(&f.agent, "agent", "", "have another agent make the attempts: "+strings.Join(outside.Presets(), ", "))
 	set.StringVar(&f.request.Agent.Command, "agent-cmd", "", "have this `command` make the attempts; it gets the prompt on stdin")
 	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(outside.Presets(), cobra.ShellCompDirectiveNoFileComp))
 	set.IntVar(&f.request.MaxTasks, "max-tasks", 0, "run only the first `N` tasks")
-	set.IntVar(&f.request.Samples, "samples", 1, fmt.Sprintf("attempts at each task, 1 to %d", eval.MaxSamples))
-	set.IntVar(&f.request.Jobs, "jobs", 0, "give each attempt a private copy, and run `N` at a time")
+	countFlag(cmd, &f.request.Samples, "samples", 1, eval.MaxSamples, fmt.Sprintf("attempts at each task, 1 to %d", eval.MaxSamples))
+	countFlag(cmd, &f.request.Jobs, "jobs", 0, eval.MaxJobs, "give each attempt a private copy, and run `N` at a time")
 	set.Float64Var(&f.request.MaxTotalCost, "max-total-cost", 0, "start no attempt once the suite has cost this many `USD`")
 	set.Float64Var(&f.minPass, "min-pass", 0, "exit with 1 if pass@1 is below this `rate`, from 0 to 1")
 	set.StringVar(&f.request.Out, "out", "", "keep every attempt and the report in this `folder`; give it again to resume")
@@ -85,15 +86,33 @@ func (f *evalFlags) register(cmd *cobra.Command) {
 	set.StringVar(&f.request.Predictions, "predictions", "", "also write the patches to this `file` as SWE-bench predictions")
 }
 
-// countedValue counts how often a flag is given.
-type countedValue struct {
+// watchedValue is a flag's value that calls afterSet each time that it is given.
+type watchedValue struct {
 	pflag.Value
-	times int
+	afterSet func() error
 }
 
-func (v *countedValue) Set(value string) error {
-	v.times++
-	return v.Value.Set(value)
+func (v watchedValue) Set(value string) error {
+	if err := v.Value.Set(value); err != nil {
+		return err
+	}
+	return v.afterSet()
+}
+
+func watch(cmd *cobra.Command, name string, afterSet func() error) {
+	flag := cmd.Flags().Lookup(name)
+	flag.Value = watchedValue{flag.Value, afterSet}
+}
+
+// countFlag adds a flag that takes a number from 1 to most.
+func countFlag(cmd *cobra.Command, count *int, name string, byDefault, most int, help string) {
+	cmd.Flags().IntVar(count, name, byDefault, help)
+	watch(cmd, name, func() error {
+		if *count < 1 || *count > most {
+			return fmt.Errorf("it must be from 1 to %d", most)
+		}
+		return nil
+	})
 }
 
 // check finds bad usage, and completes the request.
@@ -105,9 +124,7 @@ func (f *evalFlags) check(cmd *cobra.Command, env *config.Env) (err error) {
 		return usage("--min-pass must be a rate from 0 to 1, such as 0.8")
 	case given("max-total-cost") && !(f.request.MaxTotalCost > 0 && f.request.MaxTotalCost < math.Inf(1)):
 		return usage("--max-total-cost must be an amount above 0")
-	case given("jobs") && f.request.Jobs == 0:
-		return usage("--jobs must be from 1 to %d", eval.MaxJobs)
-	case given("max-tasks") && f.request.MaxTasks == 0:
+	case given("max-tasks") && f.request.MaxTasks < 1:
 		return usage("--max-tasks must be 1 or more")
 	case given("agent") && given("agent-cmd"):
 		return usage("give --agent or --agent-cmd, not both")
@@ -128,7 +145,7 @@ func (f *evalFlags) check(cmd *cobra.Command, env *config.Env) (err error) {
 			return usage("%s is given for two options, so one would overwrite the other", file)
 		}
 	}
-	return asUsage(f.request.Check())
+	return nil
 }
 
 // asUsage makes an error end with exit code 2, unless the user interrupted.
@@ -161,8 +178,8 @@ func (a *app) evaluate(ctx context.Context, flags *evalFlags, queue Queue) (err 
 	if request.Options, err = flags.options(a.env); err != nil {
 		return err
 	}
-	if flags.models.times > 1 {
-		a.warn(fmt.Sprintf("--model is given %d times, and only the last, %s, counts: to compare models, give --variant model=NAME for each", flags.models.times, flags.Model))
+	if flags.modelsGiven > 1 {
+		a.warn(fmt.Sprintf("--model is given %d times, and only the last, %s, counts: to compare models, give --variant model=NAME for each", flags.modelsGiven, flags.Model))
 	}
 	e := eval.New(a.machine(), request)
 	defer e.Close()
@@ -189,14 +206,22 @@ func (a *app) printReports(reports []report.Named, flags *evalFlags) (err error)
 		fmt.Fprintln(a.stderr)
 	}
 	if len(flags.variants) > 0 {
-		err = a.printContest(compare.NewContest(reports), flags.json)
+		contest := compare.NewContest(reports)
+		err = a.printFindings(contest, flags.json, contest.Warnings)
 	} else {
-		err = a.printReport(reports[0].Report, flags.json)
+		s := reports[0].Summary
+		if s.Incomplete {
+			s.Warnings = append(s.Warnings, "the eval is incomplete: "+s.Stopped)
+		}
+		err = a.printFindings(reports[0].Report, flags.json, s.Warnings)
 	}
 	if flags.gated && !flags.json {
 		a.printf("\n")
 		for _, r := range reports {
-			a.printf("%s\n", strings.TrimPrefix(r.Summary.Variant+": "+gateLine(r.Report, flags.minPass), ": "))
+			if r.Summary.Variant != "" {
+				a.printf("%s: ", r.Summary.Variant)
+			}
+			a.printf("%s\n", gateLine(r.Report, flags.minPass))
 		}
 	}
 	unfinished := func(r report.Named) bool { return r.Summary.Incomplete || r.Summary.Errors > 0 }
@@ -206,23 +231,16 @@ func (a *app) printReports(reports []report.Named, flags *evalFlags) (err error)
 	return err
 }
 
-func (a *app) printContest(contest compare.Contest, asJSON bool) error {
-	if !asJSON {
-		return contest.WriteText(a.stdout)
-	}
-	a.warn(contest.Warnings...)
-	return json.NewEncoder(a.stdout).Encode(contest)
-}
+// findings are a report, a comparison or a contest.
+type findings interface{ WriteText(io.Writer) error }
 
-func (a *app) printReport(r report.Report, asJSON bool) error {
+// printFindings repeats the warnings on stderr if it prints JSON, where nobody would see them.
+func (a *app) printFindings(f findings, asJSON bool, warnings []string) error {
 	if !asJSON {
-		return r.WriteText(a.stdout)
+		return f.WriteText(a.stdout)
 	}
-	a.warn(r.Summary.Warnings...)
-	if r.Summary.Incomplete {
-		a.warn("the eval is incomplete: " + r.Summary.Stopped)
-	}
-	return r.WriteJSON(a.stdout)
+	a.warn(warnings...)
+	return json.NewEncoder(a.stdout).Encode(f)
 }
 
 func gateLine(r report.Report, minPass float64) string {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -39,12 +38,7 @@ func (a *app) evalCompareCommand() *cobra.Command {
 					return err
 				}
 			}
-			if asJSON {
-				a.warn(c.Warnings...)
-				err = json.NewEncoder(a.stdout).Encode(c)
-			} else {
-				err = c.WriteText(a.stdout)
-			}
+			err = a.printFindings(c, asJSON, c.Warnings)
 			switch {
 			case err != nil || !gate:
 				return err

@@ -34,14 +34,11 @@ func (f *trialFlags) register(cmd *cobra.Command) {
 	f.registerWorkspace(cmd, "the repository (default: the current folder); it is only read")
 	f.add(cmd, config.TrialFlags)
 	reword(cmd, map[string]string{"test": "the `command` that runs the tests (default: detected)", "allow-net": "let the tests use the network"})
-	cmd.Flags().IntVar(&f.jobs, "jobs", 1, "try `N` tasks at a time")
+	countFlag(cmd, &f.jobs, "jobs", 1, eval.MaxJobs, "try `N` tasks at a time")
 }
 
 // trialHost returns a host, whose Source the caller closes, and the options of its jobs.
 func (a *app) trialHost(ctx context.Context, f *trialFlags, own ...string) (*attempt.Host, protocol.Options, error) {
-	if f.jobs < 1 || f.jobs > eval.MaxJobs {
-		return nil, protocol.Options{}, usage("--jobs must be from 1 to %d", eval.MaxJobs)
-	}
 	o := f.Options
 	o.Workspace = cmp.Or(o.Workspace, ".")
 	resolved, err := a.env.ResolveFolder(o)
@@ -57,7 +54,7 @@ func (a *app) trialHost(ctx context.Context, f *trialFlags, own ...string) (*att
 
 func (a *app) evalMineCommand() *cobra.Command {
 	var flags trialFlags
-	var miner mine.Miner
+	miner := mine.Miner{Log: a.stderr}
 	cmd := &cobra.Command{
 		Use:   "mine [flags]",
 		Short: "Print a suite drawn from git history",
@@ -66,8 +63,8 @@ both source and tests becomes a task if, twice, its tests fail before it and pas
 		Example: "  helix eval mine --workspace . --limit 30 > ../suite.json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if miner.Limit < 1 || miner.Limit > suite.MaxTasks || miner.Commits < 1 {
-				return usage("--limit must be from 1 to %d, and --commits 1 or more", suite.MaxTasks)
+			if miner.Commits < 1 {
+				return usage("--commits must be 1 or more")
 			}
 			if err := checkCommands(flags.Test, miner.Setup); err != nil {
 				return err
@@ -79,7 +76,7 @@ both source and tests becomes a task if, twice, its tests fail before it and pas
 			if _, err := miner.Host.Source.Commit(cmd.Context(), "HEAD"); err != nil {
 				return asUsage(err)
 			}
-			miner.Jobs, miner.Log = flags.jobs, a.stderr
+			miner.Jobs = flags.jobs
 			// What was found before an interruption is still worth having.
 			s, err := miner.Mine(cmd.Context())
 			if len(s.Tasks) > 0 {
@@ -90,7 +87,7 @@ both source and tests becomes a task if, twice, its tests fail before it and pas
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&miner.Setup, "setup", "", "a `command` that prepares each task's copy, with the network")
-	cmd.Flags().IntVar(&miner.Limit, "limit", 50, "stop at `N` tasks")
+	countFlag(cmd, &miner.Limit, "limit", 50, suite.MaxTasks, "stop at `N` tasks")
 	cmd.Flags().IntVar(&miner.Commits, "commits", 1000, "look at no more than the latest `N` commits")
 	return cmd
 }
@@ -114,9 +111,6 @@ func (a *app) evalCheckCommand() *cobra.Command {
 		Long:  "Test a suite, with no model: doing nothing must fail each task, and its solution must pass,\nevery time. Exits with 1 if not. The solution is also played through the agent's loop.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if checker.Repeat < 1 || checker.Repeat > eval.MaxSamples {
-				return usage("--repeat must be from 1 to %d", eval.MaxSamples)
-			}
 			s, err := a.loadSuite(file)
 			if err != nil {
 				return err
@@ -136,7 +130,7 @@ func (a *app) evalCheckCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&file, "suite", "", "the JSON `file` of tasks")
 	flags.register(cmd)
-	cmd.Flags().IntVar(&checker.Repeat, "repeat", 3, "grade each task `N` times, to find those that grade at random")
+	countFlag(cmd, &checker.Repeat, "repeat", 3, eval.MaxSamples, "grade each task `N` times, to find those that grade at random")
 	return cmd
 }
 
@@ -145,10 +139,7 @@ func (a *app) loadSuite(file string) (*suite.Suite, error) {
 		return nil, usage("give the suite with --suite FILE")
 	}
 	s, err := suite.Load(a.env.Abs(file))
-	if err != nil {
-		return nil, usageError{err}
-	}
-	return s, nil
+	return s, asUsage(err)
 }
 
 func (a *app) scriptedEngines() attempt.Connect {
@@ -192,7 +183,7 @@ tests and the code before the change, and never the solution.`,
 	}
 	cmd.Flags().StringVar(&file, "suite", "", "the JSON `file` of tasks")
 	cmd.Flags().BoolVar(&rewriter.All, "all", false, "rewrite every prompt that has hidden tests")
-	cmd.Flags().IntVar(&flags.jobs, "jobs", 1, "rewrite `N` prompts at a time")
+	countFlag(cmd, &flags.jobs, "jobs", 1, eval.MaxJobs, "rewrite `N` prompts at a time")
 	flags.agentFlags.register(cmd, "the repository (default: the current folder); it is only read")
 	// The run only reads, so the options of tests and permissions would mislead.
 	useful := []string{"suite", "all", "jobs", "workspace", "provider", "model", "base-url", "effort", "prices", "max-cost", "timeout", "deny"}
@@ -219,7 +210,8 @@ func (a *app) evalImportCommand() *cobra.Command {
 			}
 			var s suite.Suite
 			var warnings []string
-			switch format, path := args[0], a.env.Abs(args[1]); {
+			format, path := args[0], a.env.Abs(args[1])
+			switch {
 			case format == "swebench" && language == "":
 				s, warnings, err = importer.SWEBench(path, repo, commands)
 			case format == "polyglot" && repo == "":

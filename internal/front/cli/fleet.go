@@ -77,8 +77,6 @@ func (a *app) fleetWorkerCommand(queue Queue) *cobra.Command {
 				return err
 			case own.Workspace == "":
 				return usage("give --workspace a clone of the repository, with the commits that the tasks start from")
-			case slots < 1 || slots > eval.MaxJobs:
-				return usage("--jobs must be from 1 to %d", eval.MaxJobs)
 			}
 			var agents []outside.Agent
 			for _, name := range presets {
@@ -95,7 +93,7 @@ func (a *app) fleetWorkerCommand(queue Queue) *cobra.Command {
 		},
 	}
 	flags.registerWorkspace(cmd, "this machine's clone; it is only read")
-	cmd.Flags().IntVar(&slots, "jobs", 4, "make `N` attempts at a time")
+	countFlag(cmd, &slots, "jobs", 4, eval.MaxJobs, "make `N` attempts at a time")
 	cmd.Flags().StringArrayVar(&presets, "agent", nil, "accept evals of this `preset`, which gets its key and the network")
 	cmd.Flags().StringArrayVar(&commands, "agent-cmd", nil, "accept evals of exactly this `command`")
 	flags.add(cmd, config.WorkerFlags)
