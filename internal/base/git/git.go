@@ -11,14 +11,16 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // Repo is where and how git runs.
 type Repo struct {
-	Dir   string
-	Env   []string // added to the environment, such as GIT_INDEX_FILE
-	Stdin io.Reader
+	Dir    string
+	Env    []string          // added to the environment, such as GIT_INDEX_FILE
+	Config map[string]string // settings that outrank all files
+	Stdin  io.Reader
 }
 
 var hardening = []string{
@@ -37,8 +39,19 @@ func (r Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
 		name, _, _ := strings.Cut(v, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
 	})
-	cmd.Env = slices.Concat(inherited, []string{"GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}, r.Env)
+	cmd.Env = slices.Concat(inherited, []string{"GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}, r.Env, r.configVariables())
 	return cmd
+}
+
+// configVariables adds Config to the settings that the environment holds. Unlike
+// the option -c, variables can carry a key with "=" in it.
+func (r Repo) configVariables() (env []string) {
+	n, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	for key, value := range r.Config {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value))
+		n++
+	}
+	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", n))
 }
 
 // Output runs git and returns its stdout untouched. An error carries its stderr.

@@ -50,3 +50,13 @@ func TestStdinEnvAndErrors(t *testing.T) {
 		t.Errorf("a failure: %v", err)
 	}
 }
+
+func TestSettingsAddToThoseOfTheEnvironment(t *testing.T) {
+	t.Setenv("GIT_CONFIG_COUNT", "1") // as a CI job sets safe.directory
+	t.Setenv("GIT_CONFIG_KEY_0", "test.inherited")
+	t.Setenv("GIT_CONFIG_VALUE_0", "1")
+	r := Repo{Dir: t.TempDir(), Config: map[string]string{"test.a=b.own": "2"}}
+	if out, err := r.Run(t.Context(), "config", "--get-regexp", `^test\.`); out != "test.inherited 1\ntest.a=b.own 2" || err != nil {
+		t.Errorf("%q, %v", out, err)
+	}
+}

@@ -195,10 +195,8 @@ func commit(ctx context.Context, dir string) error {
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil // where there is no git, nothing misses the repository
 	}
-	repo := plainGit(dir, "GIT_CONFIG_COUNT=3",
-		"GIT_CONFIG_KEY_0=core.bigFileThreshold", "GIT_CONFIG_VALUE_0=0",
-		"GIT_CONFIG_KEY_1=core.compression", "GIT_CONFIG_VALUE_1=1",
-		"GIT_CONFIG_KEY_2=core.logAllRefUpdates", "GIT_CONFIG_VALUE_2=false")
+	repo := plainGit(dir)
+	repo.Config = map[string]string{"core.bigFileThreshold": "0", "core.compression": "1", "core.logAllRefUpdates": "false"}
 	for _, args := range [][]string{
 		{"init", "--quiet", "--template=", "--initial-branch=main"},
 		{"add", "--all", "--force"},

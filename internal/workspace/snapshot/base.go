@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/helixcoder/helix/internal/base/disk"
@@ -83,8 +82,9 @@ func mergeBase(ctx context.Context, repo git.Repo, revision string) (string, err
 func differingFrom(ctx context.Context, repo git.Repo, commit string) (names []string, err error) {
 	// A filter is a program that the repository names, and git runs outside the sandbox.
 	filters, _ := repo.Run(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)
-	for i, key := range git.Split(filters) {
-		repo.Env = append(repo.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", i), "GIT_CONFIG_COUNT="+strconv.Itoa(i+1))
+	repo.Config = map[string]string{}
+	for _, key := range git.Split(filters) {
+		repo.Config[key] = ""
 	}
 	list := func(args ...string) []string {
 		out, listErr := repo.Run(ctx, args...)
