@@ -46,15 +46,17 @@ func (r *rules) enter(h handle, prefix string) *rules {
 	return r.with(readText(f), prefix, "")
 }
 
+// readText keeps a lone CR, as git does. Taken for a line's end, it would make
+// the common rule for macOS's "Icon\r" hide every folder named Icon.
 func readText(r io.Reader) string {
 	data, _ := io.ReadAll(io.LimitReader(r, maxIgnoreFile))
-	return text.Decode(data)
+	return strings.TrimPrefix(text.EncodingOf(data).Decode(data), text.BOM)
 }
 
 func (r *rules) with(content, below, above string) *rules {
 	var list []rule
 	for line := range strings.Lines(content) {
-		line = strings.TrimRight(line, "\r\n")
+		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 		if strings.TrimSpace(line) != "" && line[0] != '#' {
 			list = append(list, parseRule(line))
 		}

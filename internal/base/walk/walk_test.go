@@ -80,6 +80,7 @@ func TestWhereRulesComeFrom(t *testing.T) {
 		{"no repository", files{"w/.gitignore": "*.log", "w/a.log": "", "w/b": ""}, "w", ".", "b"},
 		{"BOM and CRLF", files{"w/.gitignore": "\ufeffa\r\n\r\nb/\r\n", "w/a": "", "w/b/x": "", "w/c": ""}, "w", ".", "c"},
 		{"UTF-16", files{"w/.gitignore": "\xff\xfea\x00\n\x00", "w/a": "", "w/c": ""}, "w", ".", "c"},
+		{"macOS's Icon rule", files{"w/.gitignore": "Icon\r\r\nLogo[\r]\n", "w/Icon/a": "", "w/Icon\r": "", "w/Logo\r": ""}, "w", ".", "Icon/a"},
 		{"info/exclude", files{"w/.git/info/exclude": "a", "w/a": "", "w/b": ""}, "w", ".", "b"},
 		{"linked worktree", files{"m/info/exclude": "a", "m/w/commondir": "..\n", "w/.git": "gitdir: ../m/w\n", "w/a": "", "w/b": ""}, "w", ".", "b"},
 		{"default excludes", files{".config/git/ignore": "a", "w/a": "", "w/b": ""}, "w", ".", "b"},
