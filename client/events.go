@@ -115,7 +115,12 @@ func (c *Client) Follow(ctx context.Context, session string, run protocol.RunRef
 	detached := context.WithoutCancel(ctx)
 	// Should cancelling fail, the stream fails too, and reports it.
 	cancel := func() { _ = c.Cancel(detached, session) }
-	defer context.AfterFunc(ctx, cancel)()
+	cancelled := make(chan struct{})
+	stopWatching := context.AfterFunc(ctx, func() {
+		cancel()
+		close(cancelled)
+	})
+	defer stopWatching()
 	var failure error
 	for event, err := range c.Events(detached, session, run.After) {
 		if err != nil {
@@ -128,6 +133,9 @@ func (c *Client) Follow(ctx context.Context, session string, run protocol.RunRef
 			}
 		}
 		if event.Type == (protocol.RunCompleted{}).EventType() {
+			if !stopWatching() {
+				<-cancelled // a cancel that is still on its way could end the next run
+			}
 			result, _ := event.Payload().(protocol.RunCompleted)
 			return result, failure
 		}

@@ -1,13 +1,16 @@
 package client_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/helixcoder/helix/client"
 	"github.com/helixcoder/helix/protocol"
@@ -54,4 +57,25 @@ func TestEventsGiveUp(t *testing.T) {
 			}
 		})
 	}
+}
+
+// A cancel that was still on its way could end the session's next run.
+func TestFollowOutlastsItsCancel(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var answered atomic.Bool
+		engine := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodGet {
+				fmt.Fprint(w, "data: {\"seq\":1,\"type\":\"run.completed\",\"data\":{}}\n\n")
+				return
+			}
+			time.Sleep(time.Second) // of the test's own clock
+			answered.Store(true)
+		})
+		ctx, cancel := context.WithCancel(t.Context())
+		cancel()
+		_, err := client.InProcess(engine).Follow(ctx, "s", protocol.RunRef{}, nil)
+		if err != nil || !answered.Load() {
+			t.Errorf("Follow returned %v, and its cancel was answered: %v", err, answered.Load())
+		}
+	})
 }
