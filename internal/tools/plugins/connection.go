@@ -73,11 +73,11 @@ func (c *connection) serve(ctx context.Context, server Server, config Config) {
 		<-c.alive.Done()
 	}
 	fail(err)
-	detail := link.end()
+	detail := link.end().explain(c.redactor)
 	if c.session != nil {
 		_ = c.session.Close() // nothing more can be done about this server
 	}
-	c.notice("MCP server %s %s: %s", c.name, what, c.redactor.String(context.Cause(c.alive).Error()+detail))
+	c.notice("MCP server %s %s: %s%s", c.name, what, c.redactor.String(context.Cause(c.alive).Error()), detail)
 }
 
 // open shakes hands and lists the server's tools.

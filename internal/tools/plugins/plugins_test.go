@@ -17,6 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/helixcoder/helix/helm"
+	"github.com/helixcoder/helix/internal/base/redact"
 )
 
 // The test binary doubles as an MCP server.
@@ -37,6 +38,9 @@ func fakeServer(manner string) {
 	switch manner {
 	case "dies":
 		fmt.Fprintln(os.Stderr, "bad token", os.Getenv("API_TOKEN"))
+		os.Exit(3)
+	case "dies at length":
+		fmt.Fprint(os.Stderr, os.Getenv("API_TOKEN"), strings.Repeat(".", maxStderr-len(redact.Mark)))
 		os.Exit(3)
 	case "silent":
 		time.Sleep(time.Minute)
@@ -161,9 +165,10 @@ func TestAStdioServerBecomesASkill(t *testing.T) {
 func TestAServerThatCannotStartCostsANotice(t *testing.T) {
 	for want, server := range map[string]Server{
 		"exit code 3; stderr: bad token [REDACTED]": fake("dies"),
-		"no-such-program":      {Command: "./no-such-program"},
-		"${UNSET} is not set":  {Command: "${UNSET}"},
-		`"cwd" cannot be used`: {Command: "go", Cwd: "no-such-folder"},
+		"stderr: [REDACTED]...":                     fake("dies at length"),
+		"no-such-program":                           {Command: "./no-such-program"},
+		"${UNSET} is not set":                       {Command: "${UNSET}"},
+		`"cwd" cannot be used`:                      {Command: "go", Cwd: "no-such-folder"},
 	} {
 		s := start(t, Config{Servers: map[string]Server{"bad": server, "good": fake("works")}, Env: []string{"GIVEN=s3cr3t-t0ken-value"}})
 		s.call("good.fail", `{}`, "no luck")
