@@ -73,7 +73,7 @@ func parseRule(line string) rule {
 	// Compiled as a negation, a pattern matches the path alone and not also its
 	// parents, which the walk has judged already.
 	pattern := gitignore.New("")
-	pattern.AddPatterns([]byte("!"+line), "")
+	pattern.AddPatterns([]byte("!"+line+"\r\n"), "") // it takes one line ending off
 	glob := strings.TrimSuffix(strings.TrimRight(line, " "), "/")
 	r := rule{anchored: strings.Contains(glob, "/"), negate: negate, pattern: pattern}
 	if !strings.Contains(glob, `\`) {
