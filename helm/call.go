@@ -72,7 +72,7 @@ func (h *Helm) Call(ctx context.Context, name string, args json.RawMessage) (jso
 	if err != nil {
 		return nil, err
 	}
-	out, err := encode(result)
+	out, err := text.JSON(result)
 	if err != nil {
 		return nil, &Error{e.name, Failed, fmt.Errorf("encoding the result: %w", err)}
 	}
@@ -115,7 +115,7 @@ func (e *entry) request(args json.RawMessage, decode func(json.RawMessage) (any,
 	}
 	input, err := decode(args)
 	if err == nil {
-		args, err = encode(input)
+		args, err = text.JSON(input)
 	}
 	if err != nil {
 		return Request{}, &Error{e.name, Invalid, explainDecoding(err)}
@@ -199,13 +199,4 @@ func (h *Helm) unusable(name string) error {
 		return &Error{name, Forbidden, fmt.Errorf("nothing runs until the setup is fixed: %w", h.err)}
 	}
 	return nil
-}
-
-// encode is json.Marshal without the escapes for HTML, which cost a model tokens.
-func encode(v any) (json.RawMessage, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(v)
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
 }

@@ -25,7 +25,8 @@ func goTool(t *testing.T, dir string, args ...string) string {
 
 func TestHelmStandsWithoutTheAgent(t *testing.T) {
 	allowed := []string{
-		module + "/helm", module + "/internal/base/shell", module + "/internal/base/text", module + "/internal/base/walk",
+		module + "/helm", module + "/internal/base/disk",
+		module + "/internal/base/shell", module + "/internal/base/text", module + "/internal/base/walk",
 		"github.com/google/jsonschema-go", "github.com/bmatcuk/doublestar", "github.com/git-pkgs/gitignore", "golang.org/x/sys",
 		"golang.org/x/text", "mvdan.cc/sh/v3",
 	}

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // shape is what follows from an operation's types. Whatever cannot reveal a
@@ -46,10 +48,10 @@ func newShape(s Spec, in, out reflect.Type) (*shape, error) {
 			}
 			// A derived schema holds nothing that cannot be encoded.
 			if full.InputSchema == nil {
-				full.InputSchema, _ = encode(input)
+				full.InputSchema, _ = text.JSON(input)
 			}
 			if full.OutputSchema == nil {
-				full.OutputSchema, _ = encode(output)
+				full.OutputSchema, _ = text.JSON(output)
 			}
 			return full
 		}),

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // maxSignatureDepth is how many levels of nesting a signature spells out.
@@ -24,11 +26,11 @@ func typeName(s *jsonschema.Schema, depth int) string {
 	}
 	var choices []string
 	for _, value := range s.Enum {
-		literal, _ := encode(value)
+		literal, _ := text.JSON(value)
 		choices = append(choices, string(literal))
 	}
 	if s.Const != nil {
-		literal, _ := encode(*s.Const)
+		literal, _ := text.JSON(*s.Const)
 		return string(literal)
 	}
 	if len(choices) == 0 {

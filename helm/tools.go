@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 const (
@@ -56,7 +58,7 @@ func toolSchema(input *jsonschema.Schema) json.RawMessage {
 	}
 	object.Type = "object"
 	object.Types = nil
-	schema, _ := encode(&object) // it was derived or decoded
+	schema, _ := text.JSON(&object) // it was derived or decoded
 	return schema
 }
 

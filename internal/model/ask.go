@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -112,10 +115,8 @@ func backOff(ctx context.Context, fault Error, n int, o Observer) error {
 	if o.Retry != nil {
 		o.Retry(fmt.Sprintf("%s; retry %d of %d in %s", fault.Error(), n, limit, formatWait(wait)), wait)
 	}
-	timer := time.NewTimer(wait)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(wait):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
@@ -159,18 +160,11 @@ func nameCalls(calls []Call, history []Message) {
 // Identifier returns s in the form that every provider takes as the name or ID
 // of a call: 1 to n letters, digits, underscores and hyphens.
 func Identifier(s string, n int) string {
-	id := []byte(cmp.Or(s[:min(len(s), n)], "_"))
-	for i, c := range id {
-		if c != '-' && !isAlphanumeric(c) {
-			id[i] = '_'
+	id := strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-') {
+			return r
 		}
-	}
-	if string(id) == s {
-		return s
-	}
-	return string(id)
-}
-
-func isAlphanumeric(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+		return '_'
+	}, s)
+	return cmp.Or(id[:min(len(id), n)], "_")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/helixcoder/helix/internal/base/shell"
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // This file forgives slips in the form of a call, never in its meaning. What it
@@ -190,9 +191,6 @@ func inSeconds(timeout json.RawMessage) json.RawMessage {
 }
 
 func encode[T any](value T) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // only strings, numbers and JSON that was decoded before
-	return bytes.TrimSpace(out.Bytes())
+	encoded, _ := text.JSON(value) // only strings, numbers and JSON that was decoded before
+	return encoded
 }

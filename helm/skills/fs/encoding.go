@@ -144,10 +144,4 @@ func (d document) restoreEndings(content string) string {
 }
 
 // splitLines returns the lines of s, each with its newline if it has one.
-func splitLines(s string) []string {
-	lines := strings.SplitAfter(s, "\n")
-	if lines[len(lines)-1] == "" {
-		return lines[:len(lines)-1]
-	}
-	return lines
-}
+func splitLines(s string) []string { return slices.Collect(strings.Lines(s)) }

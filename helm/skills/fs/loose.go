@@ -2,6 +2,7 @@ package fs
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -111,11 +112,7 @@ type indenter struct {
 
 // convert counts levels from the nearest indentation that is known.
 func (in indenter) convert(indent string) string {
-	var anchors []string
-	for known := range in.known {
-		anchors = append(anchors, known)
-	}
-	slices.Sort(anchors)
+	anchors := slices.Sorted(maps.Keys(in.known))
 	anchor := anchors[0]
 	for _, a := range anchors {
 		if strings.HasPrefix(indent, a) {

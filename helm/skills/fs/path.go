@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"unicode"
+
+	"github.com/helixcoder/helix/internal/base/disk"
 )
 
 const (
@@ -46,7 +48,7 @@ func (t *tree) locate(name string, how intent) (place, error) {
 	if !filepath.IsAbs(full) {
 		full = filepath.Join(t.dir, full)
 	}
-	if given, inside := t.relative(full); inside && how&existing != 0 {
+	if given, inside := disk.Rel(t.dir, full); inside && how&existing != 0 {
 		full = filepath.Join(t.dir, t.lookAlike(given))
 	}
 	target, last := full, ""
@@ -58,8 +60,8 @@ func (t *tree) locate(name string, how intent) (place, error) {
 		return place{}, fmt.Errorf("%s leads into a loop of links", name)
 	}
 	target = filepath.Join(target, last)
-	given, givenInside := t.relative(full)
-	resolved, inside := t.relative(target)
+	given, givenInside := disk.Rel(t.dir, full)
+	resolved, inside := disk.Rel(t.dir, target)
 	switch {
 	case !inside && givenInside:
 		return place{}, fmt.Errorf("%s leads through a link to %s, which is %w", name, target, ErrOutside)
@@ -89,11 +91,6 @@ func (t *tree) enter(name string, how intent) (string, error) {
 		err = fmt.Errorf("%s is withheld", name)
 	}
 	return p.real, err
-}
-
-func (t *tree) relative(full string) (rel string, inside bool) {
-	rel, err := filepath.Rel(t.dir, full)
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
 // followLinks resolves the links in an absolute path, those that dangle included.
@@ -129,7 +126,7 @@ func followLinks(full string) string {
 // lookAlike returns name or, if there is no such file, the only one that differs
 // from it in the kind of its spaces, quotes or dashes.
 func (t *tree) lookAlike(name string) string {
-	if _, err := t.root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := t.root.Lstat(name); !errors.Is(err, fs.ErrNotExist) || name == "." {
 		return name
 	}
 	parent := t.lookAlike(path.Dir(name))

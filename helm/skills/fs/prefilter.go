@@ -59,8 +59,8 @@ func commonness(c byte) int {
 	return strings.IndexByte("ZJQYXKWjzqVHGBUM7F96D5L8PO4RNI3CAEwTS2k{}=1v-_:y*x0/\"bh()g.,mfupdlcsoinart\te ", c)
 }
 
-// known is what every match of an expression holds.
-type known struct {
+// literalSet is what every match of an expression holds.
+type literalSet struct {
 	some  []string // one of these
 	exact bool     // and nothing else
 }
@@ -73,12 +73,12 @@ func strength(literals []string) int {
 	return len(slices.MinFunc(literals, func(a, b string) int { return len(a) - len(b) }))
 }
 
-func (p *prefilter) literals(re *syntax.Regexp) known {
+func (p *prefilter) literals(re *syntax.Regexp) literalSet {
 	switch re.Op {
 	case syntax.OpEmptyMatch, syntax.OpBeginLine, syntax.OpEndLine, syntax.OpBeginText, syntax.OpEndText, syntax.OpWordBoundary, syntax.OpNoWordBoundary:
-		return known{[]string{""}, true}
+		return literalSet{[]string{""}, true}
 	case syntax.OpLiteral:
-		return sequence(re.Rune, func(r rune) known { return p.letter(r, re.Flags&syntax.FoldCase != 0) })
+		return sequence(re.Rune, func(r rune) literalSet { return p.letter(r, re.Flags&syntax.FoldCase != 0) })
 	case syntax.OpCharClass:
 		return class(re.Rune)
 	case syntax.OpConcat:
@@ -87,45 +87,45 @@ func (p *prefilter) literals(re *syntax.Regexp) known {
 		return p.literals(re.Sub[0])
 	case syntax.OpPlus, syntax.OpRepeat:
 		if re.Op == syntax.OpPlus || re.Min > 0 {
-			return known{some: p.literals(re.Sub[0]).some}
+			return literalSet{some: p.literals(re.Sub[0]).some}
 		}
 	case syntax.OpAlternate:
-		all := known{exact: true}
+		all := literalSet{exact: true}
 		for _, sub := range re.Sub {
 			k := p.literals(sub)
 			all.some = append(all.some, k.some...)
 			all.exact = all.exact && k.exact
 			if k.some == nil || len(all.some) > 4*maxLiterals {
-				return known{}
+				return literalSet{}
 			}
 		}
 		return all
 	}
-	return known{}
+	return literalSet{}
 }
 
-func (p *prefilter) letter(r rune, fold bool) known {
+func (p *prefilter) letter(r rune, fold bool) literalSet {
 	switch {
 	case r == utf8.RuneError: // it also matches any stray byte
-		return known{}
+		return literalSet{}
 	case fold && r < utf8.RuneSelf:
 		p.fold = true
-		return known{[]string{string(r)}, true}
+		return literalSet{[]string{string(r)}, true}
 	}
-	k := known{[]string{string(r)}, true}
+	k := literalSet{[]string{string(r)}, true}
 	for other := unicode.SimpleFold(r); fold && other != r; other = unicode.SimpleFold(other) {
 		k.some = append(k.some, string(other))
 	}
 	return k
 }
 
-func class(ranges []rune) known {
-	k := known{exact: true}
+func class(ranges []rune) literalSet {
+	k := literalSet{exact: true}
 	for bounds := range slices.Chunk(ranges, 2) {
 		for r := bounds[0]; r <= bounds[1]; r++ {
 			k.some = append(k.some, string(r))
 			if len(k.some) > 4 || r == utf8.RuneError {
-				return known{}
+				return literalSet{}
 			}
 		}
 	}
@@ -133,8 +133,8 @@ func class(ranges []rune) known {
 }
 
 // sequence joins the exact parts that follow each other, and keeps the strongest run.
-func sequence[T any](parts []T, literals func(T) known) known {
-	best := known{exact: true}
+func sequence[T any](parts []T, literals func(T) literalSet) literalSet {
+	best := literalSet{exact: true}
 	run := []string{""}
 	keep := func(some []string) {
 		gain := strength(some) - strength(best.some)
@@ -163,7 +163,7 @@ func sequence[T any](parts []T, literals func(T) known) known {
 		run = longer
 	}
 	if best.exact {
-		return known{run, true}
+		return literalSet{run, true}
 	}
 	keep(run)
 	return best

@@ -7,6 +7,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // Mark stands where a secret was.
@@ -92,18 +94,9 @@ func (r *Redactor) literal(quoted []byte) []byte {
 	var s string
 	_ = json.Unmarshal(quoted, &s)
 	if clean := r.String(s); clean != s {
-		return []byte(quote(clean))
+		quoted, _ = text.JSON(clean) // a string always encodes
 	}
 	return quoted
-}
-
-// quote returns s as a JSON string with no more escapes than it needs.
-func quote(s string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string always encodes
-	return strings.TrimSuffix(b.String(), "\n")
 }
 
 // Marks counts the redaction marks in s.

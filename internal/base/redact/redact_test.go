@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -35,7 +36,7 @@ func TestSecretsAreReplaced(t *testing.T) {
 	escaped, _ := json.Marshal(known)
 	for in, want := range map[string]string{
 		"x" + known + "y":                            "x#y",
-		string(escaped) + quote(known):               `"#""#"`,
+		string(escaped) + strconv.Quote(known):       `"#""#"`,
 		"?p=" + url.QueryEscape(known):               "?p=#",
 		"correct-horse-77-and-more correct-horse-77": "# #",
 		"postgres://app:s3cr%40t-pw@db s3cr@t-pw":    "postgres://app:#@db #",
@@ -154,7 +155,7 @@ func checkLaws(fail func(string, ...any), r *Redactor, s string, size func() int
 	if r.String(whole) != whole || strings.Count(whole, "\n") != strings.Count(s, "\n") || strings.Contains(whole, known) {
 		fail("%q became %q, then %q", s, whole, r.String(whole))
 	}
-	for _, raw := range []string{s, quote(s)} {
+	for _, raw := range []string{s, strconv.Quote(s)} {
 		if got := r.JSON([]byte(raw)); json.Valid([]byte(raw)) && !json.Valid(got) {
 			fail("%s became invalid: %s", raw, got)
 		}

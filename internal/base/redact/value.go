@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 const (
@@ -68,9 +70,9 @@ func spellings(secret string) []string {
 		if !distinctive(part) || strings.HasPrefix(part, "-----") {
 			continue
 		}
-		minimal := quote(part)
+		minimal, _ := text.JSON(part)
 		html, _ := json.Marshal(part)
-		forms = append(forms, part, minimal[1:len(minimal)-1], string(html[1:len(html)-1]), url.QueryEscape(part), url.PathEscape(part))
+		forms = append(forms, part, string(minimal[1:len(minimal)-1]), string(html[1:len(html)-1]), url.QueryEscape(part), url.PathEscape(part))
 		// Inside longer base64 text a value has three spellings, by its offset.
 		// The characters at each end also hold bits of its neighbours.
 		for offset := range 3 {

@@ -3,13 +3,14 @@ package text
 import (
 	"bytes"
 	"io"
+	"slices"
 	"sync"
 	"unicode/utf8"
 )
 
 // Azure Pipelines, TeamCity and GitHub's older syntax take a command anywhere in
 // a line: one of these, and then "[".
-var ciPrefixes = [...]string{"##", "##vso", "##teamcity"}
+var ciPrefixes = []string{"##", "##vso", "##teamcity"}
 
 // WithoutCICommands returns a writer that keeps a CI system from taking any of
 // its output for a command, however that is cut into writes. A line that starts
@@ -54,10 +55,5 @@ func (f *ciFilter) Write(p []byte) (int, error) {
 }
 
 func endsInCIPrefix(output []byte) bool {
-	for _, prefix := range ciPrefixes {
-		if bytes.HasSuffix(output, []byte(prefix)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(ciPrefixes, func(prefix string) bool { return bytes.HasSuffix(output, []byte(prefix)) })
 }

@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -22,11 +23,8 @@ func Load(sources []string) ([]model.Image, error) {
 	}
 	var images []model.Image
 	for _, source := range sources {
-		name, read := filepath.Base(source), readFile
-		if IsInline(source) {
-			name, read = inlineName(source), readInline
-		}
-		image, err := read(name, source)
+		name := nameOf(source)
+		image, err := load(name, source)
 		if err != nil {
 			return nil, fmt.Errorf("the image %.200q cannot be used: %w", name, err)
 		}
@@ -45,11 +43,15 @@ func Inline(sources []string) ([]string, error) {
 	return urls, err
 }
 
-func readFile(name, path string) (model.Image, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+func load(name, source string) (model.Image, error) {
+	if IsInline(source) {
+		_, data, _ := strings.Cut(source, ";base64,")
+		return Read(name, base64.NewDecoder(base64.StdEncoding, strings.NewReader(data)))
+	}
+	if info, err := os.Stat(source); err == nil && !info.Mode().IsRegular() {
 		return model.Image{}, errors.New("it is not an ordinary file")
 	}
-	file, err := os.Open(path)
+	file, err := os.Open(source)
 	if err != nil {
 		return model.Image{}, err
 	}
@@ -57,17 +59,13 @@ func readFile(name, path string) (model.Image, error) {
 	return Read(name, file)
 }
 
-func readInline(name, source string) (model.Image, error) {
-	_, data, _ := strings.Cut(source, ";base64,")
-	return Read(name, base64.NewDecoder(base64.StdEncoding, strings.NewReader(data)))
-}
-
-// inlineName reads the name in data:image/png;name=shot.png;base64,….
-func inlineName(source string) string {
+// nameOf returns a file's name, or that in data:image/png;name=shot.png;base64,….
+func nameOf(source string) string {
+	if !IsInline(source) {
+		return filepath.Base(source)
+	}
 	header, _, _ := strings.Cut(source, ";base64,")
 	_, escaped, _ := strings.Cut(header, ";name=")
-	if name, _ := url.PathUnescape(escaped); name != "" {
-		return name
-	}
-	return "attachment"
+	name, _ := url.PathUnescape(escaped)
+	return cmp.Or(name, "attachment")
 }

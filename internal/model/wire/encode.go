@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -64,10 +65,10 @@ func (e *encoder) encode(req model.Request) ([]byte, error) {
 }
 
 func (e *encoder) open(req model.Request) error {
-	if e.opening != nil && sameHead(e.request, req) {
+	req.Messages = nil
+	if e.opening != nil && reflect.DeepEqual(e.request, req) {
 		return nil
 	}
-	req.Messages = nil
 	req.Tools = slices.Clone(req.Tools)
 	opening, err := marshal(e.format.Head(req))
 	if err != nil {
@@ -150,14 +151,4 @@ func sameSigned(a, b *model.Signed) bool {
 
 func sameCall(a, b model.Call) bool {
 	return a.ID == b.ID && a.Name == b.Name && bytes.Equal(a.Args, b.Args)
-}
-
-// sameHead reports whether two requests differ in nothing but their messages.
-func sameHead(a, b model.Request) bool {
-	return a.System == b.System && a.NoCalls == b.NoCalls && a.CacheKey == b.CacheKey &&
-		slices.EqualFunc(a.Tools, b.Tools, sameTool)
-}
-
-func sameTool(a, b model.Tool) bool {
-	return a.Name == b.Name && a.Description == b.Description && bytes.Equal(a.Schema, b.Schema)
 }

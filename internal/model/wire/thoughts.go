@@ -28,7 +28,7 @@ func (f *thoughtFilter) write(piece string) string {
 	f.fresh = f.fresh[:0]
 	for i := range len(piece) {
 		f.held = append(f.held, piece[i])
-		f.sort()
+		f.examineHeld()
 	}
 	return string(f.fresh)
 }
@@ -45,8 +45,8 @@ func (f *thoughtFilter) end() string {
 	return string(f.fresh)
 }
 
-// sort looks at what is held, after each byte.
-func (f *thoughtFilter) sort() {
+// examineHeld decides, after each byte, whether to show, hide or go on holding.
+func (f *thoughtFilter) examineHeld() {
 	switch {
 	case f.closer != "":
 		if bytes.HasSuffix(f.held, []byte(f.closer)) {

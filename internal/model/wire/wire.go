@@ -8,8 +8,11 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/helixcoder/helix/internal/model"
@@ -41,28 +44,20 @@ func (c Config) At(host string) bool { return strings.EqualFold(c.BaseURL.Hostna
 // Named reports whether the model's base name starts with one of the prefixes.
 func (c Config) Named(prefixes ...string) bool {
 	name := model.BaseName(c.Model)
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(name, prefix) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
+
+// versionPattern takes one digit as the minor version, since more are a date or a size.
+var versionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+)(?:[.-](\d)(?:\D|$))?`) })
 
 // Version is the number in the model's name: 4.8 for "claude-opus-4-8", 2.5 for
 // "gemini-2.5-flash", and 0 if there is none.
 func (c Config) Version() float64 {
-	const digits = "0123456789"
-	name := strings.TrimLeftFunc(model.BaseName(c.Model), func(r rune) bool { return r < '0' || r > '9' })
-	rest := strings.TrimLeft(name, digits)
-	number := name[:len(name)-len(rest)]
-	if strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "-") {
-		// More digits than one are a date or a size.
-		if minor := rest[1:]; len(minor)-len(strings.TrimLeft(minor, digits)) == 1 {
-			number += "." + minor[:1]
-		}
+	match := versionPattern().FindStringSubmatch(model.BaseName(c.Model))
+	if match == nil {
+		return 0
 	}
-	version, _ := strconv.ParseFloat(number, 64)
+	version, _ := strconv.ParseFloat(match[1]+"."+match[2], 64)
 	return version
 }
 

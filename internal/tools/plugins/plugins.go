@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/helixcoder/helix/helm"
 	"github.com/helixcoder/helix/internal/base/text"
+	"github.com/helixcoder/helix/internal/model"
 )
 
 const (
@@ -144,14 +144,9 @@ func (s *Set) notice(format string, args ...any) {
 
 // claimName turns any name into one that helm accepts and that is not taken yet.
 func claimName(name string, taken map[string]bool) string {
-	base := strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' {
-			return r
-		}
-		return '_'
-	}, text.Head(name, maxName))
+	base := model.Identifier(name, maxName)
 	name = base
-	for n := 2; name == "" || taken[name]; n++ {
+	for n := 2; taken[name]; n++ {
 		name = fmt.Sprintf("%s_%d", base, n)
 	}
 	taken[name] = true

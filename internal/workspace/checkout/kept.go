@@ -34,7 +34,8 @@ func setAside(workspace string, names []string) (dir string, err error) {
 				continue
 			}
 			if dir == "" {
-				if dir, err = NewKeptFolder(root); err != nil {
+				dir, err = NewKeptFolder(root)
+				if err != nil {
 					return err
 				}
 			}

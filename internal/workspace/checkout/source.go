@@ -18,6 +18,7 @@ import (
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/git"
 	"github.com/helixcoder/helix/internal/base/walk"
+	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 // secretFiles go into no commit, where a sandbox could not hide them.
@@ -171,7 +172,7 @@ func (s *Source) list(ctx context.Context, dir string) (names []string, err erro
 	err = walk.Walk(ctx, root, ".", func(e walk.Entry) error {
 		switch {
 		case e.Type.IsDir():
-			if slices.Contains(own, e.Path) || disk.Exists(filepath.Join(dir, e.Path, "pyvenv.cfg")) {
+			if slices.Contains(own, e.Path) || toolchain.IsVirtualEnv(filepath.Join(dir, e.Path)) {
 				return fs.SkipDir
 			}
 		case e.Ignored, slices.Contains(secretFiles, path.Base(e.Path)), slices.Contains(own, e.Path):

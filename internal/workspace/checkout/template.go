@@ -101,14 +101,16 @@ func (s *Source) acquire(ctx context.Context, spec Spec) (dir string, release fu
 		defer s.mu.Unlock()
 		t.users--
 	}
-	if dir, err = t.build(); err != nil {
+	dir, err = t.build()
+	if err != nil {
 		release()
 	}
 	return dir, release, err
 }
 
 func (s *Source) build(ctx context.Context, spec Spec) (dir string, err error) {
-	if dir, err = os.MkdirTemp(s.scratch.dir, "template-"); err != nil {
+	dir, err = os.MkdirTemp(s.scratch.dir, "template-")
+	if err != nil {
 		return "", err
 	}
 	from := filepath.Join(s.dir, spec.Dir)

@@ -76,7 +76,7 @@ func (r *Run) Including(ctx context.Context, start Tree, changes []Change) (view
 		if edited && own.Before == before && own.After == r.store.look(c.Path) {
 			continue
 		}
-		kept := r.store.recover(ctx, c.Path, start.entries[c.Path])
+		kept := r.store.ensureStored(ctx, c.Path, start.entries[c.Path])
 		if editedBeforeStart := edited && own.After == before; editedBeforeStart {
 			before = own.Before
 		}
@@ -87,8 +87,8 @@ func (r *Run) Including(ctx context.Context, start Tree, changes []Change) (view
 	return view, lost
 }
 
-// recover reports whether the content of an entry is stored, or git's index has it.
-func (s *Store) recover(ctx context.Context, name string, e entry) bool {
+// ensureStored reports whether an entry's content is stored, and takes it from git's index if not.
+func (s *Store) ensureStored(ctx context.Context, name string, e entry) bool {
 	if !e.state().isFile() || s.objects.has(e.hash, e.Size) {
 		return true
 	}

@@ -38,7 +38,8 @@ func (s *Store) revertIn(dir string, edits []edit) error {
 			return err
 		}
 		// A folder that is left empty could still be imported as a package.
-		for dir := path.Dir(string(e.Path)); dir != "." && root.Remove(dir) == nil; {
+		dir := path.Dir(string(e.Path))
+		for dir != "." && root.Remove(dir) == nil {
 			dir = path.Dir(dir)
 		}
 	}

@@ -111,7 +111,7 @@ func (s *Store) Undo(t protocol.Target) (protocol.Undone, error) {
 				continue
 			}
 			retried := r.Undone()
-			if err := v.turn(r, true, together); err != nil {
+			if err := v.undoOrRedo(r, true, together); err != nil {
 				return err
 			}
 			together = t.All
@@ -133,7 +133,7 @@ func (s *Store) UndoRuns(session string, ids []string) (protocol.Undone, error) 
 			if r.whollyUndone() || !slices.Contains(ids, r.ID()) {
 				continue
 			}
-			if err := v.turn(r, true, together); err != nil {
+			if err := v.undoOrRedo(r, true, together); err != nil {
 				return err
 			}
 			together = true
@@ -157,8 +157,9 @@ func (s *Store) Redo(t protocol.Target) (protocol.Undone, error) {
 	}
 	report, err := s.reverse(func(v *reversal) error {
 		for _, r := range slices.Backward(runs) {
-			retried, together := !r.Undone(), r.journal.Together
-			if err := v.turn(r, false, together); err != nil {
+			retried := !r.Undone()
+			together := r.journal.Together
+			if err := v.undoOrRedo(r, false, together); err != nil {
 				return err
 			}
 			barred := retried && v.changes == 0
@@ -175,8 +176,8 @@ func (s *Store) Redo(t protocol.Target) (protocol.Undone, error) {
 func (r *Run) whollyDone() bool   { return !r.journal.Undone && !r.journal.Unfinished }
 func (r *Run) whollyUndone() bool { return r.journal.Undone && !r.journal.Unfinished }
 
-// turn undoes or redoes a run.
-func (v *reversal) turn(r *Run, undo, together bool) error {
+// undoOrRedo takes a run back or makes it again, and notes that in its journal.
+func (v *reversal) undoOrRedo(r *Run, undo, together bool) error {
 	p := r.plan()
 	if !undo {
 		p = p.inverse()

@@ -81,9 +81,11 @@ func decodeIndex(data []byte) (*index, error) {
 	header, b, _ := bytes.Cut(data, []byte("\n"))
 	x := &index{}
 	var v int
-	if _, err := fmt.Sscanf(string(header)+"\n", indexHeader, &v, &x.generation); v > version {
+	_, err := fmt.Sscanf(string(header)+"\n", indexHeader, &v, &x.generation)
+	if v > version {
 		return nil, newer(v)
-	} else if err != nil || len(b) < 4 || crc32.ChecksumIEEE(data[:len(data)-4]) != le.Uint32(b[len(b)-4:]) {
+	}
+	if err != nil || len(b) < 4 || crc32.ChecksumIEEE(data[:len(data)-4]) != le.Uint32(b[len(b)-4:]) {
 		return nil, errDamaged
 	}
 	size := fixedSize

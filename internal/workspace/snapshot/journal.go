@@ -20,12 +20,12 @@ import (
 )
 
 // journal is what is stored of a run, as a series of records. Each has the whole
-// standing, but only the edits and lists that differ from the record before it.
+// status, but only the edits and lists that differ from the record before it.
 // Version 1 had the first record alone.
 type journal struct {
 	Version int    `json:"version,omitempty"`
 	Run     string `json:"run,omitempty"`
-	standing
+	status
 	Edits []edit `json:"edits,omitempty"` // one that changes nothing drops its path
 
 	Moves     []move   `json:"moves,omitzero"`
@@ -36,8 +36,8 @@ type journal struct {
 	Originals []string `json:"originals,omitzero"` // what it could have copied from, and no undo brings back
 }
 
-// standing is where a run stands.
-type standing struct {
+// status says what is under way in a run, and whether it is undone.
+type status struct {
 	Pending    *pending `json:"pending,omitempty"`
 	Undone     bool     `json:"undone,omitempty"`
 	Unfinished bool     `json:"unfinished,omitempty"` // the last undo or redo left something to do
@@ -98,7 +98,7 @@ func (r *Run) save() error {
 	defer r.mu.Unlock()
 	now, last := &r.journal, &r.saved
 	record := journal{
-		standing:  now.standing,
+		status:    now.status,
 		Edits:     slices.Collect(maps.Values(r.unsaved)),
 		Moves:     ifChanged(now.Moves, last.Moves),
 		Uncovered: ifChanged(now.Uncovered, last.Uncovered),
@@ -148,7 +148,7 @@ func (r *Run) write(record journal) error {
 	// Writing at the end of the last whole record overwrites a torn one, and what
 	// may be left of that has no line end.
 	n, err := log.WriteAt(append(line, '\n'), r.logSize)
-	if err = errors.Join(err, log.Close()); err != nil {
+	if err := errors.Join(err, log.Close()); err != nil {
 		return err
 	}
 	r.logSize += int64(n)
@@ -182,7 +182,7 @@ func (r *Run) decode(first, log []byte) error {
 	}
 	log = log[:bytes.LastIndexByte(log, '\n')+1] // a kill or a full disk may have torn the last record
 	for _, record := range slices.AppendSeq([][]byte{first}, bytes.Lines(log)) {
-		r.journal.standing = standing{}
+		r.journal.status = status{}
 		if json.Unmarshal(record, &r.journal) != nil || head.Version < 1 {
 			return fmt.Errorf("%w: remove it to reach the runs before it", errDamaged)
 		}
@@ -206,7 +206,7 @@ func (s *Store) load(file string) (*Run, error) {
 	alive, aliveErr := os.Stat(file)
 	started, startedErr := os.Stat(treeFile(file))
 	before, err := readIndex(treeFile(file))
-	if err = cmp.Or(err, aliveErr, startedErr); err != nil {
+	if err := cmp.Or(err, aliveErr, startedErr); err != nil {
 		return nil, err
 	}
 	ctx := context.Background()

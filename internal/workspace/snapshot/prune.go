@@ -100,10 +100,12 @@ func references(file string, need func(digest)) (err error) {
 		}
 	case ".tree", "":
 		var x *index
-		if x, err = readIndex(file); err == nil {
-			for _, e := range x.tree {
-				need(e.hash)
-			}
+		x, err = readIndex(file)
+		if err != nil {
+			break
+		}
+		for _, e := range x.tree {
+			need(e.hash)
 		}
 	}
 	if errors.Is(err, errDamaged) || errors.Is(err, fs.ErrNotExist) {
@@ -115,11 +117,12 @@ func references(file string, need func(digest)) (err error) {
 // eachFile visits the files below dir in lexical order. Files may come and go.
 func eachFile(dir string, visit func(string, fs.FileInfo) error) error {
 	return filepath.WalkDir(dir, func(file string, d fs.DirEntry, err error) error {
-		if err == nil && !d.IsDir() {
-			var info fs.FileInfo
-			if info, err = d.Info(); err == nil {
-				return visit(file, info)
-			}
+		var info fs.FileInfo
+		if err == nil {
+			info, err = d.Info()
+		}
+		if err == nil && !info.IsDir() {
+			return visit(file, info)
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil

@@ -41,8 +41,8 @@ func (r *Run) Record(ctx context.Context, paths []string, do func() error) error
 }
 
 func (r *Run) record(ctx context.Context, p *pending, do func(*step) error) error {
-	r.turn.Lock()
-	defer r.turn.Unlock()
+	r.changing.Lock()
+	defer r.changing.Unlock()
 	r.store.expire()
 	release, err := r.store.objects.hold(ctx)
 	if err != nil {
@@ -143,8 +143,9 @@ func (r *Run) update(change func(*journal)) {
 // startHeartbeat touches the journal until stop is called.
 func (r *Run) startHeartbeat() (stop func()) {
 	done := make(chan struct{})
+	tick := time.Tick(heartbeat)
 	go func() {
-		for tick := time.Tick(heartbeat); ; {
+		for {
 			select {
 			case <-tick:
 				r.touch()

@@ -15,7 +15,7 @@ type Run struct {
 	store *Store
 	file  string
 
-	turn      sync.Mutex  // held by whatever changes the workspace
+	changing  sync.Mutex  // held by whatever changes the workspace
 	unsettled *step       // a step whose changes could not be worked out, or are still to come
 	busy      func() bool // see [Run.Watch]; may be nil
 
@@ -93,7 +93,8 @@ func (r *Run) Content(path string) (before, after []byte, err error) {
 	if !ok {
 		return nil, nil, fmt.Errorf("the run did not change %s", path)
 	}
-	if before, err = r.store.content(path, e.Before); err != nil {
+	before, err = r.store.content(path, e.Before)
+	if err != nil {
 		return nil, nil, err
 	}
 	after, err = r.store.content(path, e.After)

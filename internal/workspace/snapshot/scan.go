@@ -126,7 +126,8 @@ func (sc *scanner) examine(found walk.Entry, last entry) (entry, error) {
 	if st.Size <= limit && sc.total.Add(st.Size) > sc.limits.tree {
 		limit = 0
 	}
-	if e := last; e.Stat == st && e.grade > ignored && !e.racy {
+	if last.Stat == st && last.grade > ignored && !last.racy {
+		e := last
 		if e.grade == stored && sc.swept && !sc.objects.has(e.hash, e.Size) {
 			e.grade = hashed
 		}

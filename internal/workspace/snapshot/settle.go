@@ -25,7 +25,8 @@ func (r *Run) settle(ctx context.Context, st *step) error {
 	}
 	if err != nil {
 		// With no room for the new content, the change can still be named and undone.
-		if d, err = r.compare(ctx, st, hashed); err != nil {
+		d, err = r.compare(ctx, st, hashed)
+		if err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,6 @@
 // Package snapshot records what a run changed in a workspace, so that it can be
-// shown, written as a patch, taken back, or left out of a copy. It needs no git
-// program and writes nothing to a repository's metadata.
+// shown, written as a patch, taken back, or left out of a copy. Only a comparison
+// with a commit needs the git program.
 //
 // Below the state folder it keeps:
 //
@@ -60,7 +60,8 @@ func Open(stateDir, workspace string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if stateDir, err = filepath.Abs(stateDir); err != nil {
+	stateDir, err = filepath.Abs(stateDir)
+	if err != nil {
 		return nil, err
 	}
 	workspace = disk.Resolve(workspace)
@@ -142,7 +143,9 @@ func (s *Store) fingerprint(t tree) string {
 		subtle.XORBytes(sum[:], sum[:], one[:]) // so that order does not matter
 	}
 	for path, e := range t {
-		if e.Mode.IsDir() && e.hash != (digest{}) || !e.Mode.IsDir() && e.grade > ignored {
+		isDependencies := e.Mode.IsDir() && e.hash != digest{}
+		isSource := !e.Mode.IsDir() && e.grade > ignored
+		if isDependencies || isSource {
 			add(path, e.state())
 		}
 	}

@@ -17,8 +17,8 @@ func TakenBackDir(stateDir string) string { return filepath.Join(snapshotsDir(st
 // TakeBack undoes all that the run has changed so far, and the run goes on as if
 // it had not. What is left alone, as a conflict, still counts as the run's change.
 func (r *Run) TakeBack(ctx context.Context) (protocol.Undone, error) {
-	r.turn.Lock()
-	defer r.turn.Unlock()
+	r.changing.Lock()
+	defer r.changing.Unlock()
 	if err := r.finish(ctx); err != nil {
 		return protocol.Undone{}, err
 	}

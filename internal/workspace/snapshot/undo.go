@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/walk"
-	"github.com/helixcoder/helix/internal/workspace/checkout"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -136,7 +134,8 @@ func (v *reversal) revertOnce(p plan) {
 		comesBack[e.Before.Hash] = true
 	}
 	change := func(e edit, do func() error) error {
-		if e.After.isFile() && !comesBack[e.After.Hash] && (p.careful || !v.isStored(e)) {
+		takesAway := e.After.isFile() && !comesBack[e.After.Hash]
+		if takesAway && (p.careful || !v.isStored(e)) {
 			if err := v.keep(e); err != nil {
 				return err
 			}
@@ -209,7 +208,8 @@ func (v *reversal) moveBack(m move) {
 		return
 	}
 	inode, _, _ := walk.Identity(info)
-	same, free := inode == m.Inode, !disk.Exists(v.abs(from)) && v.reachable(from)
+	same := inode == m.Inode
+	free := !disk.Exists(v.abs(from)) && v.reachable(from)
 	switch {
 	case same && free:
 		v.fates[to] = v.root.Rename(to, from)
@@ -225,50 +225,4 @@ func (v *reversal) moveBack(m move) {
 func (s *Store) isStored(e edit) bool {
 	_, err := s.objects.get(string(e.Path), e.After)
 	return err == nil
-}
-
-// keepStranded keeps what was taken away if it may have come from a file that
-// did not come back, as when the run renamed that file and its old name is taken.
-func (v *reversal) keepStranded(p plan) {
-	stranded := map[digest]bool{}
-	suspectAll := false
-	for _, e := range p.edits {
-		if e.Before.isFile() && v.fates[string(e.Path)] != nil {
-			stranded[e.Before.Hash] = true
-			// After a mere failure, the next undo brings it back.
-			lasting := errors.Is(v.fates[string(e.Path)], errConflict)
-			suspectAll = suspectAll || lasting && (p.commanded || !e.After.isFile())
-		}
-	}
-	for _, e := range p.edits {
-		name := string(e.Path)
-		taken := e.After.isFile() && v.fates[name] == nil && v.changes > 0
-		if taken && (suspectAll || stranded[e.After.Hash]) && v.isStored(e) {
-			v.fates[name] = v.keep(e)
-		}
-	}
-}
-
-// keep copies a file, as the run left it, to a folder that ignores itself.
-func (v *reversal) keep(e edit) error {
-	if e.After.isLink() {
-		return nil
-	}
-	data, err := v.content(string(e.Path), e.After)
-	if err != nil {
-		return err
-	}
-	if v.kept == "" {
-		if v.kept, err = checkout.NewKeptFolder(v.root); err != nil {
-			return err
-		}
-	}
-	name := path.Join(v.kept, string(e.Path))
-	if there := v.look(name); there.exists() && there != e.After { // from another run
-		name = fmt.Sprintf("%s.%x", name, e.After.Hash[:4])
-	}
-	if err := v.root.MkdirAll(path.Dir(name), 0o777); err != nil {
-		return err
-	}
-	return write(v.root, name, data, e.After.Mode)
 }

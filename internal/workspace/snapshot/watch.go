@@ -12,8 +12,8 @@ func (r *Run) Watch(busy func() bool) { r.busy = busy }
 
 // Settle records what has changed since the last step, and stops watching until the next.
 func (r *Run) Settle(ctx context.Context) error {
-	r.turn.Lock()
-	defer r.turn.Unlock()
+	r.changing.Lock()
+	defer r.changing.Unlock()
 	if r.unsettled == nil {
 		return nil
 	}
