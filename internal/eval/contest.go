@@ -2,7 +2,6 @@ package eval
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -74,11 +73,7 @@ func saveContest(dir string, variants []config.Spec) error {
 	for _, variant := range variants {
 		index.Variants = append(index.Variants, variant.Name)
 	}
-	data, err := json.Marshal(index)
-	if err != nil {
-		return err
-	}
-	return disk.Replace(filepath.Join(dir, contestFile), append(data, '\n'), 0o600)
+	return saveJSON(filepath.Join(dir, contestFile), index)
 }
 
 // Load reads the reports at path: one for each variant if it is a contest's --out

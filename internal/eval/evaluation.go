@@ -100,10 +100,8 @@ func (e *Evaluation) Prepare(ctx context.Context) error {
 	e.host.Client = e.machine.Connect(e.machine.Env, settings.Demo)
 	e.runner.Attempt = e.host.Run
 	for _, variant := range variants {
-		if !variant.Demo {
-			if err := e.reach(&variant); err != nil {
-				return variant.blame(err)
-			}
+		if err := e.reach(&variant); err != nil {
+			return variant.blame(err)
 		}
 		if err := e.plan(ctx, s, variant); err != nil {
 			return err
@@ -163,7 +161,8 @@ func (e *Evaluation) admit(ctx context.Context, s *suite.Suite) error {
 		if !mayWrite && !o.ReadOnly {
 			found = append(found, "nobody answers gates in an eval, so every write will be denied: add --autonomy or --allow write")
 		}
-		warnings = append(warnings, slices.DeleteFunc(found, func(warning string) bool { return slices.Contains(warnings, warning) })...)
+		isRepeat := func(warning string) bool { return slices.Contains(warnings, warning) }
+		warnings = append(warnings, slices.DeleteFunc(found, isRepeat)...)
 	}
 	if e.request.Suite == "" && !e.entries[0].Plan.About.Demo {
 		warnings = append(warnings, "with no --suite, the demo suite runs on your workspace: `helix eval mine` draws a real one from its history")

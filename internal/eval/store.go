@@ -1,11 +1,9 @@
 package eval
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -149,19 +147,16 @@ func (s *Store) Save(plan *Plan, n int, result attempt.Result) (report.Attempt, 
 	if record.Error && record.CostUSD != nil {
 		lostUSD += *record.CostUSD
 	}
-	data, err := json.Marshal(stored{report.Version, task.ID, lostUSD, record})
-	write := func(name string, data []byte) {
-		if err == nil {
-			err = disk.Replace(filepath.Join(s.dir, record.Dir, name), data, 0o600)
-		}
-	}
+	dir := filepath.Join(s.dir, record.Dir)
 	// A report from before this attempt must not outlive a kill as if it were current.
-	if gone := os.Remove(filepath.Join(s.dir, report.ReportFile)); !errors.Is(gone, fs.ErrNotExist) {
-		err = errors.Join(err, gone)
+	err := errors.Join(
+		os.RemoveAll(filepath.Join(s.dir, report.ReportFile)),
+		disk.Replace(filepath.Join(dir, report.EventsFile), result.Events, 0o600),
+		disk.Replace(filepath.Join(dir, report.PatchFile), result.Patch, 0o600))
+	if err == nil {
+		// This comes last, since it marks the attempt as finished.
+		err = saveJSON(filepath.Join(dir, report.AttemptFile), stored{report.Version, task.ID, lostUSD, record})
 	}
-	write(report.EventsFile, result.Events)
-	write(report.PatchFile, result.Patch)
-	write(report.AttemptFile, append(data, '\n')) // last, since it marks the attempt as finished
 	if err != nil {
 		return result.Record, fmt.Errorf("an attempt could not be kept: %w", err)
 	}
@@ -170,9 +165,13 @@ func (s *Store) Save(plan *Plan, n int, result attempt.Result) (report.Attempt, 
 
 // SaveReport keeps the report.
 func (s *Store) SaveReport(r report.Report) error {
-	var data bytes.Buffer
-	if err := r.WriteJSON(&data); err != nil {
+	return saveJSON(filepath.Join(s.dir, report.ReportFile), r)
+}
+
+func saveJSON[T any](file string, value T) error {
+	data, err := json.Marshal(value)
+	if err != nil {
 		return err
 	}
-	return disk.Replace(filepath.Join(s.dir, report.ReportFile), data.Bytes(), 0o600)
+	return disk.Replace(file, append(data, '\n'), 0o600)
 }

@@ -20,7 +20,7 @@ const maxInstructions = 64 << 10
 // workspace, in which the repository's config would not be trusted.
 func (e *Evaluation) variants(shared Settings) (all []Settings, err error) {
 	given := shared.Options
-	if given.Model+given.BaseURL != "" {
+	if given.Model != "" || given.BaseURL != "" {
 		given.Provider = cmp.Or(given.Provider, shared.Agent.Provider())
 	}
 	base := config.Settings{Options: given}
@@ -89,11 +89,12 @@ func (e *Evaluation) variant(s Settings, base config.Settings, spec config.Spec)
 	if s.Agent.IsHelix() {
 		return s, nil
 	}
+	// An outside agent gets a model and a key only where it needs them, or the user named them.
 	modelIsNamed := spec.Model != "" || flags.Model != "" && !lostModel
 	if s.Agent.HasOwnModel() && !modelIsNamed {
 		s.Options.Model = ""
 	}
-	if s.Agent.Command != "" && spec.Provider+flags.Provider == "" {
+	if s.Agent.Command != "" && spec.Provider == "" && flags.Provider == "" {
 		s.Options.Provider, s.Options.BaseURL = "", "" // so it gets no key
 	}
 	unheeded, err := s.Agent.Check(s.Options)
@@ -106,6 +107,9 @@ func (e *Evaluation) variant(s Settings, base config.Settings, spec config.Spec)
 // reach checks that this machine can run a variant within the cost cap, and adds
 // what it finds to what the variant's stored attempts depend on.
 func (e *Evaluation) reach(s *Settings) error {
+	if s.Demo {
+		return nil
+	}
 	s.resolved.Options = s.Options
 	endpoint, err := e.host.Reach(s.Agent, s.resolved)
 	if err != nil {

@@ -1,10 +1,8 @@
 package report
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -24,11 +22,6 @@ const (
 
 // MaxBytes is the size of the largest report that [Load] reads.
 const MaxBytes = 256 << 20
-
-// WriteJSON writes the report as one line.
-func (r Report) WriteJSON(w io.Writer) error {
-	return json.NewEncoder(w).Encode(r)
-}
 
 // Named is a report, and where it came from.
 type Named struct {
@@ -85,7 +78,7 @@ func parse(name, content string) (Report, error) {
 	case err != nil:
 		return Report{}, err
 	case version < 1:
-		return Report{}, fmt.Errorf("%s is not an eval report: give an --out folder, or the output of helix eval --json", name)
+		return Report{}, fmt.Errorf("%s is not an eval report: give an --out folder, or what helix eval --json printed without --variant", name)
 	}
 	r.Summary.FalseOK = Measure(r.Tasks).FalseOK // an older report has no such count
 	seen := map[string]bool{}

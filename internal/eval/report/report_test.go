@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"encoding/json"
 	"encoding/xml"
 	"flag"
 	"io"
@@ -49,7 +50,8 @@ func TestWhatWasNotMeasuredIsNeverZero(t *testing.T) {
 	var out strings.Builder
 	empty := Summarize(About{}, nil)
 	unpriced := Summarize(About{}, []Task{{Passed: true, Attempts: []Attempt{{Passed: true, Unpriced: true}}}})
-	for _, write := range []func(io.Writer) error{empty.WriteJSON, empty.WriteText, unpriced.WriteText} {
+	asJSON := func(w io.Writer) error { return json.NewEncoder(w).Encode(empty) }
+	for _, write := range []func(io.Writer) error{asJSON, empty.WriteText, unpriced.WriteText} {
 		if err := write(&out); err != nil {
 			t.Fatal(err)
 		}
@@ -101,10 +103,11 @@ func TestLoadSaysWhatIsWrong(t *testing.T) {
 	const v1 = `{"summary": {"version": 1}, "tasks": `
 	for content, want := range map[string]string{
 		`{"summary": {"version": 2, "tasks": []}}`: "upgrade Helix",
-		`{"tasks": []}`:                        "is not an eval report",
-		v1 + `[`:                               "ends early",
-		v1 + `[{"id": "a"}]}`:                  "tasks[0]: the report is damaged",
-		v1 + `[{"attempts": [{"dir": "/"}]}]}`: "outside its folder",
+		`{"version": 1, "variants": []}`:           "without --variant",
+		`{"tasks": []}`:                            "is not an eval report",
+		v1 + `[`:                                   "ends early",
+		v1 + `[{"id": "a"}]}`:                      "tasks[0]: the report is damaged",
+		v1 + `[{"attempts": [{"dir": "/"}]}]}`:     "outside its folder",
 	} {
 		if _, err := parse("r.json", content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", content, err, want)
@@ -114,7 +117,7 @@ func TestLoadSaysWhatIsWrong(t *testing.T) {
 
 func FuzzWhatLoadsCanBeShown(f *testing.F) {
 	var seed strings.Builder
-	_ = sample().WriteJSON(&seed)
+	_ = json.NewEncoder(&seed).Encode(sample())
 	f.Add(seed.String())
 	f.Fuzz(func(t *testing.T, content string) {
 		var out strings.Builder

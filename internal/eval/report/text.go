@@ -21,6 +21,9 @@ const notMeasured = "not measured"
 func (r Report) WriteText(w io.Writer) error {
 	s := r.Summary
 	var page bytes.Buffer
+	if s.Variant != "" {
+		page.WriteString(s.Variant + ": ")
+	}
 	fmt.Fprintf(&page, "%s on %s\n", s.Suite, s.Label())
 	if s.Demo {
 		page.WriteString("This is the offline demo host: it measures no model. Pass --workspace and --suite for a real eval.\n")

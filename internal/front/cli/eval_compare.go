@@ -19,7 +19,7 @@ func (a *app) evalCompareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare [flags] A B",
 		Short: "Say whether two evals differ by more than chance",
-		Long:  "Compare two evals, task by task. Each is an --out folder, or a file of what --json printed.",
+		Long:  "Compare two evals, task by task. Each is an --out folder, a variant's folder in one,\nor a file of what --json printed.",
 		Args:  cobra.ExactArgs(2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			reports, err := a.loadReports(args)
@@ -61,7 +61,7 @@ func (a *app) evalReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report [flags] EVAL...",
 		Short: "Show finished evals again, or as one web page",
-		Long:  "Show finished evals. Each is an --out folder, or a file of what --json printed.",
+		Long:  "Show finished evals. Each is an --out folder, or a file of what --json printed.\nA contest must be given as its folder.",
 		Args:  cobra.RangeArgs(1, page.MaxRuns),
 		RunE: func(_ *cobra.Command, args []string) error {
 			reports, err := a.loadReports(args)
