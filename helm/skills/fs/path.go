@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"unicode"
@@ -97,28 +96,17 @@ func (t *tree) enter(name string, how intent) (string, error) {
 // It returns "" if they never end.
 func followLinks(full string) string {
 	for range maxLinks {
-		head := full
-		var missing []string
-		resolved, err := filepath.EvalSymlinks(head)
-		for err != nil {
-			if head == filepath.Dir(head) {
-				return full
-			}
-			missing = slices.Insert(missing, 0, filepath.Base(head))
-			head = filepath.Dir(head)
-			resolved, err = filepath.EvalSymlinks(head)
+		full = disk.Resolve(full)
+		// All that can be left is a link that dangles or loops, as the last name that exists.
+		last := full
+		for !disk.Exists(last) && last != filepath.Dir(last) {
+			last = filepath.Dir(last)
 		}
-		if len(missing) == 0 {
-			return resolved
-		}
-		target, err := os.Readlink(filepath.Join(resolved, missing[0]))
+		target, err := os.Readlink(last)
 		if err != nil {
-			return filepath.Join(resolved, filepath.Join(missing...))
+			return full
 		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(resolved, target)
-		}
-		full = filepath.Join(target, filepath.Join(missing[1:]...))
+		full = disk.Moved(full, last, disk.Abs(target, filepath.Dir(last), ""))
 	}
 	return ""
 }

@@ -93,31 +93,28 @@ func union(a, b []string) []string {
 // is left alone. If an undo fails, is killed or leaves a file alone, the next one
 // finishes it. After one that finished, a plain undo is a [Store.Redo].
 func (s *Store) Undo(t protocol.Target) (protocol.Undone, error) {
-	key := sessionKey(t.Session)
 	latest, err := s.Latest(t.Session)
 	switch {
 	case err != nil:
 		return protocol.Undone{}, err
 	case latest == nil:
 	case t.All:
-		key = latest.sessionKey()
+		return s.undoTogether(latest.sessionKey(), func(*Run) bool { return true })
 	case !t.Back && latest.whollyUndone():
 		return s.Redo(t)
 	}
 	return s.reverse(func(v *reversal) (err error) {
-		together := false
-		for r := range s.history(key, &err) {
+		for r := range s.history(sessionKey(t.Session), &err) {
 			if r.whollyUndone() {
 				continue
 			}
 			retried := r.Undone()
-			if err := v.undoOrRedo(r, true, together); err != nil {
+			if err := v.undoOrRedo(r, true, false); err != nil {
 				return err
 			}
-			together = t.All
 			// A conflict that nobody settles must not bar the way to earlier runs.
 			barred := t.Back && retried && v.changes == 0
-			if !t.All && !barred {
+			if !barred {
 				break
 			}
 		}
@@ -127,10 +124,15 @@ func (s *Store) Undo(t protocol.Target) (protocol.Undone, error) {
 
 // UndoRuns takes back some runs of a session, as one undo.
 func (s *Store) UndoRuns(session string, ids []string) (protocol.Undone, error) {
+	return s.undoTogether(sessionKey(session), func(r *Run) bool { return slices.Contains(ids, r.ID()) })
+}
+
+// undoTogether takes back the chosen runs of a [sessionKey], so that one redo makes them all again.
+func (s *Store) undoTogether(key string, chosen func(*Run) bool) (protocol.Undone, error) {
 	return s.reverse(func(v *reversal) (err error) {
 		together := false
-		for r := range s.history(sessionKey(session), &err) {
-			if r.whollyUndone() || !slices.Contains(ids, r.ID()) {
+		for r := range s.history(key, &err) {
+			if r.whollyUndone() || !chosen(r) {
 				continue
 			}
 			if err := v.undoOrRedo(r, true, together); err != nil {
