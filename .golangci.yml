@@ -22,6 +22,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/helixcoder/helix/helm
+            - github.com/helixcoder/helix/internal/base/disk
             - github.com/helixcoder/helix/internal/base/shell
             - github.com/helixcoder/helix/internal/base/text
             - github.com/helixcoder/helix/internal/base/walk
