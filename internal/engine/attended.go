@@ -2,8 +2,8 @@ package engine
 
 import "slices"
 
-// attend fits an interactive session to a user who is at this machine. A served
-// one gains nothing by it: there, the operator's flags decide.
+// attend gives an interactive session what suits a user at this machine. It is
+// not called for a served session, where the operator's flags decide.
 func (s *session) attend() error {
 	saved, err := s.env.SavedRules(s.settings.Workspace)
 	s.settings.Attended = true

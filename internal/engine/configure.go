@@ -44,10 +44,12 @@ func (s *session) configure(change protocol.Configure) (warnings []string, err e
 	}
 	next, endpoint := s.settings, s.endpoint
 	if newModel {
-		if next, err = s.env.WithSpec(next, config.Spec{Provider: change.Provider, Model: change.Model, Effort: change.Effort}); err != nil {
+		next, err = s.env.WithSpec(next, config.Spec{Provider: change.Provider, Model: change.Model, Effort: change.Effort})
+		if err != nil {
 			return nil, err
 		}
-		if endpoint, err = s.connect(next); err != nil {
+		endpoint, err = s.connect(next)
+		if err != nil {
 			return nil, err
 		}
 		warnings = endpoint.Warnings

@@ -52,7 +52,8 @@ func (g *gates) ask(ctx context.Context, q tools.Question) error {
 		resolve(protocol.Allow, "always")
 		return nil
 	}
-	answer, by := g.await(ctx, q.Parent, protocol.PermissionRequested{Gate: id, Call: call.ID, Tool: call.Name, Args: call.Args, Diff: q.Diff, Rules: q.Rules, Proposed: protocol.Deny})
+	request := protocol.PermissionRequested{Gate: id, Call: call.ID, Tool: call.Name, Args: call.Args, Diff: q.Diff, Rules: q.Rules, Proposed: protocol.Deny}
+	answer, by := g.await(ctx, q.Parent, request)
 	resolve(answer.Decision, by)
 	switch {
 	case answer.Decision == protocol.Allow:

@@ -44,18 +44,21 @@ func (e *Engine) open(s *session, o protocol.Options) (err error) {
 	if err := config.Check(o); err != nil {
 		return err
 	}
-	if o, err = e.underCeiling(o); err != nil {
+	o, err = e.underCeiling(o)
+	if err != nil {
 		return err
 	}
 	isDemo := o.Workspace == "" && o.Session == "" && !o.Continue && o.Base == ""
 	if isDemo {
-		if o, err = s.openDemo(o); err != nil {
-			return err
-		}
-	} else if o.Workspace, err = e.workspaceOf(o); err != nil {
+		o, err = s.openDemo(o)
+	} else {
+		o.Workspace, err = e.workspaceOf(o)
+	}
+	if err != nil {
 		return err
 	}
-	if s.stateDir, err = s.env.StateFor(o); err != nil {
+	s.stateDir, err = s.env.StateFor(o)
+	if err != nil {
 		return err
 	}
 	if o.Base != "" {
@@ -66,7 +69,8 @@ func (e *Engine) open(s *session, o protocol.Options) (err error) {
 		return err
 	}
 	earlier := protocol.Options{Provider: stored.Meta.Provider, Model: stored.Meta.Model, BaseURL: stored.Meta.BaseURL}
-	if s.settings, err = s.env.Resolve(o, earlier); err != nil {
+	s.settings, err = s.env.Resolve(o, earlier)
+	if err != nil {
 		return err
 	}
 	s.warn(s.settings.Warnings...)
@@ -97,7 +101,7 @@ func (e *Engine) workspaceOf(o protocol.Options) (string, error) {
 	if o.Session == "" || o.Workspace != "" {
 		return e.workspace(cmp.Or(o.Workspace, "."))
 	}
-	info, err := e.stored(o.Session)
+	_, info, err := e.stored(o.Session)
 	if err != nil {
 		return "", err
 	}
@@ -164,7 +168,8 @@ func (s *session) warn(warnings ...string) { s.warnings = append(s.warnings, war
 // assemble builds the parts of a session from its settings.
 func (s *session) assemble(stored journal.Content) (err error) {
 	o := s.settings.Options
-	if s.endpoint, err = s.connect(s.settings); err != nil {
+	s.endpoint, err = s.connect(s.settings)
+	if err != nil {
 		return err
 	}
 	s.warn(s.endpoint.Warnings...)
@@ -194,7 +199,8 @@ func (s *session) assemble(stored journal.Content) (err error) {
 			return err
 		}
 	}
-	if s.firstImages, err = s.loadImages(o.Image); err != nil {
+	s.firstImages, err = s.loadImages(o.Image)
+	if err != nil {
 		return err
 	}
 	s.gates = newGates(o, s.log)

@@ -14,7 +14,7 @@ import (
 	"github.com/helixcoder/helix/protocol"
 )
 
-// checked returns a client's text as it may be stored and sent.
+// checked refuses a client's text if it is empty or too long, and otherwise redacts it.
 func (s *session) checked(name, words string) (string, error) {
 	switch {
 	case strings.TrimSpace(words) == "":

@@ -71,11 +71,7 @@ func (e *Engine) logOf(id string) (*eventLog, error) {
 	if s, err := e.session(id); err == nil {
 		return s.log, nil
 	}
-	info, err := e.stored(id)
-	if err != nil {
-		return nil, err
-	}
-	store, err := e.store()
+	store, info, err := e.stored(id)
 	if err != nil {
 		return nil, err
 	}

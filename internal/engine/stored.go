@@ -26,16 +26,16 @@ func (e *Engine) store() (journal.Store, error) {
 }
 
 // stored finds a stored session. One out of the clients' reach is as good as none.
-func (e *Engine) stored(id string) (journal.Info, error) {
-	store, err := e.store()
+func (e *Engine) stored(id string) (store journal.Store, info journal.Info, err error) {
+	store, err = e.store()
 	if err != nil {
-		return journal.Info{}, err
+		return store, info, err
 	}
-	info, err := store.Stat(id)
+	info, err = store.Stat(id)
 	if err != nil || !e.reaches(info.Workspace) {
-		return journal.Info{}, fmt.Errorf("session %q: %w", id, journal.ErrNotFound)
+		return store, journal.Info{}, fmt.Errorf("session %q: %w", id, journal.ErrNotFound)
 	}
-	return info, nil
+	return store, info, nil
 }
 
 func (e *Engine) list(context.Context, struct{}) (protocol.SessionList, error) {
@@ -67,16 +67,12 @@ func (e *Engine) get(_ context.Context, ref protocol.SessionRef) (protocol.Sessi
 	if s, err := e.session(ref.Session); err == nil {
 		return s.info(), nil
 	}
-	info, err := e.stored(ref.Session)
+	_, info, err := e.stored(ref.Session)
 	return describe(info), err
 }
 
 func (e *Engine) remove(_ context.Context, ref protocol.SessionRef) (none struct{}, err error) {
-	info, err := e.stored(ref.Session)
-	if err != nil {
-		return none, err
-	}
-	store, err := e.store()
+	store, info, err := e.stored(ref.Session)
 	if err != nil {
 		return none, err
 	}
@@ -107,7 +103,7 @@ func (e *Engine) target(t protocol.Target) (store *snapshot.Store, workspace str
 	}
 	switch {
 	case t.Session != "":
-		info, err := e.stored(t.Session)
+		_, info, err := e.stored(t.Session)
 		if err != nil {
 			return nil, "", err
 		}
@@ -115,7 +111,8 @@ func (e *Engine) target(t protocol.Target) (store *snapshot.Store, workspace str
 	case t.Workspace == "":
 		return nil, "", refuse(protocol.CodeInvalidParams, "give a session or a workspace")
 	}
-	if workspace, err = e.workspace(t.Workspace); err != nil {
+	workspace, err = e.workspace(t.Workspace)
+	if err != nil {
 		return nil, "", coded(err, protocol.CodeInvalidParams)
 	}
 	store, err = e.snapshots(workspace)

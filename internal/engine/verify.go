@@ -48,16 +48,12 @@ func (s *session) verify() (protocol.RunRef, error) {
 	}
 	return s.start(protocol.RunStarted{}, func(ctx context.Context, _ *workbench.Run, _ agent.Task) protocol.RunCompleted {
 		verdict, changes, err := s.bench.Judge(ctx, s.log.emit)
-		result := protocol.RunCompleted{
-			Status:         verdict.Status,
-			Proof:          cmp.Or(verdict.Proof, protocol.ProofNone),
-			Reason:         verdict.Reason,
-			Tests:          verdict.Tests,
-			Iterations:     1,
-			RetrievedFiles: []string{},
-			ChangedFiles:   changes.Files,
-			OpenRisks:      append([]string{}, slices.Concat(verdict.Risks, changes.Caveats)...),
-		}
+		result := ending(verdict.Status, verdict.Reason)
+		result.Proof = cmp.Or(verdict.Proof, protocol.ProofNone)
+		result.Tests = verdict.Tests
+		result.Iterations = 1
+		result.ChangedFiles = changes.Files
+		result.OpenRisks = append(result.OpenRisks, slices.Concat(verdict.Risks, changes.Caveats)...)
 		switch {
 		case err != nil && ctx.Err() != nil:
 			result.Status = protocol.StatusCancelled

@@ -156,6 +156,23 @@ func (m *model) background(do func() reply) {
 	m.work = append(m.work, func() tea.Msg { return do() })
 }
 
+// call asks the engine for something, and holds back the queue until it has answered.
+func call[P, R any](m *model, method func(context.Context, P) (R, error), params P, then func(R)) {
+	m.calls++
+	m.background(func() reply {
+		result, err := method(m.ctx, params)
+		return func() {
+			m.calls--
+			if err != nil {
+				m.warn(err.Error())
+				m.giveBack()
+				return
+			}
+			then(result)
+		}
+	})
+}
+
 // flush hands over the work that an update has gathered. Commands run side by
 // side, so only one at a time may print, or lines would change places.
 func (m *model) flush() tea.Cmd {

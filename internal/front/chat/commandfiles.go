@@ -12,9 +12,8 @@ import (
 // withCommandFiles gives the editor the user's own commands, as they are now.
 // The engine makes prompts of them.
 func (m *model) withCommandFiles(then func()) {
-	session := m.session.Session
 	m.editor.commandFilesLoaded = true
-	call(m, func() (protocol.CommandList, error) { return m.client.Commands(m.ctx, session) }, func(list protocol.CommandList) {
+	call(m, m.client.Commands, m.session.Session, func(list protocol.CommandList) {
 		var files []command
 		for _, c := range list.Commands {
 			builtIn, _ := parseCommand("/" + c.Name)

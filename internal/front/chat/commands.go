@@ -88,26 +88,9 @@ func (m *model) dispatch(input string) {
 	}
 }
 
-// call asks the engine for something, and holds back the queue until it has answered.
-func call[T any](m *model, ask func() (T, error), then func(T)) {
-	m.calls++
-	m.background(func() reply {
-		result, err := ask()
-		return func() {
-			m.calls--
-			if err != nil {
-				m.warn(err.Error())
-				m.giveBack()
-				return
-			}
-			then(result)
-		}
-	})
-}
-
 func (m *model) configure(change protocol.Configure, then func()) {
 	change.Session = m.session.Session
-	call(m, func() (protocol.SessionInfo, error) { return m.client.Configure(m.ctx, change) }, func(info protocol.SessionInfo) {
+	call(m, m.client.Configure, change, func(info protocol.SessionInfo) {
 		m.session = info
 		m.warn(info.Warnings...)
 		then()

@@ -15,8 +15,7 @@ func (m *model) target(argument string) protocol.Target {
 
 func (m *model) diff(argument string) {
 	const maxShown = 256 << 10
-	target := m.target(argument)
-	call(m, func() (protocol.Diff, error) { return m.client.Diff(m.ctx, target) }, func(diff protocol.Diff) {
+	call(m, m.client.Diff, m.target(argument), func(diff protocol.Diff) {
 		switch {
 		case diff.Run == "":
 			m.note("no run of this session has changed anything")
@@ -33,14 +32,13 @@ func (m *model) diff(argument string) {
 func (m *model) undo(argument string) {
 	target := m.target(argument)
 	target.Back = true
-	call(m, func() (protocol.Undone, error) { return m.client.Undo(m.ctx, target) }, func(undone protocol.Undone) {
+	call(m, m.client.Undo, target, func(undone protocol.Undone) {
 		m.showUndone(undone, "there is nothing to undo")
 	})
 }
 
 func (m *model) redo(argument string) {
-	target := m.target(argument)
-	call(m, func() (protocol.Undone, error) { return m.client.Redo(m.ctx, target) }, func(redone protocol.Undone) {
+	call(m, m.client.Redo, m.target(argument), func(redone protocol.Undone) {
 		m.showUndone(redone, "there is nothing to redo")
 		if len(redone.Files) > 0 {
 			m.context += "[The user has made undone changes again, to: " + text.List(redone.Files, 20) + "]\n"
@@ -61,15 +59,10 @@ func (m *model) showUndone(undone protocol.Undone, ifNothing string) {
 	}
 }
 
-func (m *model) withHistory(then func(protocol.History)) {
-	session := m.session.Session
-	call(m, func() (protocol.History, error) { return m.client.History(m.ctx, session) }, then)
-}
-
 // rewind goes back to before a message, and returns that to the editor.
 func (m *model) rewind(string) {
 	session := m.session.Session
-	m.withHistory(func(history protocol.History) {
+	call(m, m.client.History, session, func(history protocol.History) {
 		exchanges := history.Exchanges
 		if len(exchanges) == 0 {
 			m.note("there is no message to go back to")

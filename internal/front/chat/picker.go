@@ -36,7 +36,7 @@ func (m *model) pressInPicker(key string) bool {
 func (m *model) pickerRows() []string {
 	const maxRows = 8
 	p := m.picker
-	rows := m.wrap(render.Yellow, p.title, "(Up, Down, Enter; Esc closes)")
+	rows := m.wrap(asking, p.title, "(Up, Down, Enter; Esc closes)")
 	first := max(0, p.chosen-maxRows+1)
 	for i, label := range p.labels[first:min(len(p.labels), first+maxRows)] {
 		label = text.Line(text.Head(label, 1000), 400)

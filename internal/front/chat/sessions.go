@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/helixcoder/helix/client"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/protocol"
 )
@@ -20,7 +19,7 @@ func (m *model) enter() {
 	if m.session.Seq == 0 {
 		return
 	}
-	m.withHistory(func(history protocol.History) {
+	call(m, m.client.History, m.session.Session, func(history protocol.History) {
 		m.spent.USD = history.CostUSD
 		n := len(history.Exchanges)
 		if n == 0 {
@@ -44,7 +43,7 @@ func (m *model) switchTo(id string) {
 	options.Image = nil
 	options.Session = id
 	options.ReadOnly = m.readOnly
-	call(m, func() (protocol.SessionInfo, error) { return m.client.Create(m.ctx, options) }, func(info protocol.SessionInfo) {
+	call(m, m.client.Create, options, func(info protocol.SessionInfo) {
 		m.unsubscribe()
 		m.background(func() reply {
 			_ = m.client.Close(m.ctx, old.Session) // it is idle, and stored
@@ -59,8 +58,7 @@ func (m *model) switchTo(id string) {
 }
 
 func (m *model) resume(string) {
-	current := m.session
-	call(m, func() ([]protocol.SessionInfo, error) { return otherSessions(m.ctx, m.client, current) }, func(sessions []protocol.SessionInfo) {
+	call(m, m.otherSessions, m.session, func(sessions []protocol.SessionInfo) {
 		if len(sessions) == 0 {
 			m.note("this folder has no other session")
 			return
@@ -73,8 +71,8 @@ func (m *model) resume(string) {
 }
 
 // otherSessions lists the stored sessions of the same workspace, newest first.
-func otherSessions(ctx context.Context, c *client.Client, current protocol.SessionInfo) ([]protocol.SessionInfo, error) {
-	sessions, err := c.List(ctx)
+func (m *model) otherSessions(ctx context.Context, current protocol.SessionInfo) ([]protocol.SessionInfo, error) {
+	sessions, err := m.client.List(ctx)
 	return slices.DeleteFunc(sessions, func(s protocol.SessionInfo) bool {
 		return s.Workspace != current.Workspace || s.Session == current.Session || s.Bytes == 0 || s.Title == ""
 	}), err
@@ -87,7 +85,7 @@ func (m *model) recallPrompts() {
 	m.background(func() reply {
 		ctx, cancel := context.WithTimeout(m.ctx, 3*time.Second)
 		defer cancel()
-		sessions, _ := otherSessions(ctx, m.client, current) // the chat works without them
+		sessions, _ := m.otherSessions(ctx, current) // the chat works without them
 		if current.Seq > 0 {
 			sessions = slices.Insert(sessions, 0, current)
 		}

@@ -16,6 +16,9 @@ import (
 const (
 	maxQueueRows  = 3
 	maxOutputRows = 5
+
+	// asking is the ink of whatever waits for the user. Yellow would be faint on a light background.
+	asking = render.Magenta
 )
 
 // View never outgrows the terminal, whose top rows could not be redrawn.
@@ -85,17 +88,17 @@ func (m *model) activity() []string {
 	case m.picker != nil:
 		return m.pickerRows()
 	case m.proposing():
-		return m.wrap(render.Yellow, "Enter carries out this plan.", "Type to change it;", "/plan drops it.")
+		return m.wrap(asking, "Enter carries out this plan.", "Type to change it;", "/plan drops it.")
 	case r == nil:
 		return nil
 	case r.stopping:
 		return m.wrap(render.Faint, "… stopping", "(Ctrl-C leaves)")
 	case r.explaining:
-		return m.wrap(render.Yellow, "Why not?", "(Enter refuses, Esc goes back)")
+		return m.wrap(asking, "Why not?", "(Enter refuses, Esc goes back)")
 	case m.answering():
-		return m.wrap(render.Yellow, m.gatePhrases()...)
+		return m.wrap(asking, m.gatePhrases()...)
 	case len(r.gates) > 0:
-		return m.wrap(render.Yellow, "A call waits for an answer.", "First send or clear your text.")
+		return m.wrap(asking, "A call waits for an answer.", "First send or clear your text.")
 	}
 	wholeSeconds := func(d time.Duration) string { return d.Truncate(time.Second).String() }
 	return m.wrap(render.Faint, r.activity.Status(wholeSeconds), "(Esc interrupts)")

@@ -73,7 +73,8 @@ func (a *app) run(ctx context.Context, flags *runFlags, args []string) error {
 	}
 	defer markdown.close()
 	if flags.engine != "" { // which cannot read this machine's files
-		if options.Image, err = picture.Inline(options.Image); err != nil {
+		options.Image, err = picture.Inline(options.Image)
+		if err != nil {
 			return usageError{err}
 		}
 	}
