@@ -38,7 +38,8 @@ type Step struct {
 
 	Truncated bool          // the output limit is reached, inside the last call if any
 	Cut       bool          // the stream ends half way
-	Hang      bool          // the stream stays open until the client leaves
+	Hang      bool          // the stream lacks its last event, and stays open until the client leaves
+	Linger    bool          // the stream is whole, but stays open too
 	Delay     time.Duration // before the first byte
 }
 
@@ -150,7 +151,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	s.pause(r, time.After(step.Delay))
 	s.answer(w, f, step)
-	if step.Hang {
+	if step.Hang || step.Linger {
 		_ = http.NewResponseController(w).Flush()
 		s.pause(r, nil)
 	}
@@ -209,6 +210,9 @@ func (s *Server) answer(w http.ResponseWriter, f format, step Step) {
 	}
 	if step.Cut {
 		body = body[:len(body)/2]
+	} else if step.Hang {
+		end := strings.LastIndex(strings.TrimSpace(body), "\n\n")
+		body = body[:max(0, end)] + "\n\n"
 	}
 	w.Header().Set("Content-Type", contentType)
 	maps.Copy(w.Header(), step.Header)

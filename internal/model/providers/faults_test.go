@@ -106,7 +106,7 @@ func TestStall(t *testing.T) {
 
 func TestAnOpenConnectionDoesNotHoldUpAWholeReply(t *testing.T) {
 	for _, at := range []target{claude, chat, responses} {
-		m, _ := at.play(t, modeltest.Step{Text: "Hi.", Hang: true})
+		m, _ := at.play(t, modeltest.Step{Text: "Hi.", Linger: true})
 		if got := converse(t, m, new(task()), "").Message.Text; got != "Hi." {
 			t.Errorf("%s: got %q", at.model, got)
 		}
