@@ -93,8 +93,12 @@ func (r *Redactor) JSON(raw json.RawMessage) json.RawMessage {
 func (r *Redactor) literal(quoted []byte) []byte {
 	var s string
 	_ = json.Unmarshal(quoted, &s)
-	if clean := r.String(s); clean != s {
-		quoted, _ = text.JSON(clean) // a string always encodes
+	// A colour code inside a secret hides it, until the text is cleaned.
+	for _, form := range []string{text.Clean(s), s} {
+		if redacted := r.String(form); redacted != form {
+			quoted, _ = text.JSON(redacted) // a string always encodes
+			break
+		}
 	}
 	return quoted
 }
