@@ -31,7 +31,7 @@ func TestWhatAScriptGetsAndGives(t *testing.T) {
 	must(t, os.WriteFile(sourceMap, []byte("not a source map"), 0o600))
 	cases := []struct{ code, want string }{
 		{`return (await agent.fs.read({path: "long.txt"})).content.length`, "200000"},
-		{`return (await agent.fs.list()).entries.map(e => e.path + ":" + e.kind).sort()`, `["a.txt:file","long.txt:file"]`},
+		{`return (await agent.fs.list()).entries.map(e => e.path + ":" + e.kind).sort()`, `["a.txt:file","log.txt:file","long.txt:file","one.txt:file"]`},
 		{`return (await agent.fs.search({pattern: "alpha"})).matches[0].line + 1`, "2"},
 		{`return await Promise.all([1, 2].map(async n => (await agent.fs.stat({path: "a.txt"})).size * n))`, "[6,12]"},
 		{`return (await agent.exec.run({command: "sh -c 'exit 3'"})).exit_code`, "3"},
@@ -39,7 +39,12 @@ func TestWhatAScriptGetsAndGives(t *testing.T) {
 		{`await agent.fs.read({path: "hidden.txt"})`, "the user's rule"},
 		{`try { await agent.fs.read({path: "none"}) } catch (e) { return "caught " + e.message }`, "caught fs.read: "},
 		{`await agent.fs.write({path: "a.txt", content: "lost"})`, "you have not read it"},
-		{`agent.fs.write({path: ".git/hooks/x", content: ""}); return "all is well"`, "all is well\n[call 1, fs.write: "},
+		{`await agent.fs.write({path: ".git/hooks/x", content: ""}).catch(() => {}); return "all is well"`, "all is well\n[call 1, fs.write: "},
+		{`["none"].forEach(async path => await agent.fs.read({path})); return "all is well"`, "did not await: Error: fs.read"},
+		{`const late = agent.fs.read({path: "none"}); await agent.fs.list(); return await late.catch(() => "caught late")`, "caught late"},
+		{`const path = "one.txt"; await agent.fs.write({path, content: (await agent.fs.read({path})).content + "y"}); return "rewrote"`, "rewrote"},
+		{`return [...(await agent.exec.run({command: "cat log.txt"})).stdout].join(" ")`, "R E D A C T E D"},
+		{`return [...(await agent.fs.search({pattern: "^key"})).matches[0].text].join(" ")`, "R E D A C T E D"},
 		{"const a = 1;\na.b.c", "(line 2)"},
 		{"return (", "SyntaxError"},
 		{`return {files: agent.fs.list()}`, "holds a promise"},
@@ -61,8 +66,10 @@ func TestWhatAScriptGetsAndGives(t *testing.T) {
 		steps = append(steps, runScript(c.code))
 	}
 	files := map[string]string{"a.txt": "alpha\n", "hidden.txt": "WITHHELD\n", "long.txt": strings.Repeat("123456789\n", 20000)}
+	files["one.txt"] = strings.Repeat("x", 10000)
+	files["log.txt"] = "key correct-\x1b[1mhorse-77\n"
 	w := newWorld(t, files, modeltest.Script(steps...))
-	w.env = []string{"HELIX_SANDBOX=1"}
+	w.env = []string{"HELIX_SANDBOX=1", "GEMINI_API_KEY=correct-horse-77"}
 	run := w.run(w.agent("--no-test", "--deny", "read(hidden.txt)", "--allow-exec"))
 	checkWellFormed(t, run.events(t))
 	last := lastRequest(w)

@@ -260,8 +260,8 @@ func TestAFinishCountsUnlessAnotherCallNeedsAttention(t *testing.T) {
 }
 
 func TestGivingUpFailsEvenOnGreenTests(t *testing.T) {
-	s := newStage(t, do("finish"))
-	s.outcomes = map[string]tools.Outcome{"finish": finishing("NO-WAY", true)}
+	s := newStage(t, do("cannot", "done"))
+	s.outcomes = map[string]tools.Outcome{"cannot": finishing("NO-WAY", true), "done": finishing("FINE", false)}
 	if result := s.run(); result.Status != protocol.StatusFailed || !result.GaveUp || len(s.requests) != 1 {
 		t.Errorf("after %d requests: %+v", len(s.requests), result)
 	}

@@ -78,7 +78,7 @@ func (r *run) settleFinish(steps []step) (finish *tools.Finish) {
 			continue
 		case void:
 			s.Outcome = tools.Outcome{Output: voidFinishAdvice, Failed: true}
-		default:
+		case finish == nil || !finish.GaveUp: // a "cannot" is not taken back in the same breath
 			finish = s.Finish
 		}
 		r.report(*s)

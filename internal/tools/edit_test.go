@@ -176,3 +176,20 @@ func TestAMarkNeverReplacesASecret(t *testing.T) {
 		t.Errorf("diff %q", o.Diff)
 	}
 }
+
+func TestAFileStaysInDoubtUntilItParsesAgain(t *testing.T) {
+	b := newBench(t, files{"a.json": `{"a":1,"b":2}`, "older.json": `{"a":1,,}`}, policy.Config{})
+	for _, c := range []struct {
+		path, old, new string
+		doubtful       bool
+	}{
+		{"a.json", "1,", "1,,", true},
+		{"a.json", "2", "3", true},
+		{"a.json", ",,", ",", false},
+		{"older.json", "1", "2", false},
+	} {
+		if o := b.ok("edit_file", args{"path": c.path, "old": c.old, "new": c.new}); o.Doubtful != c.doubtful {
+			t.Errorf("%+v: %s", c, o.Output)
+		}
+	}
+}

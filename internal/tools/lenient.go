@@ -17,29 +17,32 @@ import (
 // otherNames are what other agents call our fields, in lower case and without
 // underscores. Models bring them along from their training.
 var otherNames = map[string][]string{
-	"path":       {"filepath", "file", "filename", "absolutepath", "targetfile", "dirpath", "directory", "dir"},
-	"old":        {"oldstring", "oldstr", "oldtext", "search"},
-	"new":        {"newstring", "newstr", "newtext", "replace", "replacement"},
-	"all":        {"replaceall", "allowmultiple"},
-	"content":    {"contents", "filetext", "text"},
-	"offset":     {"startline"},
-	"pattern":    {"regex", "query"},
-	"glob":       {"include", "pattern"},
-	"context":    {"-c", "contextlines"},
-	"command":    {"cmd"},
-	"cwd":        {"workdir", "dirpath", "directory"},
-	"timeout_s":  {"timeout"},
-	"background": {"runinbackground", "isbackground"},
-	"tests":      {"test", "names", "files"},
-	"summary":    {"message", "result"},
-	"task":       {"prompt"},
-	"agent":      {"subagenttype"},
-	"code":       {"script"},
-	"args":       {"arguments", "parameters", "input"},
+	"path":        {"filepath", "file", "filename", "absolutepath", "targetfile", "dirpath", "directory", "dir"},
+	"old":         {"oldstring", "oldstr", "oldtext", "search"},
+	"new":         {"newstring", "newstr", "newtext", "replace", "replacement"},
+	"all":         {"replaceall", "allowmultiple"},
+	"content":     {"contents", "filetext", "text"},
+	"offset":      {"startline"},
+	"limit":       {"headlimit"},
+	"ignore_case": {"-i"},
+	"pattern":     {"regex", "query"},
+	"glob":        {"include", "pattern"},
+	"context":     {"-c", "contextlines"},
+	"command":     {"cmd"},
+	"cwd":         {"workdir", "dirpath", "directory"},
+	"timeout_s":   {"timeout"},
+	"background":  {"runinbackground", "isbackground"},
+	"tests":       {"test", "names", "files"},
+	"summary":     {"message", "result"},
+	"task":        {"prompt"},
+	"agent":       {"subagenttype"},
+	"code":        {"script"},
+	"args":        {"arguments", "parameters", "input"},
 }
 
-// remarks are fields in which other agents' tools take a note for the user.
-var remarks = []string{"description", "explanation", "justification"}
+// needless are fields of other agents' tools that change nothing here: a note for
+// the user, or a choice of how matches are shown.
+var needless = []string{"description", "explanation", "justification", "-n", "output_mode"}
 
 // A form is the part of a JSON Schema that says what a value should look like.
 type form struct {
@@ -143,7 +146,7 @@ func (f form) fitObject(value json.RawMessage) json.RawMessage {
 		}
 		field, known := f.Properties[name]
 		switch {
-		case !known && f.closed() && (isEmpty(value) || slices.Contains(remarks, key)):
+		case !known && f.closed() && (isEmpty(value) || slices.Contains(needless, key)):
 		case !known:
 			mended[name] = value
 		case isEmpty(value) && !slices.Contains(f.Required, name) && !field.means(value):
@@ -153,7 +156,21 @@ func (f form) fitObject(value json.RawMessage) json.RawMessage {
 			mended[name] = field.fit(name, value)
 		}
 	}
+	if _, paged := f.Properties["limit"]; paged && f.closed() {
+		limitFromEndLine(mended)
+	}
 	return encode(mended)
+}
+
+// limitFromEndLine turns the last line to read into a count of lines.
+func limitFromEndLine(fields map[string]json.RawMessage) {
+	first, _ := strconv.Atoi(string(fields["offset"]))
+	first = max(first, 1)
+	last, _ := strconv.Atoi(strings.Trim(string(fields["end_line"]), `"`))
+	if last >= first && fields["limit"] == nil {
+		fields["limit"] = encode(last - first + 1)
+		delete(fields, "end_line")
+	}
 }
 
 // ownName returns our name for a key, if it has one that was not given too.

@@ -42,7 +42,7 @@ func read(ctx context.Context, c *call, in fs.ReadInput) (Outcome, error) {
 	}
 	outcome.Summary = sumUpPage(page)
 	if len(c.targets) > 0 { // or else it is a dependency's file
-		c.Seen.read(page)
+		c.Seen.read(page, maxLine)
 		outcome.Retrieved = page.Path
 	}
 	return outcome, nil

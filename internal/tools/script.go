@@ -143,7 +143,7 @@ func (c *call) readForScript(in fs.ReadInput, page fs.Page) (Outcome, error) {
 	if page.Truncated || page.Last < page.Lines && in.Limit == 0 {
 		return Outcome{}, fmt.Errorf("%s is too large for one read: use offset and limit, or fs.search", page.Path)
 	}
-	c.Seen.read(page)
+	c.Seen.read(page, maxScriptPage)
 	page.Content = c.Box.masks.reveal(page.Content)
 	outcome := Outcome{Output: fmt.Sprintf("[%s for the script]", text.Size(int64(len(page.Content)))), value: page}
 	if len(c.targets) > 0 {

@@ -11,8 +11,9 @@ import (
 // Seen is what one conversation has been shown of each file, which decides what
 // it may overwrite. The zero value is ready, and safe for concurrent use.
 type Seen struct {
-	mu    sync.Mutex
-	files map[string]knownPart
+	mu     sync.Mutex
+	files  map[string]knownPart
+	broken sync.Map // the paths whose syntax its own changes have left broken
 }
 
 // A knownPart is how much of which version of a file the model knows.
@@ -47,6 +48,7 @@ func (s *Seen) Clear() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.files = nil
+	s.broken.Clear()
 }
 
 func (s *Seen) forget(path string) {
@@ -55,7 +57,8 @@ func (s *Seen) forget(path string) {
 	delete(s.files, path)
 }
 
-func (s *Seen) read(p fs.Page) {
+// read notes a page, of whose lines no more than longest bytes were shown.
+func (s *Seen) read(p fs.Page, longest int) {
 	s.update(p.Path, func(part *knownPart) {
 		if part.version != p.Version {
 			*part = knownPart{version: p.Version, binary: p.Binary}
@@ -64,7 +67,7 @@ func (s *Seen) read(p fs.Page) {
 			part.through = max(part.through, p.Last)
 		}
 		for line := range strings.Lines(p.Content) {
-			part.cut = part.cut || len(line) > maxLine
+			part.cut = part.cut || len(line) > longest
 		}
 		part.whole = part.whole || part.through == p.Lines
 	})

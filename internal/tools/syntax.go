@@ -12,11 +12,18 @@ import (
 // checked is the outcome of a write, with where it broke the file's syntax, if it
 // did. The write stands, since the model's next edit may be the other half.
 func (c *call) checked(ctx context.Context, w fs.Written, output string) Outcome {
-	fault := c.Box.config.Toolchain.BrokenSyntax(ctx, c.change.Path, c.change.Before, c.change.After)
+	before := c.change.Before
+	warning := " This breaks its syntax: "
+	if _, known := c.Seen.broken.LoadAndDelete(w.Path); known {
+		before = "" // a fault is excused only if it was there before the model's work
+		warning = " Its syntax is still broken: "
+	}
+	fault := c.Box.config.Toolchain.BrokenSyntax(ctx, c.change.Path, before, c.change.After)
 	if fault == "" {
 		return Outcome{Output: output, value: w}
 	}
-	return Outcome{Output: output + " This breaks its syntax: " + fault, Doubtful: true, value: w}
+	c.Seen.broken.Store(w.Path, true)
+	return Outcome{Output: output + warning + fault, Doubtful: true, value: w}
 }
 
 // refuseBrokenNotebook refuses a change after which Jupyter could not open a

@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"time"
 
 	"github.com/dop251/goja"
@@ -66,6 +67,14 @@ func evaluate(replies *bufio.Reader) (string, error) {
 	vm.SetMaxCallStackSize(maxDepth)
 	// A comment that names a source map would have the parser read that file.
 	vm.SetParserOptions(parser.WithDisableSourceMaps)
+	var unhandled []*goja.Promise
+	vm.SetPromiseRejectionTracker(func(p *goja.Promise, event goja.PromiseRejectionOperation) {
+		if event == goja.PromiseRejectionReject {
+			unhandled = append(unhandled, p)
+		} else {
+			unhandled = slices.DeleteFunc(unhandled, func(other *goja.Promise) bool { return other == p })
+		}
+	})
 	// The request is put together here, where a script that redefines toJSON cannot garble it.
 	ask := func(op, args string) (string, error) {
 		if err := json.NewEncoder(os.Stdout).Encode(request{Op: op, Args: json.RawMessage(args)}); err != nil {
@@ -90,7 +99,11 @@ func evaluate(replies *bufio.Reader) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return settled(value.Export().(*goja.Promise))
+	result, err := settled(value.Export().(*goja.Promise))
+	if err == nil && len(unhandled) > 0 { // as in forEach(async …), whose work would else seem done
+		return "", fmt.Errorf("the script failed, in a part that it did not await: %s", unhandled[0].Result())
+	}
+	return result, err
 }
 
 // settled gives the end of a script, which nothing can wake once goja has returned.
