@@ -19,3 +19,9 @@ func TestAQuestionHidesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestWordsSaidDuringARunAreShown(t *testing.T) {
+	if got := (Style{}).Event(protocol.RunSteered{Text: "be\nbrief\x1b[2J"}); got != "\n> be\n> brief\n" {
+		t.Errorf("got %q", got)
+	}
+}
