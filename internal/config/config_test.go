@@ -10,6 +10,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/helixcoder/helix/internal/base/environ"
 	"github.com/helixcoder/helix/protocol"
 )
 
@@ -60,7 +61,7 @@ func FuzzDotenv(f *testing.F) {
 		f.Add(content)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		if got := parseDotenv("OURS=1\n" + strings.ReplaceAll(content, "OURS", "")); got["OURS"] != "1" && !strings.Contains(content, "OU") {
+		if got := environ.ParseDotenv("OURS=1\n" + strings.ReplaceAll(content, "OURS", "")); got["OURS"] != "1" && !strings.Contains(content, "OU") {
 			t.Errorf("other lines spoilt ours: %q", got)
 		}
 	})

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/environ"
 	"github.com/helixcoder/helix/internal/model/providers"
 )
 
@@ -28,10 +29,10 @@ type Env struct {
 }
 
 // NewEnv reads nothing until it is needed. dir is absolute.
-func NewEnv(environ []string, dir string) *Env {
+func NewEnv(exported []string, dir string) *Env {
 	path := filepath.Join(dir, ".env")
 	return &Env{
-		Dir: dir, environ: environ,
+		Dir: dir, environ: exported,
 		dotenv:        sync.OnceValues(func() (map[string]string, error) { return readDotenv(path, false) }),
 		patientDotenv: sync.OnceValues(func() (map[string]string, error) { return readDotenv(path, true) }),
 	}
@@ -43,14 +44,7 @@ func (e *Env) WithHome(dir string) *Env {
 }
 
 // Real returns a variable of the real environment.
-func (e *Env) Real(name string) string {
-	for _, entry := range slices.Backward(e.environ) {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
-			return value
-		}
-	}
-	return ""
-}
+func (e *Env) Real(name string) string { return environ.List(e.environ).Get(name) }
 
 // Get returns one of Helix's own variables, from the real environment or else .env.
 func (e *Env) Get(name string) string {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,38 +24,40 @@ type Spec struct {
 // effort, and those in moreKeys.
 func ParseSpec(flag, value string, moreKeys ...string) (Spec, error) {
 	var s Spec
+	if err := s.read(flag, value, append([]string{"provider", "model", "effort"}, moreKeys...)); err != nil {
+		return Spec{}, fmt.Errorf("%s %q: %w", flag, text.Line(value, 100), err)
+	}
+	return s, nil
+}
+
+func (s *Spec) read(flag, value string, keys []string) error {
 	places := map[string]*string{
 		"provider": &s.Provider, "model": &s.Model, "effort": &s.Effort,
 		"name": &s.Name, "instructions": &s.Instructions, "agent": &s.Agent,
 	}
-	keys := append([]string{"provider", "model", "effort"}, moreKeys...)
-	mistake := func(format string, args ...any) (Spec, error) {
-		return Spec{}, fmt.Errorf("%s %q: %s", flag, text.Line(value, 100), fmt.Sprintf(format, args...))
-	}
 	for pair := range strings.SplitSeq(value, ",") {
 		key, setting, _ := strings.Cut(pair, "=")
-		key, setting = strings.TrimSpace(key), strings.TrimSpace(setting)
+		key = strings.TrimSpace(key)
+		setting = strings.TrimSpace(setting)
 		switch {
 		case setting == "":
-			return mistake("write key=value pairs with commas between, such as model=claude-opus-4-8,effort=high")
+			return errors.New("write key=value pairs with commas between, such as model=claude-opus-4-8,effort=high")
 		case !slices.Contains(keys, key):
-			return mistake("%q is not a key: %s", text.Line(key, 40), jsonfile.Suggest(key, keys))
+			return fmt.Errorf("%q is not a key: %s", text.Line(key, 40), jsonfile.Suggest(key, keys))
 		case *places[key] != "":
-			return mistake("%s is given twice: repeat %s for each", key, flag)
+			return fmt.Errorf("%s is given twice: repeat %s for each", key, flag)
 		}
 		*places[key] = setting
 	}
 	if s.Provider != "" {
 		if err := checkProvider(flag, s.Provider); err != nil {
-			return mistake("%v", err)
+			return err
 		}
 	}
 	if s.Effort != "" {
-		if err := checkEffort(flag, s.Effort); err != nil {
-			return mistake("%v", err)
-		}
+		return checkEffort(flag, s.Effort)
 	}
-	return s, nil
+	return nil
 }
 
 // WithSpec returns settings with the provider, model and effort of a spec. Under

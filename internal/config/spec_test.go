@@ -9,7 +9,7 @@ var badSpecs = map[string]string{
 	"opus":            "key=value",
 	"model=":          "key=value",
 	"model=a,":        "key=value",
-	"modle=a":         "model",
+	"models=a":        `mean "model"`,
 	"name=a":          "not a key",
 	"model=a,model=b": "twice",
 	"effort=huge":     "unknown effort",

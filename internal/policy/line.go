@@ -51,3 +51,9 @@ func (p *Policy) allows(c call) bool {
 	covers := func(r rule) bool { return r.allows(c) && !p.tooBroad(r, c.Op) }
 	return slices.ContainsFunc(p.allow, covers) || slices.ContainsFunc(p.granted, covers) || p.allowsLine(c)
 }
+
+// tooBroad reports whether a rule would lift the gate from all commands, in a
+// session that offers them only behind it.
+func (p *Policy) tooBroad(r rule, op string) bool {
+	return op == "exec.run" && !p.allowExec && r.allowsEveryCommand()
+}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/environ"
 )
 
 // maxWildcards bounds the stars and alternatives of a glob, since the time to
@@ -110,18 +110,10 @@ func floorRefusal(name string, write bool) string {
 			return "is Helix's own configuration, which only the user may change"
 		}
 	}
-	if isSecretsFile(parts[len(parts)-1]) {
+	if file := parts[len(parts)-1]; environ.IsDotenv(file) || couldBe(file, ".env") {
 		return "holds secrets and is off limits; use .env.example, or ask the user"
 	}
 	return ""
-}
-
-func isSecretsFile(name string) bool {
-	name = strings.ToLower(name)
-	if slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(name)) {
-		return false
-	}
-	return couldBe(name, ".env") || strings.HasPrefix(name, ".env.")
 }
 
 // couldBe reports whether a name, or a shell's glob, may stand for a hidden one.
@@ -131,55 +123,4 @@ func couldBe(name, hidden string) bool {
 	}
 	matched, _ := path.Match(strings.ToLower(name), hidden)
 	return matched
-}
-
-func outside(name string) bool {
-	isAbsolute := path.IsAbs(name) || filepath.IsAbs(name) || strings.HasPrefix(name, "~/")
-	return isAbsolute || name == ".." || strings.HasPrefix(name, "../")
-}
-
-// A workspace is an absolute path, or "" if it is not known.
-type workspace string
-
-// relative returns name cleaned and, if it lies inside, relative to ws.
-func (ws workspace) relative(name string) string {
-	name = path.Clean(name)
-	if ws == "" || !outside(name) || name[0] == '~' {
-		return name
-	}
-	root := filepath.ToSlash(string(ws))
-	full := name
-	if name[0] == '.' {
-		full = path.Join(root, name)
-	}
-	rootInfo, _ := os.Stat(root)
-	for end := len(full); end > 0; end = strings.LastIndexByte(full[:end], '/') {
-		// The workspace may be spelt through a link, or in another case.
-		info, err := os.Stat(full[:end])
-		isSameFolder := err == nil && os.SameFile(info, rootInfo)
-		if isSameFolder || full[:end] == root {
-			return path.Join(".", full[end:])
-		}
-	}
-	return name
-}
-
-// exists returns a test for a relative path, or nil if ws is not known.
-func (ws workspace) exists() func(string) bool {
-	if ws == "" {
-		return nil
-	}
-	return func(name string) bool {
-		_, err := os.Lstat(filepath.Join(string(ws), ws.relative(name)))
-		return err == nil
-	}
-}
-
-// behindLinks returns the path that name leads to, relative to ws if it lies inside.
-func (ws workspace) behindLinks(name string) string {
-	name = ws.relative(name)
-	if ws == "" || outside(name) {
-		return name
-	}
-	return ws.relative(filepath.ToSlash(disk.Resolve(filepath.Join(string(ws), name))))
 }

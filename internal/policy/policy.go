@@ -94,6 +94,20 @@ func (p *Policy) Add(allow, deny []string) error {
 	return nil
 }
 
+// Grant sets allow rules that last until the next Grant. They were written for
+// another program, so one that means nothing here is left out. So is one that
+// would let any command run unasked, which takes the user's own flags.
+func (p *Policy) Grant(texts []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.granted = nil
+	for _, s := range texts[:min(len(texts), maxRules)] {
+		if r, err := p.parse(s, false); err == nil && !r.allowsEveryCommand() {
+			p.granted = append(p.granted, r)
+		}
+	}
+}
+
 // SetReadOnly switches between the read-only role and the coder's.
 func (p *Policy) SetReadOnly(readOnly bool) {
 	p.mu.Lock()
@@ -170,7 +184,7 @@ func (p *Policy) DeniedOps(skill string) (ops []string) {
 func (p *Policy) AllowsEveryCommand() bool {
 	p.mu.RLock()
 	defer p.mu.RUnlock()
-	return slices.ContainsFunc(p.allow, rule.allowsEveryCommand)
+	return slices.ContainsFunc(p.allow, func(r rule) bool { return r.allowsEveryCommand() })
 }
 
 // Withheld reports whether the content of a workspace-relative path is kept

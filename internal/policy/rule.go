@@ -103,3 +103,7 @@ func (r *rule) guards(op string) bool {
 	// One way to change a file's content stands for every way to change the file.
 	return strings.HasPrefix(r.name, "fs.") && strings.HasPrefix(op, "fs.") && class == helm.Write
 }
+
+func (r *rule) allowsEveryCommand() bool {
+	return r.names("exec.run", []helm.Effect{helm.Exec}) && (!r.narrowed || r.command.anyProgram)
+}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/helixcoder/helix/internal/base/environ"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 )
 
@@ -124,8 +125,8 @@ func (s *Sandbox) prepare(c Command) (supervisor.Spec, error) {
 	if !isFolder(s.onDisk(dir)) {
 		return supervisor.Spec{}, fmt.Errorf("cannot start %q: there is no folder %q to run it in", c.Argv[0], dir)
 	}
-	env := environ(slices.Concat(s.config.Env, unattended, s.tools.Env, c.Env, []string{"PWD=" + dir}))
-	path, err := s.findProgram(c.Argv[0], dir, cmp.Or(env.get("PATH"), defaultPath))
+	env := environ.List(slices.Concat(s.config.Env, unattended, s.tools.Env, c.Env, []string{"PWD=" + dir}))
+	path, err := s.findProgram(c.Argv[0], dir, cmp.Or(env.Get("PATH"), defaultPath))
 	if err != nil {
 		return supervisor.Spec{}, fmt.Errorf("cannot start %q: %w", c.Argv[0], err)
 	}
@@ -179,16 +180,4 @@ func absolute(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
-}
-
-// environ is a list of NAME=value, in which the last of a name counts.
-type environ []string
-
-func (e environ) get(name string) string {
-	for _, entry := range slices.Backward(e) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }

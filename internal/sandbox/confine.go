@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/environ"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 	"github.com/helixcoder/helix/internal/toolchain"
 )
@@ -74,10 +75,10 @@ func (s *Sandbox) tempVariables() []string {
 func (s *Sandbox) plan(ctx context.Context) (plan, error) {
 	c := s.config
 	p := newPlan()
-	env := environ(c.Env)
+	env := environ.List(c.Env)
 	var temporary []string
 	for _, name := range append(s.tempVariables(), "XDG_RUNTIME_DIR") {
-		temporary = append(temporary, env.get(name))
+		temporary = append(temporary, env.Get(name))
 	}
 	p.addSystem(s.support.Method, temporary...)
 	var hidden []string

@@ -3,25 +3,19 @@ package sandbox
 import (
 	"bytes"
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/environ"
 	"github.com/helixcoder/helix/internal/base/git"
 	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // maxDotenv is the size of the largest .env file that is looked into.
 const maxDotenv = 256 << 10
-
-// isDotenv reports whether a name in lower case is that of a file of secret settings.
-func isDotenv(name string) bool {
-	if slices.Contains([]string{".example", ".sample", ".template"}, filepath.Ext(name)) {
-		return false
-	}
-	return name == ".env" || strings.HasPrefix(name, ".env.")
-}
 
 // isSharedTestSettings reports whether a .env file below root is meant for tests
 // and is just as it was committed. Whoever has the repository has that content.
@@ -52,16 +46,10 @@ func isSmallFile(path string) bool {
 }
 
 // variablesIn returns the names that a .env file sets.
-func variablesIn(path string) (names []string) {
+func variablesIn(path string) []string {
 	if !isSmallFile(path) {
 		return nil
 	}
 	content, _ := text.ReadFile(path, maxDotenv)
-	for line := range strings.Lines(content) {
-		name, _, isSetting := strings.Cut(strings.TrimPrefix(line, "export "), "=")
-		if isSetting {
-			names = append(names, strings.TrimSpace(name))
-		}
-	}
-	return names
+	return slices.Collect(maps.Keys(environ.ParseDotenv(content)))
 }

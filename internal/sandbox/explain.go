@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/helixcoder/helix/internal/base/environ"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 	"github.com/helixcoder/helix/internal/toolchain"
@@ -144,7 +145,7 @@ func missedFiles(p plan, workspace, output string) (missed []string) {
 			name += "/"
 		}
 		needed := mentions(output, name)
-		if isDotenv(strings.ToLower(filepath.Base(name))) {
+		if environ.IsDotenv(filepath.Base(name)) {
 			needed = mentions(output, ".env") || slices.ContainsFunc(variablesIn(rule.Path), func(v string) bool { return unset[v] })
 		}
 		if needed {

@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/environ"
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
 	"github.com/helixcoder/helix/internal/toolchain"
 )
 
 // credentials lists where well-known programs keep the user's secrets.
-func credentials(env environ, tools toolchain.Setup, network bool) (paths []string) {
+func credentials(env environ.List, tools toolchain.Setup, network bool) (paths []string) {
 	names := strings.Fields(`.ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credentials .pgpass .my.cnf
 		.vault-token .password-store .terraform.d/credentials.tfrc.json
 		.cache/huggingface/token .local/share/keyrings .claude .claude.json .codex .gemini .mozilla
@@ -25,24 +26,24 @@ func credentials(env environ, tools toolchain.Setup, network bool) (paths []stri
 		names = append(names, tools.RegistrySettings...)
 	}
 	own, _ := os.UserHomeDir()
-	for _, home := range slices.Compact([]string{own, env.get("HOME")}) {
+	for _, home := range slices.Compact([]string{own, env.Get("HOME")}) {
 		for _, name := range names {
 			paths = append(paths, absolute(home, name))
 		}
 		for _, name := range configs {
-			paths = append(paths, filepath.Join(cmp.Or(env.get("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), name))
+			paths = append(paths, filepath.Join(cmp.Or(env.Get("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), name))
 		}
 	}
 	for _, name := range []string{"GNUPGHOME", "KUBECONFIG", "AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS"} {
-		paths = append(paths, filepath.SplitList(env.get(name))...)
+		paths = append(paths, filepath.SplitList(env.Get(name))...)
 	}
 	return paths
 }
 
 // addToolchains opens the caches, and keeps the programs on the PATH in sight and read-only.
-func (s *Sandbox) addToolchains(p plan, env environ) {
-	home := env.get("HOME")
-	pathList := cmp.Or(env.get("PATH"), defaultPath)
+func (s *Sandbox) addToolchains(p plan, env environ.List) {
+	home := env.Get("HOME")
+	pathList := cmp.Or(env.Get("PATH"), defaultPath)
 	for _, dir := range append([]string{home}, s.tools.Installs...) {
 		p.reveal(dir)
 	}

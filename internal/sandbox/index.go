@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/helixcoder/helix/internal/base/disk"
+	"github.com/helixcoder/helix/internal/base/environ"
 	"github.com/helixcoder/helix/internal/toolchain"
 )
 
@@ -20,7 +21,8 @@ const (
 	// maxFolders bounds the search of a workspace, which goes from the top down.
 	maxFolders = 100_000
 	// Before each command the nearFolders are checked for changes, and farFolders of the rest in turn.
-	nearFolders, farFolders = 750, 250
+	nearFolders = 750
+	farFolders  = 250
 	// settle is how long after a change another may leave a folder's time as it was.
 	settle = 20 * time.Millisecond
 )
@@ -150,7 +152,7 @@ func (x *index) classify(dir, name string) pathKind {
 	switch {
 	case name == ".git" || name == ".helix":
 		return control
-	case isDotenv(name):
+	case environ.IsDotenv(name):
 		return secret
 	}
 	return ordinary

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/helixcoder/helix/internal/sandbox/supervisor"
@@ -63,7 +64,8 @@ func (js *Jobs) Start(s *Sandbox, c Command, warn func(message string)) (*Job, e
 		defer close(job.Done)
 		job.Result, job.Err = js.Beside(s).Run(ctx, c)
 		if errors.Is(job.Err, errGitChanged) {
-			warn(fmt.Sprintf("background command %d: %v", job.ID, job.Err))
+			breach, _, _ := strings.Cut(job.Err.Error(), "\n") // the rest says that it was stopped
+			warn(fmt.Sprintf("background command %d: %s", job.ID, breach))
 		}
 	}()
 	return job, nil

@@ -51,7 +51,7 @@ func TestAStoppedJobStillReportsAPlantedHook(t *testing.T) {
 	}
 	_, _ = s.Run(t.Context(), Command{Argv: []string{"sh", "-c", "until [ -e planted ]; do sleep 0.01; done"}})
 	jobs.StopAll()
-	if !strings.Contains(warning, "hooks/pre-commit changed") {
+	if !strings.Contains(warning, "hooks/pre-commit changed") || strings.Contains(warning, "cancel") {
 		t.Errorf("the warning is %q", warning)
 	}
 }
