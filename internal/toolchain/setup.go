@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/environ"
 	"github.com/helixcoder/helix/internal/base/shell"
 )
 
@@ -74,14 +74,7 @@ func DownloadSigns() (patterns []string) {
 // A user is known by their environment, in which the last entry of a name counts.
 type user []string
 
-func (u user) get(name string) string {
-	for _, entry := range slices.Backward(u) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (u user) get(name string) string { return environ.List(u).Get(name) }
 
 // extended returns the entry of a variable that holds options, with more of them.
 func (u user) extended(variable string, options ...string) string {
