@@ -16,7 +16,8 @@ import (
 // maxSteps counts a model's replies in a run.
 const maxSteps = 300
 
-// Run carries out a task. The caller emits the events that frame it.
+// Run has the model try a task, and then each escalation, for as long as the result
+// is a failure. The caller emits the events that frame the run.
 func (a *Agent) Run(ctx context.Context, task Task) protocol.RunCompleted {
 	if limit := time.Duration(task.Options.Timeout); limit > 0 {
 		var cancel context.CancelFunc
@@ -24,19 +25,30 @@ func (a *Agent) Run(ctx context.Context, task Task) protocol.RunCompleted {
 		defer cancel()
 	}
 	r := a.begin(task)
-	a.Conversation.Pin(task.Prompt)
 	if len(task.Escalations) > 0 {
 		// The session's next run starts with its own model again.
 		defer a.Conversation.ModelChanged()
 	}
-	return r.attempt(ctx)
+	r.open()
+	for {
+		verdict, stopped := r.iterate(ctx)
+		result := r.conclude(ctx, verdict, stopped)
+		if result.Status != protocol.StatusFailed || len(r.Escalations) == 0 {
+			return result
+		}
+		if err := r.escalate(ctx, result); err != nil {
+			result.ChangedFiles = r.Verifier.Changes().Files
+			result.OpenRisks = append(result.OpenRisks, err.Error())
+			return result
+		}
+	}
 }
 
 // iterate lets the model work and verifies the outcome, until that is good or
 // the iterations run out.
 func (r *run) iterate(ctx context.Context) (verify.Verdict, error) {
 	for {
-		stopped := r.workUntilLetGo(ctx)
+		stopped := r.workUntilHooksAgree(ctx)
 		// After a model that failed, the user still learns what state it left the tests in.
 		if stopped != nil && !modelFailed(stopped) {
 			return verify.Verdict{}, stopped
@@ -51,7 +63,7 @@ func (r *run) iterate(ctx context.Context) (verify.Verdict, error) {
 			return verdict, err
 		}
 		r.iterations++
-		if last || !r.worthAnotherRound(verdict) {
+		if last || !r.worthAnotherIteration(verdict) {
 			return verdict, stopped
 		}
 		r.judgedTree = r.Verifier.Fingerprint(ctx)
@@ -72,14 +84,14 @@ func (r *run) onlyAnswered(ctx context.Context) bool {
 	return true
 }
 
-func (r *run) worthAnotherRound(verdict verify.Verdict) bool {
+func (r *run) worthAnotherIteration(verdict verify.Verdict) bool {
 	keptFromWork := r.declined && len(r.Verifier.Changes().Files) == 0
 	improvable := verdict.Status != protocol.StatusOK && verdict.Feedback != ""
 	return improvable && !keptFromWork && r.iterations-r.firstIteration < r.Options.MaxIters
 }
 
-// workUntilLetGo sends the model back to work for as long as a hook objects to its stopping.
-func (r *run) workUntilLetGo(ctx context.Context) error {
+// workUntilHooksAgree sends the model back to work for as long as a hook objects to its stopping.
+func (r *run) workUntilHooksAgree(ctx context.Context) error {
 	defer r.Verifier.Rest(ctx)
 	for objections := 0; ; objections++ {
 		if err := r.work(ctx); err != nil {

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
@@ -18,34 +17,15 @@ type Contender struct {
 	Info  model.Info
 }
 
-// attempt has the run's model try the task, and then each escalation afresh, for
-// as long as the result is a failure.
-func (r *run) attempt(ctx context.Context) protocol.RunCompleted {
-	earlier := slices.Clone(r.Conversation.messages)
-	opening := r.undoneNote() + r.Context + r.Prompt + r.attachments()
-	r.Conversation.Add(model.Message{Role: model.User, Text: opening, Images: r.Images})
-	for {
-		verdict, stopped := r.iterate(ctx)
-		result := r.conclude(ctx, verdict, stopped)
-		if result.Status != protocol.StatusFailed || len(r.Escalations) == 0 {
-			return result
-		}
-		if err := r.withinBudget(); err != nil {
-			result.OpenRisks = append(result.OpenRisks, "The run was not escalated. "+err.Error())
-			return result
-		}
-		if err := r.Verifier.TakeBack(ctx); err != nil {
-			result.ChangedFiles = r.Verifier.Changes().Files
-			result.OpenRisks = append(result.OpenRisks, fmt.Sprintf("The run was not escalated, since its changes could not all be taken back: %v.", err))
-			return result
-		}
-		r.handOver(result)
-		r.Conversation.replace(followedBy(earlier, opening+r.steered+failureNote(result), r.Images...))
+// escalate takes a failed attempt back, and gives the task to the next model in a
+// fresh conversation. The costs and the counts go on.
+func (r *run) escalate(ctx context.Context, failure protocol.RunCompleted) error {
+	if err := r.withinBudget(); err != nil {
+		return end(protocol.StatusFailed, "The run was not escalated. %v", err)
 	}
-}
-
-// handOver gives the run to the next model. The costs and the counts go on.
-func (r *run) handOver(failure protocol.RunCompleted) {
+	if err := r.Verifier.TakeBack(ctx); err != nil {
+		return end(protocol.StatusFailed, "The run was not escalated, since its changes could not all be taken back: %v.", err)
+	}
 	next := r.Escalations[0]
 	r.notice(protocol.Info, "escalating to %s, after taking back the changes of %s. %s", next.Name, r.Name, failure.Reason)
 	r.Contender = next
@@ -55,6 +35,8 @@ func (r *run) handOver(failure protocol.RunCompleted) {
 	r.progress = progress{firstTurn: r.turn, firstIteration: r.iterations}
 	r.Conversation.ModelChanged()
 	r.Instructions.Forget()
+	r.Conversation.replace(followedBy(r.earlier, r.opening+failureNote(failure), r.Images...))
+	return nil
 }
 
 func failureNote(failure protocol.RunCompleted) string {

@@ -71,7 +71,7 @@ func (r *run) readInbox(ctx context.Context) (told bool) {
 		}
 		r.Conversation.Pin(text)
 		r.tell(said + steerPrefix + text)
-		r.steered += "\n\n" + steerPrefix + text
+		r.opening += "\n\n" + steerPrefix + text
 		told = true
 	}
 	return told

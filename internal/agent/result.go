@@ -62,19 +62,19 @@ func (r *run) conclude(ctx context.Context, verdict verify.Verdict, stopped erro
 	}
 	if changes.Unrecorded != nil {
 		why := fmt.Sprintf("A change failed: %v.", changes.Unrecorded)
-		hinder(&result, changes, protocol.StatusError, why, why)
+		noteObstacle(&result, changes, protocol.StatusError, why, why)
 	}
 	if r.deniedTool != "" {
-		hinder(&result, changes, protocol.StatusBlocked,
-			fmt.Sprintf("A call to %s was denied and nothing was changed. %s", r.deniedTool, r.wayPastDenial()),
+		noteObstacle(&result, changes, protocol.StatusBlocked,
+			fmt.Sprintf("A call to %s was denied and nothing was changed. %s", r.deniedTool, r.denialAdvice()),
 			fmt.Sprintf("A call to %s was denied, so the work may be incomplete.", r.deniedTool))
 	}
 	return result
 }
 
-// hinder notes what kept a run from its work. One that was kept from all of it
+// noteObstacle notes what kept a run from its work. One that was kept from all of it
 // is neither a success nor the model's failure; for any other, it is a risk.
-func hinder(result *protocol.RunCompleted, changes workbench.Changes, status protocol.Status, reason, risk string) {
+func noteObstacle(result *protocol.RunCompleted, changes workbench.Changes, status protocol.Status, reason, risk string) {
 	judged := result.Status == protocol.StatusOK || result.Status == protocol.StatusFailed
 	if !judged || changes.ByModel {
 		result.OpenRisks = append(result.OpenRisks, risk)
@@ -99,7 +99,7 @@ func explain(ctx context.Context, stopped error) (status protocol.Status, reason
 	return protocol.StatusError, stopped.Error(), ok && fault.Permanent()
 }
 
-func (r *run) wayPastDenial() string {
+func (r *run) denialAdvice() string {
 	switch {
 	case r.Options.ReadOnly:
 		return "The run was read-only."

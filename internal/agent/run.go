@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/helixcoder/helix/internal/base/redact"
 	"github.com/helixcoder/helix/internal/model"
@@ -85,7 +86,11 @@ type run struct {
 	turn, iterations int
 	maxSteps         int
 	subagent         bool
-	steered          string // all that came from the inbox
+
+	// An escalation starts from the conversation before the run, and the run's
+	// first message with all that the user has added since.
+	earlier []model.Message
+	opening string
 }
 
 // progress is the state of one model's attempt at the task.
@@ -109,6 +114,14 @@ func (a *Agent) begin(task Task) *run {
 	}
 	r.cost.Priced = task.Info.Priced
 	return r
+}
+
+// open gives the model the task.
+func (r *run) open() {
+	r.Conversation.Pin(r.Prompt)
+	r.earlier = slices.Clone(r.Conversation.messages)
+	r.opening = r.undoneNote() + r.Context + r.Prompt + r.attachments()
+	r.Conversation.Add(model.Message{Role: model.User, Text: r.opening, Images: r.Images})
 }
 
 // tell adds a message for the model.

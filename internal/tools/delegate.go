@@ -69,8 +69,8 @@ func (c Caller) namedAgents() string {
 	return promptList("Named subagents for delegate. Whatever they say here, they only read:", lines, "their files are in .claude/agents")
 }
 
-// beyondSubagent says why a subagent may not use an operation, or is nil.
-func (c Caller) beyondSubagent(op string, effects []helm.Effect) error {
+// subagentRefusal says why a subagent may not use an operation, or is nil.
+func (c Caller) subagentRefusal(op string, effects []helm.Effect) error {
 	switch {
 	case c.subagent == nil:
 		return nil

@@ -76,5 +76,5 @@ func (c *call) edited(ctx context.Context, w fs.Written) Outcome {
 	case w.Reindented:
 		output = fmt.Sprintf("Edited %s. old differed in its indentation, and the file's own was kept.", w.Path)
 	}
-	return c.checked(ctx, w, output)
+	return c.checkSyntax(ctx, w, output)
 }

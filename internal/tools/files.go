@@ -67,7 +67,7 @@ func (c *call) changesContent(guard func(*fs.Change) error) (reach, error) {
 		if change == nil {
 			return nil, err
 		}
-		return change, cmp.Or(guard(change), c.Box.masks.keptIn(change), refuseElision(change), refuseBrokenNotebook(change))
+		return change, cmp.Or(guard(change), c.Box.masks.refuseInChange(change), refuseElision(change), refuseBrokenNotebook(change))
 	}
 	return r, err
 }

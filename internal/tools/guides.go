@@ -25,7 +25,7 @@ func (c Caller) skillFolders() string {
 	}
 	var lines []string
 	for _, op := range helm.New(helm.Config{}).Use(skill).Search("") {
-		if c.Box.denies(policy.Action{Op: op.Name, Effects: op.Effects}) == nil && c.beyondSubagent(op.Name, op.Effects) == nil {
+		if c.Box.denies(policy.Action{Op: op.Name, Effects: op.Effects}) == nil && c.subagentRefusal(op.Name, op.Effects) == nil {
 			lines = append(lines, fmt.Sprintf("- %s: %s", op.Name, op.Description))
 		}
 	}

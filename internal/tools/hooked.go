@@ -51,8 +51,7 @@ func (c *call) beforeUse(ctx context.Context) (gate bool, err error) {
 		return answer.Ask, nil
 	}
 	args := forgive(answer.Input, c.op.InputSchema)
-	c.request, err = c.helm.Parse(c.op.Name, args)
-	if err != nil {
+	if err := c.decode(args); err != nil {
 		return false, fmt.Errorf("a hook gave this call arguments that do not fit: %s", err.Error())
 	}
 	c.hookNotes = append(c.hookNotes, "The call's arguments were changed to "+string(args))
@@ -60,9 +59,6 @@ func (c *call) beforeUse(ctx context.Context) (gate bool, err error) {
 	c.asked.Args = args // for the gate
 	if c.asked.Name == callSkill.Name {
 		c.asked.Args = fmt.Appendf(nil, `{"name":%q,"args":%s}`, c.op.Name, args)
-	}
-	if c.onFiles() {
-		c.request.Input = withoutMarks(c.request.Input)
 	}
 	c.plan, err = c.judge()
 	return answer.Ask, err

@@ -41,8 +41,8 @@ func (m *masks) apply(content string) string {
 	return shown
 }
 
-// notIn refuses a command that holds the mark, once a secret has been hidden.
-func (m *masks) notIn(command string) error {
+// refuseInCommand refuses a command that holds the mark, once a secret has been hidden.
+func (m *masks) refuseInCommand(command string) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if len(m.lines) > 0 && strings.Contains(command, redact.Mark) {
@@ -51,8 +51,8 @@ func (m *masks) notIn(command string) error {
 	return nil
 }
 
-// keptIn refuses a change that puts the mark in a secret's place, in its own file or in a copy.
-func (m *masks) keptIn(c *fs.Change) error {
+// refuseInChange refuses a change that puts the mark in a secret's place, in its own file or in a copy.
+func (m *masks) refuseInChange(c *fs.Change) error {
 	if !strings.Contains(c.After, redact.Mark) {
 		return nil
 	}

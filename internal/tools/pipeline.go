@@ -86,7 +86,7 @@ type plan struct {
 	change     *fs.Change // nil unless a file's content changes
 }
 
-// Prepare starts a call on the pipeline: parse, judge, hooks, ask, run on the
+// Prepare starts a call on the pipeline: parse, judge, hooks, ask, run and
 // record, hooks, present. A tool may make further calls in the same way.
 func (c Caller) Prepare(ctx context.Context, asked model.Call) Step {
 	if c.parent != "" {
@@ -116,22 +116,29 @@ func (c *call) parse(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.request, err = c.helm.Parse(c.op.Name, args)
-	if err == nil {
+	if c.decode(args) == nil {
 		return nil
 	}
 	args = forgive(args, c.op.InputSchema)
-	c.request, err = c.helm.Parse(c.op.Name, args)
-	if err == nil && c.asked.Name != callSkill.Name {
+	if err := c.decode(args); err != nil {
+		return err
+	}
+	if c.asked.Name != callSkill.Name {
 		c.asked.Args = args
+	}
+	return nil
+}
+
+// decode validates arguments, and makes them the call's input.
+func (c *call) decode(args json.RawMessage) (err error) {
+	c.request, err = c.helm.Parse(c.op.Name, args)
+	if err == nil && c.onFiles() {
+		c.request.Input = withoutMarks(c.request.Input)
 	}
 	return err
 }
 
-func (c *call) carryOut(ctx context.Context) (outcome Outcome, err error) {
-	if c.onFiles() {
-		c.request.Input = withoutMarks(c.request.Input)
-	}
+func (c *call) carryOut(ctx context.Context) (_ Outcome, err error) {
 	c.plan, err = c.judge()
 	if err != nil {
 		return Outcome{}, err
@@ -148,6 +155,18 @@ func (c *call) carryOut(ctx context.Context) (outcome Outcome, err error) {
 			return Outcome{}, cmp.Or[error](ctx.Err(), denial{err})
 		}
 	}
+	outcome, err := c.runRecorded(ctx, gated)
+	if err != nil {
+		return outcome, err
+	}
+	c.afterUse(ctx, &outcome)
+	outcome.Diff = diff
+	return outcome, nil
+}
+
+// runRecorded runs the tool, and has what it changes recorded for undo.
+func (c *call) runRecorded(ctx context.Context, gated bool) (Outcome, error) {
+	var outcome Outcome
 	run := func() (err error) {
 		// A gate can wait a long time, and so can a change, for the baseline.
 		if gated || c.changesFiles() {
@@ -161,15 +180,12 @@ func (c *call) carryOut(ctx context.Context) (outcome Outcome, err error) {
 		outcome, err = c.tool.run(ctx, c)
 		return err
 	}
+	var err error
 	if c.changesFiles() {
 		err = c.Change(ctx, c.changeable(), run)
 	} else {
 		err = run()
 	}
-	if err == nil {
-		c.afterUse(ctx, &outcome)
-	}
-	outcome.Diff = diff
 	return outcome, err
 }
 
@@ -184,7 +200,7 @@ func (c *call) judge() (plan, error) {
 	reach.Tool = c.asked.Name
 	reach.Effects = c.op.Effects
 
-	if err := c.beyondSubagent(reach.Op, reach.Effects); err != nil {
+	if err := c.subagentRefusal(reach.Op, reach.Effects); err != nil {
 		return plan{}, err
 	}
 	decision := c.Box.config.Policy.Decide(reach.Action, c.op.Default)

@@ -27,25 +27,45 @@ func read(ctx context.Context, c *call, in fs.ReadInput) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	var outcome Outcome
+	longestLine := maxLine
 	if c.inScript {
-		return c.readForScript(in, page)
+		longestLine = maxScriptPage
+		outcome, err = c.pageForScript(in, page)
+	} else {
+		page = c.Box.masks.revealPage(page)
+		outcome = c.pageForModel(page)
 	}
-	page = c.Box.masks.revealPage(page)
-	outcome := Outcome{Output: showPage(page)}
-	if strings.HasPrefix(page.MediaType, "image/") {
-		image, err := c.readImage(page)
-		if err != nil {
-			outcome.Output += "\nIt is not shown, since " + err.Error()
-		} else {
-			outcome = Outcome{Output: image.Label(), Images: []model.Image{image}}
-		}
-	}
-	outcome.Summary = sumUpPage(page)
-	if len(c.targets) > 0 { // or else it is a dependency's file
-		c.Seen.read(page, maxLine)
+	isDependency := len(c.targets) == 0
+	if err == nil && !isDependency {
+		c.Seen.read(page, longestLine)
 		outcome.Retrieved = page.Path
 	}
-	return outcome, nil
+	return outcome, err
+}
+
+func (c *call) pageForModel(page fs.Page) Outcome {
+	outcome := Outcome{Output: showPage(page), Summary: sumUpPage(page)}
+	if !strings.HasPrefix(page.MediaType, "image/") {
+		return outcome
+	}
+	image, err := c.readImage(page)
+	if err != nil {
+		outcome.Output += "\nIt is not shown, since " + err.Error()
+		return outcome
+	}
+	outcome.Output = image.Label()
+	outcome.Images = []model.Image{image}
+	return outcome
+}
+
+// pageForScript refuses to pass a part of a file for the whole, which a script would not notice.
+func (c *call) pageForScript(in fs.ReadInput, page fs.Page) (Outcome, error) {
+	if page.Truncated || page.Last < page.Lines && in.Limit == 0 {
+		return Outcome{}, fmt.Errorf("%s is too large for one read: use offset and limit, or fs.search", page.Path)
+	}
+	page.Content = c.Box.masks.reveal(page.Content)
+	return Outcome{Output: fmt.Sprintf("[%s for the script]", text.Size(int64(len(page.Content)))), value: page}, nil
 }
 
 // readImage opens a file that fs.read has just admitted, since a page holds no bytes.

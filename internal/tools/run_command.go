@@ -63,7 +63,7 @@ func touchesForCommand(c *call, in commandInput) (reach, error) {
 	if in.Cwd != "" {
 		r.Dir = c.Box.realFolder(in.Cwd)
 	}
-	r.preview = func() (*fs.Change, error) { return nil, c.Box.masks.notIn(in.Command + in.Stdin) }
+	r.preview = func() (*fs.Change, error) { return nil, c.Box.masks.refuseInCommand(in.Command + in.Stdin) }
 	return r, nil
 }
 

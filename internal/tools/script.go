@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/helixcoder/helix/helm"
-	"github.com/helixcoder/helix/helm/skills/fs"
 	"github.com/helixcoder/helix/internal/base/text"
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/internal/tools/script"
@@ -136,18 +135,4 @@ func (b *Box) callOf(op string, args json.RawMessage) model.Call {
 		}
 	}
 	return model.Call{Name: callSkill.Name, Args: encode(map[string]json.RawMessage{"name": encode(op), "args": args})}
-}
-
-// readForScript refuses to pass a part of a file for the whole, which a script would not notice.
-func (c *call) readForScript(in fs.ReadInput, page fs.Page) (Outcome, error) {
-	if page.Truncated || page.Last < page.Lines && in.Limit == 0 {
-		return Outcome{}, fmt.Errorf("%s is too large for one read: use offset and limit, or fs.search", page.Path)
-	}
-	c.Seen.read(page, maxScriptPage)
-	page.Content = c.Box.masks.reveal(page.Content)
-	outcome := Outcome{Output: fmt.Sprintf("[%s for the script]", text.Size(int64(len(page.Content)))), value: page}
-	if len(c.targets) > 0 {
-		outcome.Retrieved = page.Path
-	}
-	return outcome, nil
 }

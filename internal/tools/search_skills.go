@@ -38,7 +38,7 @@ func (b *Box) Search(ctx context.Context, query string) []helm.Info {
 func findSkills(ctx context.Context, c *call, in skillQuery) (Outcome, error) {
 	permitted := func(query string) []helm.Info {
 		return slices.DeleteFunc(c.Box.Search(ctx, query), func(hit helm.Info) bool {
-			return hit.Permission == helm.Deny || c.beyondSubagent(hit.Name, hit.Effects) != nil
+			return hit.Permission == helm.Deny || c.subagentRefusal(hit.Name, hit.Effects) != nil
 		})
 	}
 	var lines []string

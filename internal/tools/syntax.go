@@ -9,9 +9,9 @@ import (
 	"github.com/helixcoder/helix/internal/toolchain"
 )
 
-// checked is the outcome of a write, with where it broke the file's syntax, if it
+// checkSyntax returns the outcome of a write, with where it broke the file's syntax, if it
 // did. The write stands, since the model's next edit may be the other half.
-func (c *call) checked(ctx context.Context, w fs.Written, output string) Outcome {
+func (c *call) checkSyntax(ctx context.Context, w fs.Written, output string) Outcome {
 	before := c.change.Before
 	warning := " This breaks its syntax: "
 	if _, known := c.Seen.broken.LoadAndDelete(w.Path); known {

@@ -134,7 +134,7 @@ func (c Caller) Specs() []model.Tool {
 
 func (c Caller) offers(t *tool, op helm.Info) bool {
 	switch {
-	case c.beyondSubagent(cmp.Or(t.op, t.name), op.Effects) != nil:
+	case c.subagentRefusal(cmp.Or(t.op, t.name), op.Effects) != nil:
 		return false
 	case t.declaration != nil:
 		return c.Box.denies(policy.Action{Op: t.name, Effects: op.Effects}) == nil

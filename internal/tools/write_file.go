@@ -32,7 +32,7 @@ func write(ctx context.Context, c *call, in fs.WriteInput) (Outcome, error) {
 		return Outcome{}, err
 	}
 	c.Seen.wrote(written)
-	return c.checked(ctx, written, showWritten(written, c.change)), nil
+	return c.checkSyntax(ctx, written, showWritten(written, c.change)), nil
 }
 
 func showWritten(w fs.Written, c *fs.Change) string {

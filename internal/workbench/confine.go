@@ -41,7 +41,8 @@ func personalSkills(env *config.Env, hide []string) []string {
 // NewPolicy builds the rules of s. It refuses to run any command unasked, unless the
 // operator has said that the machine is disposable or the sandbox is sure to hold.
 func NewPolicy(env *config.Env, s config.Settings) (p *policy.Policy, warnings []string, err error) {
-	if p, err = parseRules(s); err != nil {
+	p, err = parseRules(s)
+	if err != nil {
 		return nil, nil, err
 	}
 	unasked := s.AllowExec && (s.Autonomy || p.AllowsEveryCommand())

@@ -14,7 +14,8 @@ func SearchSkills(ctx context.Context, env *config.Env, s config.Settings, query
 	redactor := redact.New(env.Secrets(s.Workspace)...)
 	warn := func(message string) { warnings = append(warnings, redactor.String(message)) }
 	b := &Bench{config: Config{Env: env, Settings: s, Redactor: redactor, Warn: warn}}
-	if b.Policy, err = parseRules(s); err != nil {
+	b.Policy, err = parseRules(s)
+	if err != nil {
 		return nil, nil, err
 	}
 	if err := b.openTools(); err != nil {

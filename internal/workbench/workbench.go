@@ -63,19 +63,23 @@ func Open(c Config) (_ *Bench, err error) {
 	if !o.Interactive && o.Session == "" {
 		b.readStatus()
 	}
-	if b.Sandbox, err = NewSandbox(c.Env, o, c.StateDir); err != nil {
+	b.Sandbox, err = NewSandbox(c.Env, o, c.StateDir)
+	if err != nil {
 		return nil, err
 	}
-	if b.Snapshots, err = snapshot.Open(c.StateDir, o.Workspace); err != nil {
+	b.Snapshots, err = snapshot.Open(c.StateDir, o.Workspace)
+	if err != nil {
 		return nil, err
 	}
-	if b.Policy, b.Warnings, err = NewPolicy(c.Env, c.Settings); err != nil {
+	b.Policy, b.Warnings, err = NewPolicy(c.Env, c.Settings)
+	if err != nil {
 		return nil, err
 	}
 	if o.Interactive && b.Sandbox.Level() == sandbox.Full {
 		b.Policy.FreeLookups()
 	}
-	if b.suite, b.Test, err = b.newSuite(o, b.Policy); err != nil {
+	b.suite, b.Test, err = b.newSuite(o, b.Policy)
+	if err != nil {
 		return nil, err
 	}
 	if err := b.checkFormat(o); err != nil {

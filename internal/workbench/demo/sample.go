@@ -48,10 +48,12 @@ func Open(env *config.Env, o protocol.Options) (*Sample, error) {
 }
 
 func (s *Sample) write() (err error) {
-	if s.state, err = os.MkdirTemp("", "helix-state-"); err != nil {
+	s.state, err = os.MkdirTemp("", "helix-state-")
+	if err != nil {
 		return err
 	}
-	if s.project, err = os.MkdirTemp("", "helix-demo-"); err != nil {
+	s.project, err = os.MkdirTemp("", "helix-demo-")
+	if err != nil {
 		return err
 	}
 	s.Options.Workspace = disk.Resolve(s.project)
