@@ -219,6 +219,13 @@ func TestBadRequests(t *testing.T) {
 	inOrder(t, fmt.Sprint(err), "nope")
 }
 
+func TestALoadedSessionSaysWhatWasRewound(t *testing.T) {
+	v := newView("/")
+	v.show(protocol.Event{Run: "r1", Type: "run.started", Data: []byte(`{"prompt":"Drop the cache."}`)})
+	updates := v.show(protocol.Event{Run: "r2", Type: "session.rewound", Data: []byte(`{"run":"r1"}`)})
+	inOrder(t, updates[0].AgentMessageChunk.Content.Text.Text, "rewound", "Drop the cache.")
+}
+
 func TestDiffContent(t *testing.T) {
 	const header = "--- a/f\n+++ b/f\n"
 	for diff, want := range map[string]string{

@@ -24,11 +24,14 @@ const (
 type view struct {
 	cwd     string
 	calls   map[sdk.ToolCallId]toolCall // those that have not ended, test runs too
+	prompts map[string]string           // by run
 	midLine bool                        // the agent's message so far ends in the model's words
 	spent   float64                     // by the runs that have ended
 }
 
-func newView(cwd string) *view { return &view{cwd: cwd, calls: map[sdk.ToolCallId]toolCall{}} }
+func newView(cwd string) *view {
+	return &view{cwd: cwd, calls: map[sdk.ToolCallId]toolCall{}, prompts: map[string]string{}}
+}
 
 // callID is unique in the session, which a call's own ID is only until a compaction.
 func callID(run, call string) sdk.ToolCallId { return sdk.ToolCallId(run + "/" + call) }
@@ -47,6 +50,10 @@ func (v *view) show(event protocol.Event) []sdk.SessionUpdate {
 		if v.midLine { // an editor cannot take text back
 			return v.aside("The reply above broke off, and does not count.")
 		}
+	case protocol.RunStarted:
+		v.prompts[run] = p.Prompt
+	case protocol.SessionRewound:
+		return v.aside(fmt.Sprintf("The session was rewound to before %q. What follows that above no longer counts.", text.Line(v.prompts[p.Run], 200)))
 	case protocol.Notice:
 		return v.aside(p.Message)
 	case protocol.ToolRequested:
