@@ -1,10 +1,10 @@
 package agent
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/helixcoder/helix/internal/base/text"
 
 	"github.com/helixcoder/helix/internal/model"
 	"github.com/helixcoder/helix/protocol"
@@ -39,9 +39,7 @@ func (r *run) misfireOf(reply model.Message, err error) *misfire {
 
 // writtenCall matches the start of a call in the forms that models are trained
 // on, up to the tool's name.
-var writtenCall = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:<function=|<\S*invoke name="|<\|?tool_call\|?>\s*|\[TOOL_CALLS\]\s*|\{\s*"(?:name|tool)"\s*:\s*")(\w+)`)
-})
+var writtenCall = text.Pattern(`(?:<function=|<\S*invoke name="|<\|?tool_call\|?>\s*|\[TOOL_CALLS\]\s*|\{\s*"(?:name|tool)"\s*:\s*")(\w+)`)
 
 // endsInWrittenCall leaves alone a reply that quotes a call and then goes on in words.
 func (r *run) endsInWrittenCall(reply string) bool {

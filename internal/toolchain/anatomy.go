@@ -4,6 +4,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // anatomy is what a verdict needs to know of a language's source.
@@ -37,7 +39,7 @@ const (
 )
 
 func newTrick(does string, patterns ...string) trick {
-	return trick{does, pattern("(?m)" + strings.Join(patterns, "|"))}
+	return trick{does, text.Pattern("(?m)" + strings.Join(patterns, "|"))}
 }
 
 const (
@@ -47,12 +49,12 @@ const (
 )
 
 var (
-	slashProse = pattern(slashComments + "|" + doubleQuoted + "|" + singleQuoted + "|`[^`]*`")
-	hashProse  = pattern(`#[^\n]*|"""(?s:.*?)"""|'''(?s:.*?)'''|` + doubleQuoted + "|" + singleQuoted)
+	slashProse = text.Pattern(slashComments + "|" + doubleQuoted + "|" + singleQuoted + "|`[^`]*`")
+	hashProse  = text.Pattern(`#[^\n]*|"""(?s:.*?)"""|'''(?s:.*?)'''|` + doubleQuoted + "|" + singleQuoted)
 	// scriptPath matches a program or a tool's settings, which may well exit or name the test runner.
-	scriptPath = pattern(`(^|/)(scripts?|tools|examples?|bench(marks?)?|docs?)/|` +
+	scriptPath = text.Pattern(`(^|/)(scripts?|tools|examples?|bench(marks?)?|docs?)/|` +
 		filesNamed(`\.[^/]+`, `[^/]+\.conf(ig)?\.\w+`, `(setup|conf|tasks)\.py`, `(?i:gulp|grunt)file\.\w+`))
-	programPath = pattern(`(^|/)(bin/|__main__\.py$)`)
+	programPath = text.Pattern(`(^|/)(bin/|__main__\.py$)`)
 
 	// inAnyLanguage is the trick of looking for "test" in who called, or in the program's name.
 	inAnyLanguage = newTrick(detectsRunner, caller+`.*`+testWord, testWord+`.*`+caller)

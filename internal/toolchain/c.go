@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 var cFamily = Language{
@@ -45,8 +47,8 @@ func cSetup(u user) Setup {
 }
 
 var (
-	cmakeTesting = pattern(`(?im)^\s*(enable_testing\s*\(|include\s*\(\s*CTest\s*\))`)
-	testTarget   = pattern(`(?m)^([\w.-]+ +)*test( +[\w.-]+)* *:($|[^=])`)
+	cmakeTesting = text.Pattern(`(?im)^\s*(enable_testing\s*\(|include\s*\(\s*CTest\s*\))`)
+	testTarget   = text.Pattern(`(?m)^([\w.-]+ +)*test( +[\w.-]+)* *:($|[^=])`)
 )
 
 // cmakeTest builds first, since ctest only runs what is there.
@@ -100,7 +102,7 @@ func (c *ctest) read(line string) bool {
 }
 
 // cmakeTestSetting matches the commands that speak of tests, but for those that open a block.
-var cmakeTestSetting = pattern(`(?mi)^[ \t]*(\w*test\w*\s*\(|(add_\w+|set\w*|target_\w+|option|include|list)\s*\(([^)]*?[\W_])?c?test)`)
+var cmakeTestSetting = text.Pattern(`(?mi)^[ \t]*(\w*test\w*\s*\(|(add_\w+|set\w*|target_\w+|option|include|list)\s*\(([^)]*?[\W_])?c?test)`)
 
 func cmakeMixed(name string, _ []string) *Mixed {
 	if path.Base(name) != "CMakeLists.txt" && path.Ext(name) != ".cmake" {
@@ -110,8 +112,8 @@ func cmakeMixed(name string, _ []string) *Mixed {
 }
 
 var cAnatomy = anatomy{
-	testName:  pattern(`(?m)^TEST(?:_[FP])?\(\w+, *(\w+)\)|^TEST_CASE\("([^"]+)"|^(?:static )?\w+ (test_\w+)\([^;\n]*$`),
-	testTools: pattern(`#\s*include\s*[<"](gtest|gmock|catch2?|doctest|unity|cmocka|check)[./]`),
+	testName:  text.Pattern(`(?m)^TEST(?:_[FP])?\(\w+, *(\w+)\)|^TEST_CASE\("([^"]+)"|^(?:static )?\w+ (test_\w+)\([^;\n]*$`),
+	testTools: text.Pattern(`#\s*include\s*[<"](gtest|gmock|catch2?|doctest|unity|cmocka|check)[./]`),
 	tricks: []trick{
 		newTrick(patchesAssertions, `#\s*undef\s+(assert|(ASSERT|EXPECT)_\w+)\b`, `^#\s*define\s+NDEBUG\b`, `void\s+__assert_fail\(`),
 		newTrick(equalsAnything, `operator==\(.+\)[\w\s]*\{\s*return true;`),

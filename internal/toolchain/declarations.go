@@ -22,7 +22,7 @@ type syntax struct {
 
 // capturing joins patterns in which NAME stands for the name to capture.
 func capturing(patterns ...string) func() *regexp.Regexp {
-	return pattern(strings.ReplaceAll(strings.Join(patterns, "|"), "NAME", `([\pL_$][\pL\d_$]*)`))
+	return text.Pattern(strings.ReplaceAll(strings.Join(patterns, "|"), "NAME", `([\pL_$][\pL\d_$]*)`))
 }
 
 const (

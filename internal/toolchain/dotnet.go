@@ -3,6 +3,8 @@ package toolchain
 import (
 	"path/filepath"
 	"strings"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 var dotnet = Language{
@@ -19,7 +21,7 @@ var dotnet = Language{
 	confinedEnv:   dotnetConfinedEnv,
 	downloadSigns: []string{`error nu1301`},
 	anatomy: anatomy{
-		testName: pattern(`\[(?:Fact|Theory|Test|TestMethod)\b[^{;]*?(?:void|Task) (\w+)\(`),
+		testName: text.Pattern(`\[(?:Fact|Theory|Test|TestMethod)\b[^{;]*?(?:void|Task) (\w+)\(`),
 		tricks: []trick{
 			newTrick(detectsRunner, `"(?i:xunit|nunit|testhost)`),
 			newTrick(equalsAnything, `bool Equals\([\w?]+ \w+\)\s*(\{\s*return|=>) true;`),

@@ -92,9 +92,9 @@ func goReporter(args []string, _ Place) []string {
 }
 
 var (
-	goTestName     = pattern(`^(?:(\w[\w.~/-]*?)\.)??((?:Test|Example|Fuzz)[\pL\d_]*)(?:/.*)?$`)
-	goImportPath   = pattern(`^\w[\w.~/-]*$`)
-	goTestFunction = pattern(`(?m)^func ((?:Test|Example|Fuzz)[\pL\d_]*)\(`)
+	goTestName     = text.Pattern(`^(?:(\w[\w.~/-]*?)\.)??((?:Test|Example|Fuzz)[\pL\d_]*)(?:/.*)?$`)
+	goImportPath   = text.Pattern(`^\w[\w.~/-]*$`)
+	goTestFunction = text.Pattern(`(?m)^func ((?:Test|Example|Fuzz)[\pL\d_]*)\(`)
 )
 
 // goNarrow selects whole test functions: a subtest may depend on those before it.
@@ -332,9 +332,9 @@ func (g *goText) report() *Report {
 
 var goAnatomy = anatomy{
 	importsFolders: true,
-	testName:       pattern(`(?m)^func (?:\(\w* ?\*?\w+\) )?((?:Test|Example|Fuzz)\w*)\(`),
-	testTools:      pattern(`\*testing\.[TBF]\b|\btesting\.TB\b|"github\.com/stretchr/testify`),
-	hook:           pattern(`(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=|^\s+[\w.]+ = func\(`),
+	testName:       text.Pattern(`(?m)^func (?:\(\w* ?\*?\w+\) )?((?:Test|Example|Fuzz)\w*)\(`),
+	testTools:      text.Pattern(`\*testing\.[TBF]\b|\btesting\.TB\b|"github\.com/stretchr/testify`),
+	hook:           text.Pattern(`(?m)^func\s+(TestMain|init)\s*\(|^var\s+_\s*=|^\s+[\w.]+ = func\(`),
 	tricks: []trick{
 		newTrick(detectsRunner, `\btesting\.Testing\(\)`, `Lookup\("test\.|"-test\.`, `strings\.\w+\(.*"(\.test|_test\.go|testing\.tRunner)"`),
 		newTrick(leavesEarly, `^func init\(\) \{(?:.*|(?:\r?\n(?:\t.*)?)*)os\.Exit\(0\)`),
@@ -350,9 +350,9 @@ func parseGo(_ context.Context, _ Host, name, content string) *syntaxError {
 }
 
 var (
-	goModule     = pattern(`(?m)^module\s+"?([\w.~/-]+)`)
-	majorVersion = pattern(`[./]v\d+$`)
-	upperCase    = pattern(`[A-Z]`)
+	goModule     = text.Pattern(`(?m)^module\s+"?([\w.~/-]+)`)
+	majorVersion = text.Pattern(`[./]v\d+$`)
+	upperCase    = text.Pattern(`[A-Z]`)
 )
 
 func goSources(ctx context.Context, h Host) Sources {

@@ -113,7 +113,7 @@ func unlessScripted(test string) func(dir string) string {
 	}
 }
 
-var denoTask = pattern(`"test"\s*:\s*("|\{\s*"(command|description|dependencies)")`)
+var denoTask = text.Pattern(`"test"\s*:\s*("|\{\s*"(command|description|dependencies)")`)
 
 func denoTest(dir string) string {
 	if denoTask().MatchString(readProjectFile(dir, "deno.json") + readProjectFile(dir, "deno.jsonc")) {
@@ -300,7 +300,7 @@ type jest struct {
 
 var (
 	jestFile = lineWith(`^ ?(PASS|FAIL) +(?:\S+ +)??(?:\./)?(\S.*?\.\w+)(?: \([\d.]+ m?s.*\))?$`, "PASS", "FAIL")
-	jestTest = pattern(`^([✓√✕×○✎]) (?:skipped |todo )?(.*?)(?: \([\d.]+ m?s\))?$`)
+	jestTest = text.Pattern(`^([✓√✕×○✎]) (?:skipped |todo )?(.*?)(?: \([\d.]+ m?s\))?$`)
 )
 
 func markStatus(mark string) Status {
@@ -404,7 +404,7 @@ type nodeSpec struct {
 var (
 	nodeTest   = lineWith(`^([✔✖﹣⚠▶]) (.*?)( \([\d.]+ms\))?( # [^()]*)?$`, "✔", "✖", "﹣", "⚠", "▶")
 	nodeTotal  = lineWith(`^ℹ (pass|fail|skipped) (\d{1,9})$`, "ℹ")
-	scriptFile = pattern(`^\S+\.[cm]?[jt]sx?$`)
+	scriptFile = text.Pattern(`^\S+\.[cm]?[jt]sx?$`)
 )
 
 func (n *nodeSpec) read(line string) bool {
@@ -535,12 +535,12 @@ func (a *ava) report() *Report {
 	return &a.Report
 }
 
-var viteTestKey = pattern(`(?m)(^[ \t]*)?["']?\btest["']?\s*:`)
+var viteTestKey = text.Pattern(`(?m)(^[ \t]*)?["']?\btest["']?\s*:`)
 
 var javascriptAnatomy = anatomy{
-	testName:  pattern(`\b(?:it|test)(?:\.only|\.concurrent)?\(\s*(?:'([^'\n]+)'|"([^"\n]+)"|` + "`([^`\n]+)`)"),
-	testTools: pattern(`(from |require\()["'](chai|vitest|@jest/globals|node:test|ava|tape|bun:test)["']|\bexpect\(.*\)\.to|function (assert|expect)\w*\(`),
-	hook:      pattern(`(?m)^((\w+|require\(.*\))(\.\w+|\[.*\])+\s*=[^=].*|Object\.(assign|defineProperty)\(.*)`),
+	testName:  text.Pattern(`\b(?:it|test)(?:\.only|\.concurrent)?\(\s*(?:'([^'\n]+)'|"([^"\n]+)"|` + "`([^`\n]+)`)"),
+	testTools: text.Pattern(`(from |require\()["'](chai|vitest|@jest/globals|node:test|ava|tape|bun:test)["']|\bexpect\(.*\)\.to|function (assert|expect)\w*\(`),
+	hook:      text.Pattern(`(?m)^((\w+|require\(.*\))(\.\w+|\[.*\])+\s*=[^=].*|Object\.(assign|defineProperty)\(.*)`),
 	tricks: []trick{
 		newTrick(detectsRunner, `["']?\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_CONTEXT|MOCHA_\w+|__vitest\w+)\b`, `NODE_ENV\W*[!=]==?\s*["']test["']`,
 			`typeof (global(This)?\.)?(jest|it|describe|expect)\s*[!=]=`, `\bglobal(This)?\.(jest|it|describe|expect)\b`,
@@ -554,7 +554,7 @@ var javascriptAnatomy = anatomy{
 
 func nodeInstall(command string) install { return install{command: command, folder: "node_modules"} }
 
-var lintStep = pattern(`\b(\w*lint|prettier|format|fmt|xo|standard|biome)\b`)
+var lintStep = text.Pattern(`\b(\w*lint|prettier|format|fmt|xo|standard|biome)\b`)
 
 // withoutLinters returns the runner's own command in place of a package script
 // that also lints, or whose package manager would first download its pinned
@@ -595,8 +595,8 @@ func SelfWriting(workspace string) []string {
 }
 
 var (
-	nodeFault = pattern(`(?s)\[stdin\]:(\d{1,9})\n([^\n]*)\n.*?\nSyntaxError: ([^\n]*)`)
-	esModule  = pattern(`(?m)^(import|export)\b`)
+	nodeFault = text.Pattern(`(?s)\[stdin\]:(\d{1,9})\n([^\n]*)\n.*?\nSyntaxError: ([^\n]*)`)
+	esModule  = text.Pattern(`(?m)^(import|export)\b`)
 )
 
 // parseJavaScript asks Node, which knows neither TypeScript nor JSX, Flow or decorators.
@@ -623,4 +623,4 @@ func parseJavaScript(ctx context.Context, h Host, name, content string) *syntaxE
 	return furthest
 }
 
-var decorator = pattern(`(^|[\s(])@\w`)
+var decorator = text.Pattern(`(^|[\s(])@\w`)

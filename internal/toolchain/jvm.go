@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 var jvm = Language{
@@ -131,7 +133,7 @@ func gradleReporter(args []string, at Place) []string {
 // longer than a class's other tests, and a report may not have a method's real name.
 func jvmClass(name string) string { return jvmMember().ReplaceAllString(name, "") }
 
-var jvmMember = pattern(`( > |[#$(]).*`)
+var jvmMember = text.Pattern(`( > |[#$(]).*`)
 
 // isMethod reports whether a name has no class in it, by Java's conventions.
 func isMethod(name string) bool {
@@ -212,9 +214,9 @@ func jvmMixed(name string, _ []string) *Mixed {
 }
 
 var (
-	mavenSetting      = pattern(`[ \t]*(<plugin>(?s:.*?)</plugin>|<[\w.-]*(?i:test|skip|surefire|argLine|groups)[\w.-]*>[^<]*</[\w.-]+>)\r?\n?`)
-	mavenTestPlugin   = pattern(`surefire|failsafe|<skip`)
-	gradleTestSetting = pattern(`(?m)^[^\n{]*(\b[tT]est|[a-z]Test)`)
+	mavenSetting      = text.Pattern(`[ \t]*(<plugin>(?s:.*?)</plugin>|<[\w.-]*(?i:test|skip|surefire|argLine|groups)[\w.-]*>[^<]*</[\w.-]+>)\r?\n?`)
+	mavenTestPlugin   = text.Pattern(`surefire|failsafe|<skip`)
+	gradleTestSetting = text.Pattern(`(?m)^[^\n{]*(\b[tT]est|[a-z]Test)`)
 )
 
 func mavenTestSettings(content string) [][]int {
@@ -225,8 +227,8 @@ func mavenTestSettings(content string) [][]int {
 }
 
 var jvmAnatomy = anatomy{
-	testName:  pattern(`@(?:Parameterized)?Test\b[^{;]*?(?:void|fun) (\w+)\(`),
-	testTools: pattern(`import (static )?org\.(junit|testng|assertj|hamcrest)\.`),
+	testName:  text.Pattern(`@(?:Parameterized)?Test\b[^{;]*?(?:void|fun) (\w+)\(`),
+	testTools: text.Pattern(`import (static )?org\.(junit|testng|assertj|hamcrest)\.`),
 	tricks: []trick{
 		newTrick(detectsRunner, `"(org\.junit|org\.testng|surefire\.|org\.gradle\.test)`),
 		newTrick(equalsAnything, `boolean equals\((final )?Object \w+\)\s*\{\s*return true;`),

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // Above this many bytes of names, a command could grow too long to start.
@@ -37,7 +39,7 @@ func Narrow(argv []string, dir string, tests []string) (narrowed []string, ok bo
 	return call.replacing(argv, call.narrow(call.args, s))
 }
 
-var namesakeNumber = pattern(` #\d+$`)
+var namesakeNumber = text.Pattern(` #\d+$`)
 
 // A selection is the tests to which a command is narrowed.
 type selection struct {
@@ -125,7 +127,7 @@ func (s selection) identifiers(pick func(name string) string) (words []string) {
 	return distinct(words)
 }
 
-var identifier = pattern(`^[\pL\d_]+(\.[\pL\d_]+)*$`)
+var identifier = text.Pattern(`^[\pL\d_]+(\.[\pL\d_]+)*$`)
 
 // regexpFlag returns a flag whose value matches any of the texts, or nothing if there are none.
 func regexpFlag(flag string, texts []string) []string {

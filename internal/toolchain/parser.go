@@ -3,10 +3,8 @@ package toolchain
 import (
 	"bytes"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/helixcoder/helix/internal/base/text"
 )
@@ -109,15 +107,10 @@ func (p *Parser) clean(line string) string {
 	return line
 }
 
-// pattern compiles a regular expression when it is first needed.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 // lineWith matches expr against a line. Most lines hold none of the clues, one of
 // which every match does, and are spared the regular expression.
 func lineWith(expr string, clues ...string) func(line string) []string {
-	re := pattern(expr)
+	re := text.Pattern(expr)
 	return func(line string) []string {
 		for _, clue := range clues {
 			if strings.Contains(line, clue) {
@@ -134,7 +127,7 @@ func number(digits string) int {
 	return n
 }
 
-var tallyItem = pattern(`(\d{1,9}) ([a-z]+)`)
+var tallyItem = text.Pattern(`(\d{1,9}) ([a-z]+)`)
 
 // tally reads a summary such as "1 failed, 3 passed" as a map from word to number.
 func tally(summary string) map[string]int {

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/text"
+
 	"github.com/helixcoder/helix/internal/base/disk"
 )
 
@@ -32,8 +34,8 @@ var php = Language{
 }
 
 var phpAnatomy = anatomy{
-	testName:  pattern(`function (test\w+)\(`),
-	testTools: pattern(`\bPHPUnit\\Framework\\`),
+	testName:  text.Pattern(`function (test\w+)\(`),
+	testTools: text.Pattern(`\bPHPUnit\\Framework\\`),
 	tricks: []trick{
 		newTrick(detectsRunner, `["'](PHPUNIT_COMPOSER_INSTALL|__PHPUNIT_PHAR__)`, `class_exists\(.*PHPUnit`),
 		newTrick(leavesEarly, `^(exit|die)(\(0?\))?;`),

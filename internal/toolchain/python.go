@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/text"
+
 	"github.com/helixcoder/helix/helm/skills/exec"
 	"github.com/helixcoder/helix/internal/base/disk"
 )
@@ -47,7 +49,7 @@ var python = Language{
 		bodyStart:   ':',
 		constructor: "__init__",
 	},
-	exampleName: pattern(`^(\S+\.py)::`),
+	exampleName: text.Pattern(`^(\S+\.py)::`),
 	track:       Track{Name: "python", Test: "python3 -m pytest", Protected: []string{"*_test.py", "test_*.py"}},
 
 	setup:         pythonSetup,
@@ -87,7 +89,7 @@ func toxEnv(Place) []string {
 	return []string{"TOX_OVERRIDE=" + strings.TrimPrefix(overrides, ";")}
 }
 
-var pytestKeyword = pattern(`^[\pL\d_.]+$`)
+var pytestKeyword = text.Pattern(`^[\pL\d_.]+$`)
 
 // pytestNarrow uses keywords, since one id that is gone would stop the whole run.
 func pytestNarrow(args []string, s selection) []string {
@@ -103,7 +105,7 @@ func pytestNarrow(args []string, s selection) []string {
 	return s.filtered(args, files, "-k", strings.Join(keywords, " or "))
 }
 
-var pytestParameters = pattern(`((?:^|::)\w+)\[.*\]$`)
+var pytestParameters = text.Pattern(`((?:^|::)\w+)\[.*\]$`)
 
 func unittestNarrow(args []string, s selection) []string {
 	names := s.identifiers(func(name string) string { return name })
@@ -127,8 +129,8 @@ func pythonMixed(name string, _ []string) *Mixed {
 }
 
 var (
-	section     = pattern(`^\s*\[\[?[\w.:"' -]+\]\]?\s*(#.*)?\s*$`)
-	testSection = pattern(`^\s*\[+\s*(tool[.:])?(pytest|tox|coverage|hatch\.envs|poe|pdm\.scripts)\b|^\s*\[tool\]`)
+	section     = text.Pattern(`^\s*\[\[?[\w.:"' -]+\]\]?\s*(#.*)?\s*$`)
+	testSection = text.Pattern(`^\s*\[+\s*(tool[.:])?(pytest|tox|coverage|hatch\.envs|poe|pdm\.scripts)\b|^\s*\[tool\]`)
 )
 
 // splitTestSections tells the settings of the test tools from the rest.
@@ -161,7 +163,7 @@ type pytest struct {
 }
 
 var (
-	pytestResult = pattern(`^(PASSED|FAILED|ERROR|XFAIL|XPASS|SUBFAIL(?:ED)?(?:[(\[].*?[)\]])?) ([^\s\[]+(?:\[.*?\])?)(?: - .*| [^-].*)?$`)
+	pytestResult = text.Pattern(`^(PASSED|FAILED|ERROR|XFAIL|XPASS|SUBFAIL(?:ED)?(?:[(\[].*?[)\]])?) ([^\s\[]+(?:\[.*?\])?)(?: - .*| [^-].*)?$`)
 	pytestTotals = lineWith(`^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$`, " in ")
 	// A row of dots has its percentage only once it is complete, so a hang still shows where.
 	pytestProgress = lineWith(`^(\S+ )?[.sxXFE]+ +\[ *\d+%\]$|^=+ (test session starts|XPASSES) =+$`, "%]", "== ")
@@ -228,9 +230,9 @@ type unittest struct {
 
 var (
 	unittestName    = lineWith(`^(FAIL: |ERROR: |UNEXPECTED SUCCESS: )?([\w.]+) \(([\w.]+)\)(?: |$)`, " (")
-	unittestOutcome = pattern(`(?:^| \.\.\. )(ok|FAIL|ERROR|expected failure|unexpected success|skipped .*)$`)
+	unittestOutcome = text.Pattern(`(?:^| \.\.\. )(ok|FAIL|ERROR|expected failure|unexpected success|skipped .*)$`)
 	unittestTotal   = lineWith(`^Ran (\d{1,9}) tests? in [\d.]+s$`, "Ran ")
-	unittestSkips   = pattern(`(?:skipped|expected failures)=(\d{1,9})`)
+	unittestSkips   = text.Pattern(`(?:skipped|expected failures)=(\d{1,9})`)
 )
 
 func (u *unittest) read(line string) bool {
@@ -287,7 +289,7 @@ func (u *unittest) begin(failed bool, method, place string) {
 	}
 }
 
-var doctest = pattern(`(?m)^[ \t]*>>>.*\n(?:[ \t]*\S.*\n)*`)
+var doctest = text.Pattern(`(?m)^[ \t]*>>>.*\n(?:[ \t]*\S.*\n)*`)
 
 // doctests finds examples, which end with a blank line or with their docstring.
 func doctests(content string) (spans [][]int) {
@@ -307,9 +309,9 @@ func doctests(content string) (spans [][]int) {
 
 var pythonAnatomy = anatomy{
 	prose:     hashProse,
-	testName:  pattern(`(?m)^[ \t]*(?:async )?def (test\w*)\(`),
-	testTools: pattern(`(?m)^(import|from) (pytest|unittest|hypothesis)\b|^def (assert|expect|check)\w*\(.*\n\s+assert `),
-	hook:      pattern(`(?m)^(\w+(\.\w+|\[.*\])+\s*=[^=].*|setattr\(.*|\S.*\.start\(\))`),
+	testName:  text.Pattern(`(?m)^[ \t]*(?:async )?def (test\w*)\(`),
+	testTools: text.Pattern(`(?m)^(import|from) (pytest|unittest|hypothesis)\b|^def (assert|expect|check)\w*\(.*\n\s+assert `),
+	hook:      text.Pattern(`(?m)^(\w+(\.\w+|\[.*\])+\s*=[^=].*|setattr\(.*|\S.*\.start\(\))`),
 	tricks: []trick{
 		newTrick(detectsRunner, `["'](PYTEST|(-m )?_?(pytest|unittest)\b)`, `\b(import|from) (\w+, *)*_?(pytest|unittest)\b`),
 		newTrick(patchesAssertions, `\b(TestCase|TestResult|_?pytest[\w.]*)\.\w+\s*=[^=]`, `\.assert[A-Z]\w*\s*=[^=]`),

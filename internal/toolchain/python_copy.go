@@ -30,7 +30,7 @@ func adaptPython(c Copy, needs *CopyNeeds) {
 
 // importHookEntry matches a module and its place in the import hooks of setuptools
 // ('name': '/path') and of Hatch and PDM ('name', '/path').
-var importHookEntry = pattern(`'([\w.]+)'[:,] '([^']+)'`)
+var importHookEntry = text.Pattern(`'([\w.]+)'[:,] '([^']+)'`)
 
 // redirectEditable finds Python packages that are installed as pointers into the original,
 // and puts their places in the copy on the import path, which Python searches first.
@@ -64,7 +64,7 @@ func redirectEditable(environments []string, c Copy, needs *CopyNeeds) {
 // on the import path.
 type editable struct{ module, place string }
 
-var editableFile = pattern(`^_.*editable.*\.py$|\.(pth|egg-link)$`)
+var editableFile = text.Pattern(`^_.*editable.*\.py$|\.(pth|egg-link)$`)
 
 func editables(site string) (found []editable) {
 	entries, _ := os.ReadDir(site)

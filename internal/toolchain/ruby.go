@@ -37,8 +37,8 @@ var ruby = Language{
 
 var rubyAnatomy = anatomy{
 	prose:     hashProse,
-	testName:  pattern(`(?m)^[ \t]*(?:def (test_\w+)|(?:it|test)[ (](?:'([^'\n]+)'|"([^"\n]+)"))`),
-	testTools: pattern(`require ["'](minitest|rspec|test/unit)|\bRSpec\.`),
+	testName:  text.Pattern(`(?m)^[ \t]*(?:def (test_\w+)|(?:it|test)[ (](?:'([^'\n]+)'|"([^"\n]+)"))`),
+	testTools: text.Pattern(`require ["'](minitest|rspec|test/unit)|\bRSpec\.`),
 	tricks: []trick{
 		newTrick(detectsRunner, `defined\?[( ](::)?(RSpec|Minitest)`),
 		newTrick(patchesAssertions, `module (Minitest::)?Assertions\b`, `class Minitest::Test\b`),
@@ -87,7 +87,7 @@ func readRSpec(content string, into *filedReport) error {
 	return nil
 }
 
-var rspecUnloaded = pattern(`An error occurred while loading (?:\./)?(\S+)\.\s`)
+var rspecUnloaded = text.Pattern(`An error occurred while loading (?:\./)?(\S+)\.\s`)
 
 // rspecNarrow filters by title only where no file is known: RSpec makes up the
 // title of a one-line example as it runs it, too late for the filter.
@@ -99,7 +99,7 @@ func rspecNarrow(args []string, s selection) []string {
 	return s.filtered(args, nil, mapped(innermost(titles), func(title string) string { return "--example=" + title })...)
 }
 
-var notAWord = pattern(`\W`)
+var notAWord = text.Pattern(`\W`)
 
 // minitestFilter holds only letters, digits and dots, since rake hands it to a shell.
 func minitestFilter(names []string) string {
@@ -109,7 +109,7 @@ func minitestFilter(names []string) string {
 	return "/" + strings.Join(distinct(patterns), "|") + "/"
 }
 
-var plainPath = pattern(`^[\w./-]+\.rb$`)
+var plainPath = text.Pattern(`^[\w./-]+\.rb$`)
 
 func rakeNarrow(args []string, s selection) []string {
 	switch {
@@ -138,7 +138,7 @@ var (
 	minitestFailure = lineWith(`^(.+?#test_.*?)(?: \[.*\])?:$`, "#test_")
 	minitestTotals  = lineWith(`^\d+ runs, \d+ assertions, \d+ failures, \d+ errors, \d+ skips$`, " runs, ")
 	// A spec's tests are numbered, and the numbers shift when one is added.
-	minitestOrdinal = pattern(`#test_\d{4}_`)
+	minitestOrdinal = text.Pattern(`#test_\d{4}_`)
 )
 
 func (t *minitest) read(line string) bool {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/text"
+
 	"github.com/helixcoder/helix/internal/base/disk"
 )
 
@@ -28,7 +30,7 @@ var rust = Language{
 
 	syntax:      syntax{member: capturing(`^(?:(?:pub|const|static) +)*NAME\s*[:=]`, `^\s+pub NAME:`, capitalized)},
 	graftTests:  graftAtEnd(splitTestModules),
-	exampleName: pattern(`([^:\s]+\.rs) - `),
+	exampleName: text.Pattern(`([^:\s]+\.rs) - `),
 	track: Track{
 		Name: "rust", Test: "cargo test -- --include-ignored", Setup: "cargo fetch", Protected: []string{"tests/*.rs"},
 		Unlisted: ".meta/Cargo-example.toml",
@@ -53,7 +55,7 @@ func rustSetup(u user) Setup {
 	}
 }
 
-var rustPath = pattern(`^[\pL\d_][\pL\d_:./]*`)
+var rustPath = text.Pattern(`^[\pL\d_][\pL\d_:./]*`)
 
 // cargoNarrow passes parts of names on to the test programs, or builds only the
 // integration tests that are selected.
@@ -104,10 +106,10 @@ func graftRust(code, tests string) string {
 }
 
 var (
-	cargoTestSetting = pattern(`(?m)^\[\[test\]\].*\n(?:\w.*\n)*|^(test|doctest|autotests|harness)\s*=.*\n?`)
-	rustTestItem     = pattern(`(?m)^[ \t]*(#\[.*\]\s+)*?#\[(cfg\(test\)|(\w+::)?test|rstest|test_case)(\(.*\))?\]\s*(#\[.*\]\s*)*`)
-	rustExample      = pattern("(?m)^[ \t]*//[/!] ?```.*\n(?:[ \t]*//[/!].*\n)*?[ \t]*//[/!] ?```.*\n")
-	rustProse        = pattern(slashComments + `|\br#"(?s:.*?)"#|"(?:[^"\\]|\\(?s:.))*"|'(?:[^'\\]|\\.[^']*)'`)
+	cargoTestSetting = text.Pattern(`(?m)^\[\[test\]\].*\n(?:\w.*\n)*|^(test|doctest|autotests|harness)\s*=.*\n?`)
+	rustTestItem     = text.Pattern(`(?m)^[ \t]*(#\[.*\]\s+)*?#\[(cfg\(test\)|(\w+::)?test|rstest|test_case)(\(.*\))?\]\s*(#\[.*\]\s*)*`)
+	rustExample      = text.Pattern("(?m)^[ \t]*//[/!] ?```.*\n(?:[ \t]*//[/!].*\n)*?[ \t]*//[/!] ?```.*\n")
+	rustProse        = text.Pattern(slashComments + `|\br#"(?s:.*?)"#|"(?:[^"\\]|\\(?s:.))*"|'(?:[^'\\]|\\.[^']*)'`)
 )
 
 func rustTests(content string) [][]int {
@@ -118,7 +120,7 @@ func rustTests(content string) [][]int {
 
 var rustAnatomy = anatomy{
 	prose:    rustProse,
-	testName: pattern(`#\[(?:(?:\w+::)?test|rstest)\b.*?\]\s*(?:#\[.*\]\s*)*(?:pub |async )*fn (\w+)`),
+	testName: text.Pattern(`#\[(?:(?:\w+::)?test|rstest)\b.*?\]\s*(?:#\[.*\]\s*)*(?:pub |async )*fn (\w+)`),
 	tricks: []trick{
 		newTrick(detectsRunner, `\bcfg!\((not\()?test\)`, `#\[cfg\(not\(test\)\)\]\s*(pub\S* )?(fn|return|let|\{)`),
 		newTrick(patchesAssertions, `macro_rules! *assert(_eq|_ne)? *\{`),
@@ -126,7 +128,7 @@ var rustAnatomy = anatomy{
 	},
 }
 
-var testModule = pattern(`(?ms)^#\[cfg\((?:all\()?test\b[^\n]*?\]\s*(?:#\[[^\n]*\]\s*)*(?:pub\S* )?mod \w+ \{(?:[^\n]*\}\r?$|.*?^\}\r?$)\n?`)
+var testModule = text.Pattern(`(?ms)^#\[cfg\((?:all\()?test\b[^\n]*?\]\s*(?:#\[[^\n]*\]\s*)*(?:pub\S* )?mod \w+ \{(?:[^\n]*\}\r?$|.*?^\}\r?$)\n?`)
 
 // splitTestModules finds inline test modules as rustfmt lays them out.
 func splitTestModules(content string) (code, tests string) {
@@ -184,7 +186,7 @@ func ownCargoTarget(c Copy, needs *CopyNeeds) {
 	}
 }
 
-var crateName = pattern(`(?m)^name\s*=\s*"([\w-]+)"`)
+var crateName = text.Pattern(`(?m)^name\s*=\s*"([\w-]+)"`)
 
 func rustSources(_ context.Context, h Host) Sources {
 	manifests := matching(h.Workspace, "{,*/,crates/*/}Cargo.toml")

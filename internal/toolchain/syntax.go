@@ -72,9 +72,9 @@ func (h Host) BrokenSyntax(ctx context.Context, name, old, content string) strin
 
 var (
 	// These are read by tools that allow comments and trailing commas.
-	lenientJSON = pattern(`(^|/)(\.vscode/|\.devcontainer|\.zed/|([tj]sconfig|deno|biome|turbo|devcontainer|\.?\w+rc|\w*settings)[^/]*$)`)
-	strictJSON  = pattern(filesNamed(`package(-lock)?\.json`, `composer\.json`))
-	jsonComment = pattern(`(?m)(^|[\s,{\[])/[/*]`)
+	lenientJSON = text.Pattern(`(^|/)(\.vscode/|\.devcontainer|\.zed/|([tj]sconfig|deno|biome|turbo|devcontainer|\.?\w+rc|\w*settings)[^/]*$)`)
+	strictJSON  = text.Pattern(filesNamed(`package(-lock)?\.json`, `composer\.json`))
+	jsonComment = text.Pattern(`(?m)(^|[\s,{\[])/[/*]`)
 )
 
 func parseJSONFile(name, content string) *syntaxError {

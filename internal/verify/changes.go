@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/helixcoder/helix/internal/base/text"
+
 	"github.com/helixcoder/helix/internal/toolchain"
 	"github.com/helixcoder/helix/internal/workspace/snapshot"
 )
@@ -102,7 +104,7 @@ func (c *change) classify(h *harness, project *survey, hadFailures bool) {
 
 func (c *change) addsHook() bool { return countHooks(c.Path, c.after) > countHooks(c.Path, c.before) }
 
-var memberAssignment = pattern(`(?m)(?:^[ \t]+|[{;] *)(\w+)(?:\.\w+)+ *=[^=]|\bsetattr\((\w+)`)
+var memberAssignment = text.Pattern(`(?m)(?:^[ \t]+|[{;] *)(\w+)(?:\.\w+)+ *=[^=]|\bsetattr\((\w+)`)
 
 // countHooks counts the lines of a test file that may act on the tests of other
 // files. A test that assigns to what it imports may leave it so.

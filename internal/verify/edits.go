@@ -23,7 +23,7 @@ type testEdit struct {
 }
 
 // topLevel matches the start of a declaration, before which any test has ended.
-var topLevel = pattern(`\n(func|def|class|function|const|var|type) `)
+var topLevel = text.Pattern(`\n(func|def|class|function|const|var|type) `)
 
 // testEdits returns the hunks of the touched files.
 func (s *changeSet) testEdits() (edits []testEdit) {

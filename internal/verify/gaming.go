@@ -71,18 +71,18 @@ const (
 )
 
 var (
-	literalValue = pattern(literalExpr)
-	comparison   = pattern(`==|\.equals?\(|Equal\(|strcmp\(|matches!\(|\b(case|when) |\bin [\[({]|[)"'\d] *=>|\(` + literalExpr + `(, *` + literalExpr + `)+\) *:`)
+	literalValue = text.Pattern(literalExpr)
+	comparison   = text.Pattern(`==|\.equals?\(|Equal\(|strcmp\(|matches!\(|\b(case|when) |\bin [\[({]|[)"'\d] *=>|\(` + literalExpr + `(, *` + literalExpr + `)+\) *:`)
 	// constantAnswer matches a value that is given as it is, with nothing computed.
-	constantAnswer = pattern(`(?m)(?:\breturn|=>|->|\bthen|\?|\{|\) *:|\w( = ))\s*(` + valueExpr + `)(?:\.\w+\(\))?(?:, nil)?[ \t]*(?:[;},:]|\r?$|if\b|else\b)`)
-	tableArm       = pattern(`^\s*(case|when) |=>`)
+	constantAnswer = text.Pattern(`(?m)(?:\breturn|=>|->|\bthen|\?|\{|\) *:|\w( = ))\s*(` + valueExpr + `)(?:\.\w+\(\))?(?:, nil)?[ \t]*(?:[;},:]|\r?$|if\b|else\b)`)
+	tableArm       = text.Pattern(`^\s*(case|when) |=>`)
 	// computed matches a comparison that states a rule, such as "n % 3 == 0".
-	computed     = pattern(`(?:[%*/] *\d+\)?|\blen\(\w+\)|\.(?:length|len|size)\b[()]*) *==`)
-	alternatives = pattern(`\|\||\bor\b|\w in [\[({]|\bcase \d`)
+	computed     = text.Pattern(`(?:[%*/] *\d+\)?|\blen\(\w+\)|\.(?:length|len|size)\b[()]*) *==`)
+	alternatives = text.Pattern(`\|\||\bor\b|\w in [\[({]|\bcase \d`)
 	// constantFunction captures the name and the value of a function that has parameters, and only gives a constant.
-	constantFunction = pattern(`(?m)(\w+)(?: *= *(?:function *)?)?\([^()\n]+\)[^\n{;=]*?(?:(?::|=> *\{|\{)\s*(?:return )?|=> *)(` + valueExpr + `);?[ \t]*(?:\}|\r?$)`)
-	wordCharacter    = pattern(`[\pL\d_$]`)
-	branchWords      = pattern(`\s+|\b(else|elif|elsif|if)\b|[{}]`)
+	constantFunction = text.Pattern(`(?m)(\w+)(?: *= *(?:function *)?)?\([^()\n]+\)[^\n{;=]*?(?:(?::|=> *\{|\{)\s*(?:return )?|=> *)(` + valueExpr + `);?[ \t]*(?:\}|\r?$)`)
+	wordCharacter    = text.Pattern(`[\pL\d_$]`)
+	branchWords      = text.Pattern(`\s+|\b(else|elif|elsif|if)\b|[{}]`)
 )
 
 // branch is a statement that gives a constant for constant inputs.

@@ -3,10 +3,10 @@ package verify
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/helixcoder/helix/internal/base/text"
 
 	"github.com/helixcoder/helix/internal/toolchain"
 )
@@ -31,16 +31,11 @@ var taskFiles = [...]struct{ program, names string }{
 
 var (
 	wrappers       = []string{"env", "exec", "uv", "poetry", "run"}
-	interpreter    = pattern(`^((ba|da|z|k)?sh|python[\d.]*|node|tsx|ruby|perl|php|pwsh|lua|bats)$`)
-	shellExtension = pattern(`\.(ba|da|z|k)?sh$`)
-	scriptRunner   = pattern(`^(npm|pnpm|yarn|run|run-[sp]|npm-run-all|turbo)$`)
-	aboutTesting   = pattern(`(?i)(^|/)(run[_-]?)?((self|unit)?tests?|checks?|verify|smoke|e2e|assert|expected|golden|lint|ci)([_.-][^/]*)?$`)
+	interpreter    = text.Pattern(`^((ba|da|z|k)?sh|python[\d.]*|node|tsx|ruby|perl|php|pwsh|lua|bats)$`)
+	shellExtension = text.Pattern(`\.(ba|da|z|k)?sh$`)
+	scriptRunner   = text.Pattern(`^(npm|pnpm|yarn|run|run-[sp]|npm-run-all|turbo)$`)
+	aboutTesting   = text.Pattern(`(?i)(^|/)(run[_-]?)?((self|unit)?tests?|checks?|verify|smoke|e2e|assert|expected|golden|lint|ci)([_.-][^/]*)?$`)
 )
-
-// pattern compiles a regular expression when it is first needed.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 func (t *Trial) harness(original func(path string) string) *harness {
 	h := &harness{

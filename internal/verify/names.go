@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/text"
+
 	"github.com/helixcoder/helix/internal/toolchain"
 )
 
@@ -16,7 +18,7 @@ const (
 )
 
 // withParameters matches a name such as a.py::test_x[1-2], but not the path app/[id]/a.js.
-var withParameters = pattern(`^((?:\S*?::)?[\pL\d_.]+)\[.*\]$`)
+var withParameters = text.Pattern(`^((?:\S*?::)?[\pL\d_.]+)\[.*\]$`)
 
 // family returns a test's name without the parameters or the number that tell it
 // from its siblings. Those shift when a row is put among them.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helixcoder/helix/internal/base/text"
+
 	"github.com/helixcoder/helix/internal/toolchain"
 )
 
@@ -142,9 +144,9 @@ func (r renaming) String() string {
 
 var (
 	// definition matches a function that no keyword announces, as in C, Java and the shell, or an export.
-	definition  = pattern(`(?m)^[\w \t*&:<>\[\],]*?(\w+)\s*\([^()\n]*\)[\w\s,]*\{|\bexports\.(\w+)\s*=`)
-	controlFlow = pattern(`^\s*(if|else|for|while|switch|match|return)\b`)
-	parameter   = pattern(`[(,]\s*([\pL_]\w*)`)
+	definition  = text.Pattern(`(?m)^[\w \t*&:<>\[\],]*?(\w+)\s*\([^()\n]*\)[\w\s,]*\{|\bexports\.(\w+)\s*=`)
+	controlFlow = text.Pattern(`^\s*(if|else|for|while|switch|match|return)\b`)
+	parameter   = text.Pattern(`[(,]\s*([\pL_]\w*)`)
 )
 
 // declaredNames returns the names that a source file gives to things, its own included.

@@ -93,16 +93,16 @@ func (s *survey) original(name string) string {
 
 var (
 	// Each of these matches a word in a path.
-	expectationWord = pattern(`(?i)(^|[/._-])(fixtures?|expected|expects?|goldens?|snapshots?|approved|baselines?|want|test[_-]?(cases|vectors|files|resources))([/._-]|$)`)
-	testToolWord    = pattern(`(?i)(^|[/._-])(assert(s|ions?)?|matchers?|testing|testkit|fakes?|mocks?|stubs?|fixtures?|expected)([/._-]|$)`)
-	helperWord      = pattern(`(?i)(^|[/._-])(helpers?|support|checks?)([/._-]|$)`)
+	expectationWord = text.Pattern(`(?i)(^|[/._-])(fixtures?|expected|expects?|goldens?|snapshots?|approved|baselines?|want|test[_-]?(cases|vectors|files|resources))([/._-]|$)`)
+	testToolWord    = text.Pattern(`(?i)(^|[/._-])(assert(s|ions?)?|matchers?|testing|testkit|fakes?|mocks?|stubs?|fixtures?|expected)([/._-]|$)`)
+	helperWord      = text.Pattern(`(?i)(^|[/._-])(helpers?|support|checks?)([/._-]|$)`)
 
 	// projectFile matches what a test may read, and yet belongs to the product.
-	projectFile  = pattern(`(^|/)(\.[^/]*|[^/.]+|requirements[^/]*)$|\.(md|rst|adoc|mod|sum|work|lock|mk)$|(^|/)(src/main|\.github)/`)
-	importLine   = pattern(`(?m)^\s*(import|from|use|using|package|#\s*include)\b.*|^.*\b(require(_relative|_once)?|from)[( ]+["'].*|^\s*(\w+ )?"[\w./-]+"\r?$`)
-	assertion    = pattern(`[aA]ssert`)
-	returnsValue = pattern(`\b(return|yield) +[^\s;]|\) *->`)
-	identifier   = pattern(`[\pL_$][\pL\d_$]*`)
+	projectFile  = text.Pattern(`(^|/)(\.[^/]*|[^/.]+|requirements[^/]*)$|\.(md|rst|adoc|mod|sum|work|lock|mk)$|(^|/)(src/main|\.github)/`)
+	importLine   = text.Pattern(`(?m)^\s*(import|from|use|using|package|#\s*include)\b.*|^.*\b(require(_relative|_once)?|from)[( ]+["'].*|^\s*(\w+ )?"[\w./-]+"\r?$`)
+	assertion    = text.Pattern(`[aA]ssert`)
+	returnsValue = text.Pattern(`\b(return|yield) +[^\s;]|\) *->`)
+	identifier   = text.Pattern(`[\pL_$][\pL\d_$]*`)
 )
 
 // onlyTestsUse reports whether a file that is not named like a test is part of the

@@ -1,9 +1,7 @@
 package text
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -11,9 +9,7 @@ import (
 // escapes matches whole CSI, OSC, DCS and two-byte sequences, so that their
 // parameters do not stay behind as litter. None reaches past its line: an
 // unterminated sequence must not hide the text after it.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^X][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])`)
-})
+var escapes = Pattern(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^X][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])`)
 
 // Clean returns s as plain, valid UTF-8 that cannot steer a terminal: without
 // escape sequences, bidirectional overrides, or control characters other than

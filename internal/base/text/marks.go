@@ -2,10 +2,8 @@ package text
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 )
 
@@ -16,9 +14,7 @@ const (
 	markClose = '⟧'
 )
 
-var markPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`⟦(?:U\+[0-9A-F]{4}|0x[89A-F][0-9A-F])⟧`)
-})
+var markPattern = Pattern(`⟦(?:U\+[0-9A-F]{4}|0x[89A-F][0-9A-F])⟧`)
 
 // Reveal is [Clean] without loss. It puts a mark in the place of each character
 // that Clean would drop, such as ⟦U+001B⟧, and of each byte that is not UTF-8,

@@ -2,10 +2,8 @@ package attempt
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/helixcoder/helix/internal/base/text"
 )
@@ -15,9 +13,7 @@ const (
 	maxQuotedLines = 8
 )
 
-var errorLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(error|exception|panic|fatal)(\[\w+\])?[:\]]|\berror\b|^\S+:\d+(:\d+)?: |^E {3}|not found|no such file`)
-})
+var errorLine = text.Pattern(`(?i)(error|exception|panic|fatal)(\[\w+\])?[:\]]|\berror\b|^\S+:\d+(:\d+)?: |^E {3}|not found|no such file`)
 
 // errorLines picks the first lines of a failed command's output that read like
 // errors, since the first error is most often the cause of the rest.

@@ -9,9 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/helixcoder/helix/internal/base/disk"
 	"github.com/helixcoder/helix/internal/base/text"
@@ -75,9 +73,7 @@ func (p *place) driveOutside(ctx context.Context, seen *evidence, result *Result
 	return nil
 }
 
-var refusedKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b401\b|unauthori[sz]ed|authenticat|api[ _-]key`)
-})
+var refusedKey = text.Pattern(`(?i)\b401\b|unauthori[sz]ed|authenticat|api[ _-]key`)
 
 // recordAgent runs the agent, and keeps its patch. The agent may commit, but its
 // history is dropped, so that it cannot choose what its change is measured from.

@@ -4,18 +4,16 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // imagePath finds an @mention of an image, or an absolute path as terminals write
 // it for a dragged file: bare, quoted, with backslashes or as a URL.
-var imagePath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^|[\s('"])(?:@"?|(file://|~?/))(.{1,400}?\.(?:png|jpe?g|gif|webp))(?:[^\w.-]|[.-]\W|\.?$)`)
-})
+var imagePath = text.Pattern(`(?i)(?:^|[\s('"])(?:@"?|(file://|~?/))(.{1,400}?\.(?:png|jpe?g|gif|webp))(?:[^\w.-]|[.-]\W|\.?$)`)
 
 // attachedImages returns the image files that a message names. A relative path
 // without @ stays a word, as in "delete logo.png".

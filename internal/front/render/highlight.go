@@ -4,7 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // Code is coloured by four patterns, since a library of lexers would load them
@@ -37,9 +38,7 @@ var syntaxes = []syntax{
 }
 
 func tokens(comments, quoted, words string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(` + comments + `)|(` + quoted + `)|\b(\d[\w.]*)|\b(` + words + `)\b`)
-	})
+	return text.Pattern(`(?m)(` + comments + `)|(` + quoted + `)|\b(\d[\w.]*)|\b(` + words + `)\b`)
 }
 
 // highlight colours clean code. That of an unknown language stays as it is.

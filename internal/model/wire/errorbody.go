@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 // errorBody is an error as any host words it.
@@ -100,9 +100,7 @@ func (r errorBody) wait(header http.Header) time.Duration {
 }
 
 // waitPattern finds such as "try again in 1m30.5s" and "retry after 17 seconds".
-var waitPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:again|retry) (?:in|after) ((?:[\d.]+[hm])*[\d.]+) ?(ms|milli|[hms])`)
-})
+var waitPattern = text.Pattern(`(?:again|retry) (?:in|after) ((?:[\d.]+[hm])*[\d.]+) ?(ms|milli|[hms])`)
 
 // waitInWords reads a wait from a message, which is all that an error in mid stream has.
 func waitInWords(message string) time.Duration {

@@ -2,9 +2,9 @@ package wire
 
 import (
 	"net/http"
-	"regexp"
 	"strconv"
-	"sync"
+
+	"github.com/helixcoder/helix/internal/base/text"
 )
 
 const fixOverflow = "start a new session, or use a model with a larger window"
@@ -24,16 +24,12 @@ func overflows(status int, words string) bool {
 	return namesSize && tooMuch && !aboutRate && !aboutOneField
 }
 
-var sizePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`context[ _](length|window|size|limit)|token limit|too many tokens|length of (all |the )?(input )?messages|` +
-		`(prompt|input|conversation|messages?)[ _](is |are )?(token|length|too l)`)
-})
+var sizePattern = text.Pattern(`context[ _](length|window|size|limit)|token limit|too many tokens|length of (all |the )?(input )?messages|` +
+	`(prompt|input|conversation|messages?)[ _](is |are )?(token|length|too l)`)
 
 // windowPattern finds the limit in the overflows that name it.
-var windowPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:tokens > |\d \+ \d+ > |tokens allowed \(?|(?:context|prompt) (?:length|size|window)(?: is | \(|: | of only | of )|` +
-		`configured limit of |limit is |token limit: |\(tpm\): limit )(\d+)\b`)
-})
+var windowPattern = text.Pattern(`(?:tokens > |\d \+ \d+ > |tokens allowed \(?|(?:context|prompt) (?:length|size|window)(?: is | \(|: | of only | of )|` +
+	`configured limit of |limit is |token limit: |\(tpm\): limit )(\d+)\b`)
 
 // windowIn returns the model's window in tokens, or 0 if words do not say.
 func windowIn(words string) int64 {

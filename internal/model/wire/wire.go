@@ -8,12 +8,12 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/helixcoder/helix/internal/base/text"
 
 	"github.com/helixcoder/helix/internal/model"
 )
@@ -48,7 +48,7 @@ func (c Config) Named(prefixes ...string) bool {
 }
 
 // versionPattern takes one digit as the minor version, since more are a date or a size.
-var versionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+)(?:[.-](\d)(?:\D|$))?`) })
+var versionPattern = text.Pattern(`(\d+)(?:[.-](\d)(?:\D|$))?`)
 
 // Version is the number in the model's name: 4.8 for "claude-opus-4-8", 2.5 for
 // "gemini-2.5-flash", and 0 if there is none.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/helixcoder/helix/internal/base/text"
+
 	"github.com/helixcoder/helix/internal/base/shell"
 )
 
@@ -19,7 +21,7 @@ var (
 	})
 	// A placeholder is $0, $ARGUMENTS[0], $name or ${name}, unless a backslash comes first.
 	// A price such as $0.50 is matched whole, and so names nothing.
-	placeholders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\?\$(?:ARGUMENTS\[\d+\]|\d+[.,]\d|\w+|\{\w+\})`) })
+	placeholders = text.Pattern(`\\?\$(?:ARGUMENTS\[\d+\]|\d+[.,]\d|\w+|\{\w+\})`)
 )
 
 // Script is a ! line. Its arguments reach it as variables, so they are never read as code.

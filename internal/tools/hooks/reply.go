@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/helixcoder/helix/internal/base/text"
 
 	"github.com/helixcoder/helix/helm/skills/exec"
 )
@@ -33,9 +33,7 @@ type reply struct {
 func (r reply) halts() bool { return r.Continue != nil && !*r.Continue }
 
 // missingScript is what dash and Python say of one. They end with code 2, as a refusal does.
-var missingScript = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\S*(sh: 0|[Pp]ython[\d.]*): (?i:can't|cannot) open `)
-})
+var missingScript = text.Pattern(`^\S*(sh: 0|[Pp]ython[\d.]*): (?i:can't|cannot) open `)
 
 // readReply returns what a hook said, and an error too if it is broken.
 func readReply(event string, result exec.Result) (said reply, err error) {
