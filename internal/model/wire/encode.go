@@ -64,6 +64,15 @@ func (e *encoder) encode(req model.Request) ([]byte, error) {
 	return append(bytes.TrimSuffix(body, []byte(",")), "]}"...), nil
 }
 
+// rehearse has the SDK reflect on its types, which the first request would else wait for.
+func (e *encoder) rehearse() {
+	_, _ = e.encode(model.Request{
+		System:   ".",
+		Tools:    []model.Tool{{Name: "a", Schema: []byte(`{"type":"object"}`)}},
+		Messages: []model.Message{{Role: model.User, Text: "."}},
+	})
+}
+
 func (e *encoder) open(req model.Request) error {
 	req.Messages = nil
 	if e.opening != nil && reflect.DeepEqual(e.request, req) {

@@ -95,6 +95,7 @@ type Reader func(data []byte) error
 func New(c Config, f Format) model.Model {
 	r := &remote{client: newClient(c)}
 	r.encoder.Store(c.newEncoder(f))
+	go c.newEncoder(f).rehearse()
 	return r
 }
 
