@@ -40,7 +40,7 @@ var knownSigns = sync.OnceValue(func() signs {
 		unixSocket: anyOf(`multiprocessing[/.]`, `af_unix`, `unix ?(domain|socket|server)`, `(dial|listen) unix`, `\.sock\b`),
 		socket:     anyOf(`socket`, `\.connect\(`, `urlopen`, `establish a new connection`),
 		unset:      anyOf(`not (set|defined|present|found)`, `unset`, `undefined`, `unbound`, `missing`, `required`, `must be`, `keyerror`, `empty`),
-		path:       anyOf(`[^\s"'\x60:,;()]*/[^\s"'\x60:,;()]+`),
+		path:       anyOf(`[^\s"'‘’“”\x60:,;()]*/[^\s"'‘’“”\x60:,;()]+`),
 		word:       anyOf(`\w+`),
 	}
 })
