@@ -231,6 +231,16 @@ func TestUndoKeepsACopyWhoseOriginalWasLostSinceTheRun(t *testing.T) {
 	f.equal([]string{f.undo(), f.kept("out")}, []string{"out /", "only"})
 }
 
+func TestUndoKeepsWhatTheModelTypedOutBeforeItDeletedTheOriginal(t *testing.T) {
+	for script, keeps := range map[string]bool{"rm data/deep/x": true, "rm -r data/deep": true, "rm data/y": true, "echo > data/deep/built": false} {
+		f := setUp(t, files{".gitignore": "/data\n", "data/deep/x": "only", "data/y": "other"})
+		f.age()
+		f.edit("out", "only")
+		f.shell(script)
+		f.equal([]any{f.undo(), f.last.Kept != ""}, []any{"out /", keeps})
+	}
+}
+
 func TestAnOrdinaryUndoKeepsNothing(t *testing.T) {
 	f := setUp(t, files{".gitignore": "/data\n/build\n*.log\n", "data/x": "1", "build/o": "1", "a": "1", "b": "2", "__pycache__/c": "1"})
 	f.age()

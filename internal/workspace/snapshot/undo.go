@@ -40,7 +40,7 @@ func (r *Run) plan() plan {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	j := &r.journal
-	careful := j.AtRisk || j.Commanded && r.originalsChanged()
+	careful := j.AtRisk || j.Commanded && r.originalsChanged() || r.originalsThinned()
 	return plan{r.sortedLocked(), joined(j.Moves), careful, j.Commanded}
 }
 

@@ -5,7 +5,6 @@ package snapshot
 
 import (
 	"cmp"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -163,23 +162,43 @@ func (r *Run) Disturbed() bool {
 // originalsChanged looks now, since the user or a later run may have lost one.
 // It is true too if they are too many to tell.
 func (r *Run) originalsChanged() bool {
+	changed, complete := r.searchOriginals(func(_ string, e fs.DirEntry) bool { return r.touchedSinceStart(e) })
+	gone := slices.ContainsFunc(r.journal.Originals, func(name string) bool { return !disk.Exists(r.store.abs(name)) })
+	return changed || gone || !complete
+}
+
+// originalsThinned reports whether an ignored folder has changed although nothing
+// that is left in it has. That is a deletion, and not the work of a build.
+func (r *Run) originalsThinned() bool {
+	thinned, _ := r.searchOriginals(func(file string, e fs.DirEntry) bool {
+		if !e.IsDir() || !r.touchedSinceStart(e) {
+			return false
+		}
+		left, _ := os.ReadDir(file)
+		return !slices.ContainsFunc(left, r.touchedSinceStart)
+	})
+	return thinned
+}
+
+func (r *Run) touchedSinceStart(e fs.DirEntry) bool {
+	info, err := e.Info()
+	return err != nil || info.ModTime().UnixNano() >= r.journal.Began
+}
+
+// searchOriginals looks for a match among the originals and all below them.
+func (r *Run) searchOriginals(matches func(file string, e fs.DirEntry) bool) (found, complete bool) {
 	seen := 0
-	changed := len(r.journal.Originals) == maxNamed
 	for _, name := range r.journal.Originals {
-		_ = filepath.WalkDir(r.store.abs(name), func(_ string, e fs.DirEntry, err error) error {
+		_ = filepath.WalkDir(r.store.abs(name), func(file string, e fs.DirEntry, err error) error {
 			seen++
-			if err == nil {
-				info, err := e.Info()
-				changed = changed || err != nil || info.ModTime().UnixNano() >= r.journal.Began
-			}
-			changed = changed || errors.Is(err, fs.ErrNotExist) || seen > maxSearched
-			if changed {
+			found = found || err == nil && matches(file, e)
+			if found || seen > maxSearched {
 				return fs.SkipAll
 			}
 			return nil
 		})
 	}
-	return changed
+	return found, seen <= maxSearched && len(r.journal.Originals) < maxNamed
 }
 
 // irreplaceable reports whether what a step found at a path is someone's work,
