@@ -27,10 +27,13 @@ type Copy struct {
 type CopyNeeds struct {
 	Env      []string // NAME=value
 	Warnings []string // sentences: where the copy may still reach the original source
+	// Prebuilt maps compiled dependencies, which save a build time, to their places in the copy.
+	Prebuilt map[string]string
 }
 
 // Needs returns those of every language.
 func (c Copy) Needs() (needs CopyNeeds) {
+	needs.Prebuilt = map[string]string{}
 	for _, language := range languages {
 		if adapt := language.folders.adapt; adapt != nil {
 			adapt(c, &needs)

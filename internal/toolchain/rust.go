@@ -181,9 +181,51 @@ func (c *cargo) report() *Report {
 
 // In a target folder that both used, Cargo would take the copy's builds for the original's.
 func ownCargoTarget(c Copy, needs *CopyNeeds) {
-	if os.Getenv("CARGO_TARGET_DIR") != "" || disk.Exists(filepath.Join(c.Original, "Cargo.toml")) {
-		needs.Env = append(needs.Env, "CARGO_TARGET_DIR="+filepath.Join(c.Dir, "target"))
+	chosen := os.Getenv("CARGO_TARGET_DIR")
+	if chosen == "" && !disk.Exists(filepath.Join(c.Original, "Cargo.toml")) {
+		return
 	}
+	original := disk.Abs(cmp.Or(chosen, "target"), c.Original, "")
+	own := filepath.Join(c.Dir, "target")
+	needs.Env = append(needs.Env, "CARGO_TARGET_DIR="+own)
+	for _, built := range builtCrates(original, downloadedCrates(c.Original)) {
+		needs.Prebuilt[built] = disk.Moved(built, original, own)
+	}
+}
+
+var (
+	lockedCrate = text.Pattern(`(?m)^name = "(.+)"\r?\nversion = .*\n(source = )?`)
+	cargoUnit   = text.Pattern(`^(.+)-([0-9a-f]{16})\b`)
+)
+
+// downloadedCrates returns the names of the packages that no change to the project can alter.
+func downloadedCrates(dir string) map[string]bool {
+	downloaded := map[string]bool{}
+	for _, m := range lockedCrate().FindAllStringSubmatch(readProjectFile(dir, "Cargo.lock"), -1) {
+		soFar, seen := downloaded[m[1]]
+		downloaded[m[1]] = m[2] != "" && (soFar || !seen)
+	}
+	return downloaded
+}
+
+// builtCrates lists what a target folder holds of some packages. A library may be
+// named unlike its package, so its files are found by the hash in its fingerprint.
+func builtCrates(target string, packages map[string]bool) (files []string) {
+	hashes := map[string]bool{}
+	for _, file := range matching(target, "*/.fingerprint/*") {
+		if m := cargoUnit().FindStringSubmatch(filepath.Base(file)); m != nil && packages[m[1]] {
+			hashes[m[2]] = true
+		}
+	}
+	for _, file := range matching(target, "*/{.fingerprint,build,deps}/*") {
+		if m := cargoUnit().FindStringSubmatch(filepath.Base(file)); m != nil && hashes[m[2]] {
+			files = append(files, file)
+		}
+	}
+	if files == nil {
+		return nil
+	}
+	return append(files, filepath.Join(target, "CACHEDIR.TAG"))
 }
 
 var crateName = text.Pattern(`(?m)^name\s*=\s*"([\w-]+)"`)

@@ -21,6 +21,9 @@ const (
 	maxIgnoredFiles = 5000
 	// Any other file larger than this is linked.
 	maxCopiedBytes = 256 << 20
+	// Compiled dependencies larger than this are built again.
+	maxPrebuiltBytes = 2 << 30
+	maxPrebuiltFiles = 100_000
 )
 
 // Current copies a workspace as it is now, but for the folder omit. Both paths
@@ -95,19 +98,24 @@ func worthCopying(ignored string) bool {
 	if toolchain.IsCache(ignored) || disk.Exists(filepath.Join(ignored, "CACHEDIR.TAG")) {
 		return false
 	}
-	var size, files int64
-	fits := func() bool { return size <= maxIgnoredBytes && files <= maxIgnoredFiles }
-	_ = filepath.WalkDir(ignored, func(file string, _ fs.DirEntry, _ error) error {
-		if info, err := os.Lstat(file); err == nil {
-			size += info.Size()
-			files++
-		}
-		if !fits() {
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return fits()
+	return fits([]string{ignored}, maxIgnoredBytes, maxIgnoredFiles)
+}
+
+// fits reports whether some files and folders, with all below them, are within limits.
+func fits(paths []string, bytesLeft, filesLeft int64) bool {
+	for _, top := range paths {
+		_ = filepath.WalkDir(top, func(file string, _ fs.DirEntry, _ error) error {
+			if info, err := os.Lstat(file); err == nil {
+				bytesLeft -= info.Size()
+				filesLeft--
+			}
+			if bytesLeft < 0 || filesLeft < 0 {
+				return fs.SkipAll
+			}
+			return nil
+		})
+	}
+	return bytesLeft >= 0 && filesLeft >= 0
 }
 
 // linkSurroundings links what lies beside each folder on the way down to the copy.

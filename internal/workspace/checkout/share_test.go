@@ -75,6 +75,39 @@ func TestACopyHasItsOwnCargoTarget(t *testing.T) {
 	})
 }
 
+func TestACopyHasCargosBuildsOfDependenciesAndNoneOfTheProjects(t *testing.T) {
+	const lock = `name = "calc"
+version = "2.0.0"
+
+name = "calc"
+version = "1.0.0"
+source = "registry"
+
+name = "md-5"
+version = "1.0.0"
+source = "registry"
+
+name = "md-5-patched"
+version = "1.0.0"
+`
+	carried := map[string]bool{
+		".fingerprint/md-5-aaaaaaaaaaaaaaaa/lib-md5": true, "deps/libmd5-aaaaaaaaaaaaaaaa.rlib": true, "build/md-5-aaaaaaaaaaaaaaaa/out/x.rs": true,
+		".fingerprint/calc-bbbbbbbbbbbbbbbb/lib-calc": false, "deps/calc-bbbbbbbbbbbbbbbb": false, "incremental/calc-1/x": false, "calc": false,
+		".fingerprint/md-5-patched-cccccccccccccccc/lib-md5": false, "deps/libmd5-cccccccccccccccc.rlib": false,
+	}
+	repo := evaltest.Folder(t, files{"Cargo.toml": "", "Cargo.lock": lock, ".gitignore": "/target\n", "target/CACHEDIR.TAG": ""})
+	for name := range carried {
+		repo.Write(files{"target/debug/" + name: "built"})
+	}
+	eachCopy(t, repo, func(_ *Copy, copied evaltest.Repo) {
+		for name, want := range carried {
+			if got := copied.Read("target/debug/"+name) == "built"; got != want {
+				t.Errorf("%s is in the copy: %t", name, got)
+			}
+		}
+	})
+}
+
 func TestPythonImportsTheCopy(t *testing.T) {
 	repo := evaltest.Folder(t, files{"src/own.py": "where = 'original'"})
 	if out, err := exec.Command("python3", "-m", "venv", "--without-pip", filepath.Join(repo.Dir, ".venv")).CombinedOutput(); err != nil {
