@@ -40,7 +40,7 @@ func (r *Run) plan() plan {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	j := &r.journal
-	careful := j.AtRisk || j.Commanded && r.originalsChanged() || r.originalsThinned()
+	careful := j.AtRisk || r.originalsEndangered()
 	return plan{r.sortedLocked(), joined(j.Moves), careful, j.Commanded}
 }
 

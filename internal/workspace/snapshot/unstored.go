@@ -159,12 +159,24 @@ func (r *Run) Disturbed() bool {
 	return r.journal.AtRisk || len(r.journal.Moves) > 0 || r.originalsChanged()
 }
 
+// originalsEndangered reports whether the run's files may be all that is left of
+// an original. If a command wrote them any change counts, and otherwise a deletion.
+func (r *Run) originalsEndangered() bool {
+	if r.journal.Commanded {
+		return r.originalsChanged()
+	}
+	return r.originalsThinned()
+}
+
 // originalsChanged looks now, since the user or a later run may have lost one.
 // It is true too if they are too many to tell.
 func (r *Run) originalsChanged() bool {
+	gone := func(name string) bool { return !disk.Exists(r.store.abs(name)) }
+	if len(r.journal.Originals) >= maxNamed || slices.ContainsFunc(r.journal.Originals, gone) {
+		return true
+	}
 	changed, complete := r.searchOriginals(func(_ string, e fs.DirEntry) bool { return r.touchedSinceStart(e) })
-	gone := slices.ContainsFunc(r.journal.Originals, func(name string) bool { return !disk.Exists(r.store.abs(name)) })
-	return changed || gone || !complete
+	return changed || !complete
 }
 
 // originalsThinned reports whether an ignored folder has changed although nothing
@@ -198,7 +210,7 @@ func (r *Run) searchOriginals(matches func(file string, e fs.DirEntry) bool) (fo
 			return nil
 		})
 	}
-	return found, seen <= maxSearched && len(r.journal.Originals) < maxNamed
+	return found, seen <= maxSearched
 }
 
 // irreplaceable reports whether what a step found at a path is someone's work,
