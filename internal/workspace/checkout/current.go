@@ -21,9 +21,6 @@ const (
 	maxIgnoredFiles = 5000
 	// Any other file larger than this is linked.
 	maxCopiedBytes = 256 << 20
-	// Compiled dependencies larger than this are built again.
-	maxPrebuiltBytes = 2 << 30
-	maxPrebuiltFiles = 100_000
 )
 
 // Current copies a workspace as it is now, but for the folder omit. Both paths

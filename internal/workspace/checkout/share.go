@@ -2,10 +2,8 @@ package checkout
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,23 +72,6 @@ func (c *Copy) shareDependencies(ctx context.Context, other func(walk.Entry) err
 		}
 	}
 	return c.addPrebuilt(ctx)
-}
-
-// addPrebuilt copies, and does not link, since a build may write to any of them.
-func (c *Copy) addPrebuilt(ctx context.Context) error {
-	if !fits(slices.Collect(maps.Keys(c.Prebuilt)), maxPrebuiltBytes, maxPrebuiltFiles) {
-		return nil
-	}
-	for from, to := range c.Prebuilt {
-		// A tracked link may stand in the way, and lead out of the copy.
-		if disk.Exists(to) || !disk.Within(c.Dir, disk.Resolve(to)) {
-			continue
-		}
-		if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o755), copyTree(ctx, from, to, copyEntry)); err != nil {
-			return fmt.Errorf("cannot copy the compiled dependencies: %w", err)
-		}
-	}
-	return nil
 }
 
 // unshare gives the copy its own version of a folder among the shared dependencies.
